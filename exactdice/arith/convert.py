@@ -1,0 +1,94 @@
+"""Conversions between Fraction, GMP and FLINT that avoid a needless gcd.
+
+Inside the package an exact value is an mpq, or a sympy expression where the input had symbols.
+`public` turns it into what users get.
+"""
+
+import numbers
+import sys
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+import gmpy2
+from flint import arb, fmpq, fmpz
+from gmpy2 import mpq, mpz
+
+# A Fraction (an mpq inside the package), a sympy expression, a Real or math.inf. Which one
+# follows from the input and not from any signature, so a union would only make callers cast.
+Exact: TypeAlias = Any
+
+
+class LowestTerms:
+    """A quotient known to be reduced. Fraction(x) trusts a numbers.Rational and skips its gcd."""
+
+    def __init__(self, numerator: int, denominator: int) -> None:
+        self.numerator = int(numerator)
+        self.denominator = int(denominator)
+
+
+numbers.Rational.register(LowestTerms)
+
+
+def fraction(value: Exact) -> Fraction:
+    """Return a rational in lowest terms as a Fraction of plain ints."""
+    reduced: Any = LowestTerms(value.numerator, value.denominator)
+    return Fraction(reduced)
+
+
+def is_sympy(value: object) -> bool:
+    """Tell whether the value is a sympy object, without importing sympy."""
+    sympy = sys.modules.get("sympy")
+    # Another thread may be half way through importing sympy.
+    return isinstance(value, getattr(sympy, "Basic", ()))
+
+
+def public(value: Exact) -> Exact:
+    """Return a Fraction for a rational, lowest terms for a sympy expression, else the value."""
+    if isinstance(value, int | mpz | mpq):
+        return fraction(value)
+    return value.cancel() if is_sympy(value) else value
+
+
+def to_sympy(value: Exact) -> Exact:
+    """Return an exact value as a sympy expression."""
+    import sympy
+
+    if is_sympy(value):
+        return value
+    return sympy.Rational(int(value.numerator), int(value.denominator))
+
+
+def to_fmpq(value: Exact) -> fmpq:
+    """Return a rational as FLINT's type."""
+    return fmpq(int(value.numerator), int(value.denominator))
+
+
+def to_mpq(value: fmpq) -> mpq:
+    """Return FLINT's rational as GMP's."""
+    return mpq(int(value.p), int(value.q))
+
+
+def to_ball(value: Exact) -> arb:
+    """Return a ball around a rational, at the current precision."""
+    top = arb(fmpz(int(value.numerator)))
+    return top if value.denominator == 1 else top / fmpz(int(value.denominator))
+
+
+def over_smooth(numerator: int, denominator: int, radix: int) -> Fraction:
+    """Return numerator/denominator, where each prime of the denominator divides `radix`.
+
+    A prime that is still common to both sides divides the factor that was cancelled last, so
+    the square of that factor is the next probe. The probes stay short when the gcd is.
+
+    >>> over_smooth(360, 6**20, 6) == Fraction(360, 6**20)
+    True
+    """
+    top, bottom, probe = mpz(numerator), mpz(denominator), mpz(radix)
+    if not top:
+        return Fraction(0)
+    twos = min(top.bit_scan1(), bottom.bit_scan1())
+    top, bottom, probe = top >> twos, bottom >> twos, probe >> probe.bit_scan1()
+    while (common := gmpy2.gcd(gmpy2.gcd(probe, top), bottom)) != 1:
+        top, bottom = gmpy2.divexact(top, common), gmpy2.divexact(bottom, common)
+        probe = common * common
+    return fraction(LowestTerms(top, bottom))

@@ -1,0 +1,43 @@
+"""FLINT's process-wide settings, borrowed under a lock and put back."""
+
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from flint import arb, ctx
+
+_LOCK = threading.RLock()
+_THREADED_BITS = 200_000  # below this, starting threads costs more than they save
+_THREADS = min(8, os.cpu_count() or 1)
+
+
+@contextmanager
+def precision(bits: int, *, terms: int | None = None) -> Iterator[None]:
+    """Do ball arithmetic with this many bits, and power series with this many terms.
+
+    Long numbers get threads. Never yield from inside: the lock would stay with the generator.
+    """
+    with _LOCK:
+        saved = ctx.prec, ctx.cap, ctx.threads
+        try:
+            ctx.prec = max(2, int(bits))
+            ctx.cap = terms or ctx.cap
+            if bits >= _THREADED_BITS and ctx.threads < _THREADS:
+                ctx.threads = _THREADS
+            yield
+        finally:
+            ctx.prec, ctx.cap = saved[:2]
+            if ctx.threads != saved[2]:
+                ctx.threads = saved[2]
+
+
+def is_below(ball: arb, exponent: int) -> bool:
+    """Tell whether all of the ball lies strictly within 2**exponent of zero."""
+    return bool(ball.is_finite() and ball.abs_upper() < arb((1, int(exponent))))
+
+
+def magnitude(ball: arb) -> int:
+    """Return an e with |x| < 2**e for each x in a finite ball."""
+    mantissa, exponent = ball.abs_upper().man_exp()
+    return int(mantissa.bit_length() + exponent)
