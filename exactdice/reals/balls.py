@@ -1,0 +1,81 @@
+"""Enclose a form in one of Arb's balls. Each operation of Arb bounds its own error."""
+
+import math
+
+from flint import arb, fmpz
+from gmpy2 import mpq
+
+from exactdice.arith import limits
+from exactdice.arith.convert import to_ball, to_fmpq
+from exactdice.arith.precision import precision
+from exactdice.reals import constants
+from exactdice.reals.forms import Atom, Factor, Form, inner_first
+
+# These two grow so fast with the precision that a long request would seem to hang.
+_SLOW = {"gamma": limits.GAMMA, "zeta": limits.ZETA}
+
+
+def enclose(form: Form, bits: int) -> arb:
+    """Return a ball around the form, worked out with this many bits; it may be infinite."""
+
+    def is_known(factor: Factor) -> bool:
+        return factor[0].balls.get(factor[1], (0,))[0] >= bits
+
+    def needed(factor: Factor) -> list[Factor]:
+        return [] if is_known(factor) else list(factor[0].inner_factors())
+
+    with precision(bits):
+        for atom, exponent in inner_first(form.factors(), needed):
+            if not is_known((atom, exponent)):
+                atom.balls[exponent] = bits, _factor(atom, exponent, bits)
+        return _sum(form)
+
+
+def _sum(form: Form) -> arb:
+    return sum(
+        (
+            math.prod((+atom.balls[exponent][1] for atom, exponent in monomial), start=to_ball(c))
+            for monomial, c in form.terms.items()
+        ),
+        arb(0),
+    )
+
+
+def _factor(atom: Atom, exponent: mpq, bits: int) -> arb:
+    if atom.name == "exp":
+        return constants.exp(_sum(atom.argument) * to_ball(exponent), bits)
+    base = _atom(atom, bits)
+    if exponent == 1:
+        return base
+    if exponent.denominator == 1 and exponent > 0 and base.contains(0):
+        return arb(0, base.abs_upper() ** fmpz(int(exponent)))  # Arb's own power gives nan here
+    if exponent.denominator > 2**16:
+        return base ** to_ball(exponent)
+    if exponent.denominator > 1:
+        base = base.root(int(exponent.denominator))
+    power = base ** fmpz(int(abs(exponent.numerator)))
+    return power if exponent > 0 else 1 / power
+
+
+def _atom(atom: Atom, bits: int) -> arb:
+    match atom.name:
+        case "integer":
+            return to_ball(atom.argument)
+        case "group":
+            return _sum(atom.argument)
+        case "computed":
+            return atom.argument.ball(*atom.argument.arguments, bits)
+        case "cos_pi":
+            return arb.cos_pi_fmpq(to_fmpq(atom.argument))
+        case "pi":
+            return constants.pi(bits)
+        case "euler" | "catalan":
+            return getattr(arb, f"const_{atom.name}")()
+        case "zeta_tail":
+            return _sum(atom.argument).zeta(2)
+        case "gamma" if atom.argument.is_rational and atom.argument.constant.denominator < 2**64:
+            return arb.gamma_fmpq(to_fmpq(atom.argument.constant))
+    argument = _sum(atom.argument)
+    if atom.name in _SLOW and not (atom.name == "zeta" and argument == 3):
+        _SLOW[atom.name].check(bits * 3 // 10, f"{atom.name} of this number")
+    return getattr(argument, atom.name)()

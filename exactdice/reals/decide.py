@@ -1,0 +1,182 @@
+"""Raise the precision until a sign or a floor is certain, or say that it cannot be made so."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+
+from flint import arb
+from gmpy2 import mpq, mpz
+
+from exactdice.arith import limits
+from exactdice.arith.convert import to_ball
+from exactdice.arith.precision import is_below, magnitude, precision
+from exactdice.errors import LimitError, UndecidedError
+from exactdice.reals import algebraic
+from exactdice.reals.balls import enclose
+from exactdice.reals.forms import Form, height, number, product, total
+
+PATIENCE = 2**16  # extra bits that are always tried
+MOST_EXTRA = 2**22  # extra bits that are tried while they still tighten a loose ball
+_GUARD = 64
+_TIE_BITS = 1024  # a ball this tight that still holds zero is probably a tie
+
+
+class OnBoundary(UndecidedError):
+    """A floor is `above` or the integer below it, and nothing tells which."""
+
+    above: mpz
+
+
+def refinements(form: Form, bits: int = 0, patience: int = 0) -> Iterator[tuple[int, arb]]:
+    """Yield (precision, ball) with ever more than `bits` bits; at last raise UndecidedError.
+
+    Past the patience, which grows with the numbers in the form, only cancellation earns more.
+    """
+    extra = _GUARD
+    while True:
+        try:
+            ball = enclose(form, bits + extra)
+        except LimitError:
+            if extra <= 16 * _GUARD:
+                raise
+            break
+        yield bits + extra, ball
+        if extra == 16 * _GUARD:
+            patience = min(MOST_EXTRA, max(patience, PATIENCE + 4 * _GUARD + 2 * _size(form)))
+        if extra >= MOST_EXTRA or (0 < patience <= extra > 16 * _GUARD and _is_tight(ball)):
+            break
+        extra = min(4 * extra, MOST_EXTRA) if extra >= patience else min(4 * extra, patience)
+    raise UndecidedError(f"{extra:,} extra bits of precision did not pin the number down")
+
+
+def _is_tight(ball: arb) -> bool:
+    return is_below(ball.rad(), -PATIENCE)
+
+
+def _size(form: Form) -> int:
+    """Return the bits that it takes to write the form's rationals."""
+    atoms = form.atoms()
+    parts = [form, *(atom.argument for atom in atoms if isinstance(atom.argument, Form))]
+    size = sum(height(c) for part in parts for c in part.terms.values())
+    size += sum(height(exponent) for part in parts for _, exponent in part.factors())
+    return size + sum(height(a.argument) for a in atoms if isinstance(a.argument, mpz | mpq))
+
+
+def sign(form: Form, bits: int = 0) -> int:
+    """Return -1, 0 or 1. Zero needs a proof: exact values, or a ball inside the algebraic gap."""
+    if form.is_rational:
+        return int(form.constant > 0) - int(form.constant < 0)
+    gap = algebraic.gap(form)
+    patience = gap + _GUARD if gap is not None and gap < MOST_EXTRA else 0
+    may_resolve = True
+    try:
+        for _, ball in refinements(form, bits, patience):
+            if ball > 0 or ball < 0:
+                return 1 if ball > 0 else -1
+            if ball.is_zero() or (gap is not None and is_below(ball, -gap)):
+                return 0
+            if may_resolve and is_below(ball, -_TIE_BITS):
+                may_resolve = False
+                if (exact := resolved(form)) != form:
+                    return sign(exact, bits)
+    except UndecidedError as error:
+        raise UndecidedError(f"cannot tell whether two numbers are equal: {error}") from None
+    raise AssertionError("refinements end by raising")
+
+
+def resolved(form: Form) -> Form:
+    """Return the form with each computed rational written out, where the limits allow."""
+    terms = []
+    for monomial, c in form.terms.items():
+        kept = set(monomial)
+        for atom, exponent in monomial:
+            if atom.name == "computed" and atom.argument.exact and abs(exponent) in (1, 2):
+                with suppress(LimitError):
+                    c *= mpq(atom.argument.exact(*atom.argument.arguments)) ** int(exponent)
+                    kept.remove((atom, exponent))
+        terms.append(product(c, kept))
+    return total(terms)
+
+
+def size_bound(form: Form) -> int:
+    """Return e with |x| < 2**e, which is nearly the least unless |x| is below 1."""
+    for bits, ball in refinements(form):
+        if ball.is_finite() and (ball.rel_accuracy_bits() > 8 or is_below(ball, 0)):
+            with precision(bits):
+                return magnitude(ball)
+    raise AssertionError("refinements end by raising")
+
+
+def relative(form: Form, bits: int) -> arb:
+    """Return a ball around a nonzero form, with this many correct bits."""
+    return next(ball for _, ball in refinements(form, bits) if ball.rel_accuracy_bits() >= bits)
+
+
+def bracket(form: Form, scale: mpz) -> tuple[mpz, mpz, int]:
+    """Return (low, high, bits): floor(x * scale) is low or high, which are at most 1 apart.
+
+    The rational part is scaled exactly, so a tiny rest needs no more bits than its own size does.
+    """
+    constant, rest = form.constant, form.rest
+    whole, part = divmod(constant.numerator * scale, constant.denominator)
+    if not rest.terms:
+        return whole, whole, 0
+    size = size_bound(rest) + scale.bit_length()
+    limits.REAL.check(size * 3 // 10, "the number", "scientific notation shows its first digits")
+    for bits, ball in refinements(rest, max(0, size)):
+        with precision(bits):
+            scaled = ball * to_ball(scale) + to_ball(part) / to_ball(constant.denominator)
+            if is_below(scaled.rad(), -8):
+                low, high = (
+                    mpz(int(end.floor().unique_fmpz())) for end in (scaled.lower(), scaled.upper())
+                )
+                return whole + low, whole + high, max(0, size)
+    raise AssertionError("refinements end by raising")
+
+
+def floor(form: Form, scale: int = 1) -> mpz:
+    """Return floor(x * scale), or raise OnBoundary."""
+    low, high, bits = bracket(form, mpz(scale))
+    if low == high:
+        return low
+    try:
+        return low if sign(form - number(mpq(high, scale)), bits) < 0 else high
+    except UndecidedError:
+        error = OnBoundary(
+            f"the number is on a digit boundary, or too near it for {PATIENCE:,} extra bits to "
+            "tell the side; if it is rational, write it as a fraction"
+        )
+        error.above = high
+        raise error from None
+
+
+def leans_negative(form: Form) -> bool:
+    """Guess the sign, to choose between two formulas that both hold for every x."""
+    return bool(enclose(form, _GUARD).mid() < 0)
+
+
+def guess_rational(form: Form, denominator: int) -> mpq | None:
+    """Return a simple rational that the form may equal. It is for the caller to prove that."""
+    ball = enclose(form, 4 * _GUARD)
+    if not (is_below(ball, _GUARD) and is_below(ball.rad(), -2 * _GUARD)):
+        return None
+    with precision(4 * _GUARD):
+        scaled = (ball.mid() * 2 ** (3 * _GUARD)).floor().unique_fmpz()
+        guess = Fraction(int(scaled), 2 ** (3 * _GUARD)).limit_denominator(denominator)
+        return mpq(guess) if ball.overlaps(to_ball(guess)) else None
+
+
+def is_proved_zero(form: Form) -> bool:
+    """Tell whether the form is an algebraic zero that a short proof reaches."""
+    gap = algebraic.gap(form)
+    with suppress(UndecidedError):
+        return gap is not None and gap < PATIENCE and sign(form) == 0
+    return False
+
+
+def settled(form: Form) -> Form:
+    """Return the rational that an algebraic form is in disguise, else the form."""
+    if form.is_rational or not form.is_algebraic:
+        return form
+    guess = guess_rational(form, 2**48)
+    return number(guess) if guess is not None and is_proved_zero(form - number(guess)) else form

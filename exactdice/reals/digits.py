@@ -1,0 +1,151 @@
+"""Write a form in a base. Digits are those of |x|, cut off and never rounded."""
+
+import itertools
+import os.path
+from collections.abc import Iterator
+
+import gmpy2
+from gmpy2 import mpq, mpz
+
+from exactdice.arith import limits, radix
+from exactdice.arith.precision import precision
+from exactdice.arith.text import integer_text
+from exactdice.errors import LimitError, UndecidedError
+from exactdice.reals import decide, forms
+from exactdice.reals.algebra import checked_sign, times_power
+from exactdice.reals.forms import Form
+
+_FIRST_BLOCK = 16
+_RATIONAL_BLOCK = 2**16
+_FEWER = "ask for fewer digits"
+
+
+def _scale(base: int, places: int) -> mpz:
+    limits.REAL.check(limits.digits_in_power(base, places), "the expansion", _FEWER)
+    return mpz(base) ** places
+
+
+def _truncated(form: Form, scale: mpz) -> tuple[mpz, UndecidedError | None]:
+    """Return floor(|x| * scale); with an error, it is this or the integer below."""
+    try:
+        side = decide.sign(form)
+    except UndecidedError:
+        if any(abs(end) > 1 for end in decide.bracket(form, 2 * scale)[:2]):
+            raise
+        return mpz(0), None  # whichever its sign, |x| is below one unit of the last place
+    try:
+        return decide.floor(form.scaled(side), scale), None
+    except decide.OnBoundary as error:
+        return error.above, error
+
+
+def _window(form: Form, base: int, start: int, count: int) -> tuple[mpz, UndecidedError | None]:
+    """Return the digits from place `start` on, as `_truncated` does."""
+    if form.is_rational:  # a modular power skips to any start
+        top, bottom = abs(form.constant.numerator), form.constant.denominator
+        skipped = top * gmpy2.powmod(base, start - 1, bottom) % bottom
+        return skipped * _scale(base, count) // bottom, None
+    scale = _scale(base, start - 1 + count)
+    number, error = _truncated(form, scale)
+    return number % (scale if start == 1 else _scale(base, count)), error
+
+
+def _certain(above: str, below: str, error: UndecidedError) -> UndecidedError:
+    return UndecidedError(str(error), os.path.commonprefix([above, below]))
+
+
+def text(form: Form, base: int, start: int, count: int) -> str:
+    """Return `count` digits after the point."""
+    if not count:
+        return ""
+    number, error = _window(form, base, start, count)
+    digits = radix.digit_text(number, base, count)
+    if error:
+        below = (number - 1) % _scale(base, count)
+        raise _certain(digits, radix.digit_text(below, base, count), error)
+    return digits
+
+
+def blocks(form: Form, base: int, start: int) -> Iterator[bytes | list[int]]:
+    """Yield the digits from place `start` on, in blocks that double the places so far."""
+    count = _FIRST_BLOCK
+    last = limits.REAL.most * 2**32 // limits.digits_in_power(base, 2**32)
+    while True:
+        if not form.is_rational:
+            count = max(1, min(count, last - start + 1))
+        number, error = _window(form, base, start, count)
+        digits = radix.digit_values(number, base, count)
+        if error:
+            below = radix.digit_values((number - 1) % _scale(base, count), base, count)
+            yield [a for a, _ in itertools.takewhile(lambda p: p[0] == p[1], zip(digits, below))]
+            raise UndecidedError(str(error))
+        yield digits
+        start += count
+        count = min(2 * count, _RATIONAL_BLOCK) if form.is_rational else start - 1
+
+
+def positional(form: Form, base: int, places: int) -> str:
+    """Return the sign, the whole part and `places` digits after the point."""
+    scale = _scale(base, places)
+    side = checked_sign(form, "the number")
+
+    def written(number: mpz) -> str:
+        digits = integer_text(number, base).zfill(places + 1)
+        point = len(digits) - places
+        return "-" * (side < 0) + digits[:point] + "." * (places > 0) + digits[point:]
+
+    number, error = _truncated(form, scale)
+    if error:
+        raise _certain(written(number), written(number - 1), error)
+    return written(number)
+
+
+def scientific(form: Form, figures: int) -> str:
+    """Return the first figures and the power of ten, which may be of any size."""
+    smallest = _scale(10, figures - 1)
+    side = checked_sign(form, "the number")
+    form = form.scaled(side)
+
+    def written(number: mpz, exponent: int) -> str:
+        digits = integer_text(number).zfill(figures)
+        mantissa = digits[0] + "." * (figures > 1) + digits[1:]
+        return f"{'-' * (side < 0)}{mantissa}e{integer_text(exponent)}"
+
+    if not side:
+        return written(mpz(0), 0)
+    ball = decide.relative(form, 32)
+    with precision(64 + abs(ball.mid().man_exp()[1]).bit_length()):
+        exponent = int(ball.log_base(10).upper().floor().unique_fmpz())  # right, or one too high
+    while True:
+        shift = figures - 1 - exponent
+        if form.is_rational:
+            top, bottom = form.constant.numerator, form.constant.denominator
+            number, error = (
+                top * mpz(10) ** max(0, shift) // (bottom * mpz(10) ** max(0, -shift)),
+                None,
+            )
+        else:
+            number, error = _truncated(times_power(form, 10, shift), mpz(1))
+        if number >= smallest:
+            break
+        exponent -= 1
+    if error:
+        below = written(number - 1, exponent) if number > smallest else "-" * (side < 0)
+        raise _certain(written(number, exponent), below, error)
+    return written(number, exponent)
+
+
+def expansion(value: mpq, base: int) -> str:
+    """Return the whole expansion of a rational, with its repeating block in brackets."""
+    before, cyclic = radix.preperiod(value.denominator, base)
+    form = forms.number(value)
+    head = positional(form, base, before)
+    if cyclic == 1:
+        return head
+    length = radix.period(cyclic, base)
+    if length is None:
+        raise LimitError(
+            f"the repeating block is longer than the limit of {limits.PERIOD.most:,} places; "
+            "digits and stream give any part of it"
+        )
+    return f"{head}{'.' * (not before)}({text(form, base, before + 1, length)})"

@@ -1,0 +1,52 @@
+"""Read a sympy expression by walking its tree. sympy's own numerics are never used."""
+
+from functools import reduce
+
+from exactdice.arith import limits
+from exactdice.arith.convert import Exact
+from exactdice.arith.reading import rational
+from exactdice.arith.text import brief
+from exactdice.errors import DiceError
+from exactdice.reals.algebra import multiply
+from exactdice.reals.forms import ONE, Form, number, total
+from exactdice.reals.functions import CONSTANTS, FUNCTIONS, call, power
+
+_CONSTANTS = {
+    "Pi": "pi",
+    "Exp1": "e",
+    "GoldenRatio": "phi",
+    "EulerGamma": "euler_gamma",
+    "Catalan": "catalan",
+}
+
+
+def from_sympy(expression: Exact, depth: int = 0) -> Form:
+    """Return the form of a sympy expression that has no symbols."""
+    import sympy
+
+    limits.NESTING.check(depth, "the nesting of the expression")
+    kind = type(expression).__name__
+    if expression.is_Rational or expression.is_Float:
+        return number(rational(expression, "a number in the expression"))
+    if kind in _CONSTANTS:
+        return CONSTANTS[_CONSTANTS[kind]]
+    if expression.is_Symbol:
+        raise DiceError(f"a Real cannot hold the symbol {expression}; substitute a number first")
+    is_known = getattr(sympy, kind, None) is type(expression)  # not a user's Function("sin")
+    if not is_known or kind.lower() not in ("add", "mul", "pow", "erfc", "factorial", *FUNCTIONS):
+        raise DiceError(f"a Real cannot be made from sympy's {kind}: {brief(expression)}")
+    parts = []
+    for argument in expression.args:
+        parts.append(from_sympy(argument, depth + 1))
+    match kind:
+        case "Add":
+            return total(parts)
+        case "Mul":
+            return reduce(multiply, parts)
+        case "Pow":
+            return power(*parts)
+        case "erfc":
+            return ONE - call("erf", parts)
+        case "factorial":
+            return call("gamma", [parts[0] + ONE])
+    return call(kind.lower(), parts)

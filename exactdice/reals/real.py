@@ -1,0 +1,268 @@
+"""The public class of certain numbers."""
+
+import itertools
+import math
+import numbers
+import operator
+from collections.abc import Callable, Hashable, Iterator
+from decimal import Decimal
+from fractions import Fraction
+
+from flint import arb
+from gmpy2 import mpq, mpz
+
+from exactdice.arith import limits
+from exactdice.arith.convert import Exact, fraction, is_sympy
+from exactdice.arith.precision import is_below, precision
+from exactdice.arith.radix import ALPHABET
+from exactdice.arith.reading import rational, whole
+from exactdice.arith.text import brief, fraction_text
+from exactdice.errors import DiceError, UndecidedError
+from exactdice.reals import algebra, decide, digits, forms, functions
+from exactdice.reals.forms import Form
+from exactdice.reals.from_sympy import from_sympy
+from exactdice.reals.parser import parse
+
+_SHOWN_BITS = 256
+
+
+def _arithmetic(
+    operation: Callable[[Form, Form], Form], *, reflected: bool = False
+) -> Callable[["Real", Exact], "Real"]:
+    def method(self: "Real", other: Exact) -> "Real":
+        if not _is_number(other):
+            return NotImplemented  # type: ignore[no-any-return]
+        operands = self._form, _form_of(other)
+        return Real(operation(*(operands[::-1] if reflected else operands)))
+
+    return method
+
+
+def _comparison(test: Callable[[Exact, Exact], bool]) -> Callable[["Real", object], bool]:
+    def method(self: "Real", other: object) -> bool:
+        if isinstance(other, float) and not math.isfinite(other):
+            return test(0, other)
+        if not _is_number(other):
+            return NotImplemented  # type: ignore[no-any-return]
+        return test(decide.sign(self._form - _form_of(other)), 0)
+
+    return method
+
+
+class Real:
+    """A real number whose digits are certain.
+
+    It is made from text, a rational, a sympy expression or another Real. A digit is given only
+    when both ends of an enclosure agree on it, and the precision rises until they do. What no
+    precision decides raises UndecidedError.
+
+    >>> Real("1/pi").digits(10, base=6)
+    '1524310221'
+    >>> Real("sin(pi/6)") == Fraction(1, 2)
+    True
+    """
+
+    __slots__ = ("_form", "_text")
+    __hash__ = None  # type: ignore[assignment]  # equality can be undecidable
+
+    def __init__(self, value: Exact) -> None:
+        self._form = decide.settled(_form_of(value))
+        self._text: str | None = value._text if isinstance(value, Real) else None
+        if isinstance(value, str):
+            self._text = value
+            _refuse_giant_power(self._form)
+
+    def digits(self, count: int, *, base: int = 10, start: int = 1) -> str:
+        """Return `count` digits of |x| from place `start` after the point, cut off."""
+        place = whole(start, "start", 1)
+        return digits.text(self._form, _text_base(base), place, whole(count, "count"))
+
+    def stream(self, *, base: int = 10, start: int = 1) -> Iterator[int]:
+        """Return an endless iterator over the digits of |x| after the point, in any base."""
+        blocks = digits.blocks(self._form, whole(base, "base", 2), whole(start, "start", 1))
+        return itertools.chain.from_iterable(blocks)
+
+    def decimal(self, places: int = 20) -> str:
+        """Return the sign, the whole part and `places` decimal places, cut off."""
+        return positional(self, 10, places)
+
+    def scientific(self, figures: int = 20) -> str:
+        """Return the first figures, cut off, and the power of ten.
+
+        >>> Real("3*10^(-10^10)").scientific(3)
+        '3.00e-10000000000'
+        """
+        return digits.scientific(self._form, whole(figures, "figures", 1))
+
+    def expansion(self, *, base: int = 10) -> str:
+        """Return the whole expansion of a rational, with its repeating block in brackets.
+
+        >>> Real("1/7").expansion(base=6)
+        '0.(05)'
+        """
+        form = decide.resolved(self._form)
+        if not form.is_rational:
+            raise DiceError(
+                f"{brief(self)} is not known as a fraction, so it has no repeating block; "
+                "use digits or stream"
+            )
+        return digits.expansion(form.constant, _text_base(base))
+
+    def enclose(self, bits: int) -> tuple[Fraction, Fraction]:
+        """Return fractions (lo, hi) around the number, at most 2**-bits apart."""
+        places = whole(bits, "bits") + 1
+        if self._form.is_rational:
+            return (fraction(self._form.constant),) * 2
+        limits.REAL.check(places * 3 // 10, "the enclosure", "ask for fewer bits")
+        scale = mpz(1) << places
+        low, high, _ = decide.bracket(self._form, scale)
+        return fraction(mpq(low, scale)), fraction(mpq(high + 1, scale))
+
+    def __floor__(self) -> int:
+        try:
+            return int(decide.floor(self._form))
+        except decide.OnBoundary as error:
+            raise UndecidedError(str(error)) from None
+
+    def __ceil__(self) -> int:
+        return -math.floor(-self)
+
+    def __trunc__(self) -> int:
+        return math.ceil(self) if self <= -1 else math.floor(self) if self >= 1 else 0
+
+    __int__ = __trunc__
+
+    def __float__(self) -> float:
+        """Return the nearest float."""
+        if self._form.is_rational:
+            return float(fraction(self._form.constant))
+        for bits, ball in decide.refinements(self._form):
+            if is_below(ball, -1100):
+                return 0.0
+            with precision(bits):
+                if ball.abs_lower() > arb((1, 1024)):
+                    raise OverflowError("the Real is too large for a float")
+                # A tie between two floats is the only case that needs the second test.
+                if float(ball.lower()) == float(ball.upper()) or ball.rel_accuracy_bits() > 4096:
+                    return float(ball.mid())
+        raise AssertionError("refinements end by raising")
+
+    def __bool__(self) -> bool:
+        return decide.sign(self._form) != 0
+
+    def __pos__(self) -> "Real":
+        return self
+
+    def __neg__(self) -> "Real":
+        return Real(-self._form)
+
+    def __abs__(self) -> "Real":
+        return Real(functions.absolute(self._form))
+
+    __add__ = __radd__ = _arithmetic(operator.add)
+    __mul__ = __rmul__ = _arithmetic(algebra.multiply)
+    __sub__ = _arithmetic(operator.sub)
+    __rsub__ = _arithmetic(operator.sub, reflected=True)
+    __truediv__ = _arithmetic(algebra.divide)
+    __rtruediv__ = _arithmetic(algebra.divide, reflected=True)
+    __pow__ = _arithmetic(functions.power)
+    __rpow__ = _arithmetic(functions.power, reflected=True)
+    __lt__ = _comparison(operator.lt)
+    __le__ = _comparison(operator.le)
+    __gt__ = _comparison(operator.gt)
+    __ge__ = _comparison(operator.ge)
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, str) or is_sympy(other):
+            try:
+                other = Real(other)
+            except UndecidedError:
+                raise
+            except DiceError:
+                return False  # it is not a number at all
+        return _comparison(operator.eq)(self, other)
+
+    def __repr__(self) -> str:
+        if self._text is not None and len(self._text) <= _SHOWN_BITS:
+            return f"Real({self._text!r})"
+        if self._form.is_rational and forms.height(self._form.constant) <= _SHOWN_BITS:
+            return f"Real({fraction_text(self._form.constant)!r})"
+        return f"<Real {_glimpse(self)}>"
+
+    def _repr_latex_(self) -> str:
+        mantissa, _, exponent = _glimpse(self).partition("e")
+        power = rf" \times 10^{{{exponent}}}" if exponent else ""
+        return "$" + mantissa.replace("...", r"\ldots") + power + "$"
+
+    def __getstate__(self) -> tuple[object, Form, str | None]:
+        # With the atoms listed inner first, pickle meets each one before its users, and so never
+        # recurses deeply.
+        return self._form.atoms(), self._form, self._text
+
+    def __setstate__(self, state: tuple[object, Form, str | None]) -> None:
+        _, self._form, self._text = state
+
+
+def computed(
+    ball: Callable[..., arb], *arguments: Hashable, exact: Callable[..., Exact] | None = None
+) -> Real:
+    """Return the Real that ball(*arguments, bits) encloses; see forms.Computed."""
+    return Real(forms.atomic("computed", forms.Computed(ball, arguments, exact)))
+
+
+def as_fraction(x: Real) -> Fraction | None:
+    """Return the fraction that x is known to be, if any."""
+    return fraction(x._form.constant) if x._form.is_rational else None
+
+
+def positional(x: Real, base: int, places: int) -> str:
+    """Return what `decimal` does, in any base up to 36."""
+    return digits.positional(x._form, _text_base(base), whole(places, "the count of digits"))
+
+
+def readable(x: Real, figures: int) -> str:
+    """Return the first figures of x, with "..." if more follow and an exponent if one helps."""
+    mantissa, _, power = x.scientific(figures).partition("e")
+    if len(power) < 4 and -5 <= int(power) < 100:
+        mantissa, power = x.decimal(max(figures - 1 - int(power), 2)), ""
+    known = as_fraction(x)
+    if known is not None and known == as_fraction(Real(f"{mantissa}e{power or 0}")):
+        mantissa = mantissa.rstrip("0").rstrip(".") if "." in mantissa else mantissa
+    else:
+        mantissa += "..."
+    return f"{mantissa}e{power}" if power else mantissa
+
+
+def _glimpse(x: Real) -> str:
+    try:
+        return readable(x, 20)
+    except DiceError as error:
+        return getattr(error, "prefix", "") + "?"
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, Real | str | numbers.Real | Decimal) or is_sympy(value)
+
+
+def _form_of(value: object) -> Form:
+    if isinstance(value, Real | Form):
+        return value._form if isinstance(value, Real) else value
+    if isinstance(value, str):
+        return parse(value)
+    return from_sympy(value) if is_sympy(value) else forms.number(rational(value, "the number"))
+
+
+def _text_base(base: object) -> int:
+    number = whole(base, "base", 2)
+    if number > len(ALPHABET):
+        raise DiceError(
+            f"base must be from 2 to 36 for text, got {brief(number)}; stream takes any"
+        )
+    return number
+
+
+def _refuse_giant_power(form: Form) -> None:
+    """Refuse text such as 9^9^9, a whole number that cannot be written out."""
+    if not form.is_rational and all(atom.name == "integer" for atom, _ in form.factors()):
+        size = decide.size_bound(form) * 30103 // 100000
+        limits.REAL.check(size, "this power", "take its logarithm, or divide by it")
