@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from fractions import Fraction
 from operator import mul
 
-from flint import arb, arb_poly, fmpq, fmpz, fmpz_poly
+from flint import arb, arb_poly, fmpq, fmpq_poly, fmpz, fmpz_poly
 from gmpy2 import mpq, mpz
 
 from exactdice.arith import limits
-from exactdice.arith.convert import over_smooth, to_mpq
+from exactdice.arith.convert import Exact, over_smooth, to_mpq
 from exactdice.arith.lazy import Forgetful, lazy
 from exactdice.arith.precision import precision
 from exactdice.arith.progress import progress
@@ -152,7 +152,25 @@ class Recurrence(Forgetful):
         """The largest d such that the recurrence links only terms that are d apart."""
         return int(fmpz_poly(list(self.bottom)).deflation()[1])
 
-    def section(self, first: int) -> "Recurrence":
-        """Return the terms first, first + period, ...; it shows when they are all zero."""
-        step, scale = self.period, self.scale * self.ratio**first
-        return Recurrence(self.top[first::step], self.bottom[::step], scale, self.ratio**step)
+    @lazy
+    def sections(self) -> list["Recurrence"]:
+        """For each k, the terms k, k + period, ...; it shows when they are all zero."""
+        step, ratio = self.period, self.ratio
+        return [
+            Recurrence(self.top[k::step], self.bottom[::step], self.scale * ratio**k, ratio**step)
+            for k in range(step)
+        ]
+
+    def generating_function(self, z: Exact) -> Exact:
+        """Return the sum of term(n) * z**n, as a sympy expression in lowest terms."""
+        import sympy
+
+        x = fmpq_poly([0, fmpq(1, self.ratio)])
+        top, bottom = (fmpq_poly(list(part))(x) for part in (self.top, self.bottom))
+        upper, lower = top.numer() * bottom.denom(), bottom.numer() * top.denom() * self.scale
+        common = upper.content().gcd(lower.content())
+        top, bottom = (
+            sympy.Add(*(int(c // common) * z**k for k, c in enumerate(part.coeffs())))
+            for part in (upper, lower)
+        )
+        return top / bottom

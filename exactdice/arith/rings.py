@@ -3,6 +3,7 @@
 The solver needs only sums, products, exact division and a gcd, so it serves both.
 """
 
+import math
 from collections.abc import Iterable
 from functools import reduce
 from typing import Any, TypeAlias
@@ -87,8 +88,9 @@ class Polynomials:
     def __init__(self, weights: Iterable[Exact]) -> None:
         import sympy
 
-        expressions = [to_sympy(weight) for weight in set(weights)]
-        self._symbols = sympy.parallel_poly_from_expr(expressions)[1].gens
+        polynomials, options = sympy.parallel_poly_from_expr(list(map(to_sympy, weights)))
+        self._symbols = options.gens
+        self._degree = max(polynomial.total_degree() for polynomial in polynomials)
         self._context = fmpz_mpoly_ctx.get(("x", len(self._symbols)), "lex")
         self._lifted: dict[Exact, Element] = {}
 
@@ -114,6 +116,10 @@ class Polynomials:
     def bits(self, value: Element) -> int:
         """Estimate the size."""
         return len(value) * (64 + int(value.total_degree()))
+
+    def terms_in_power(self, n: int) -> int:
+        """Estimate the terms of a product of n weights."""
+        return math.comb(n * int(self._degree) + len(self._symbols), len(self._symbols))
 
     def quotient(self, top: Element, bottom: Element) -> Value:
         """Return top/bottom."""

@@ -1,7 +1,8 @@
 """Sums and products of many terms, arranged so that the operands stay balanced."""
 
+import itertools
 import operator
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
 from gmpy2 import mpq, mpz
@@ -36,6 +37,16 @@ def balanced(combine: Callable[[T, T], T], items: Iterable[T], empty: T) -> T:
     return result
 
 
+def power(multiply: Callable[[T, T], T], base: T, exponent: int) -> T:
+    """Return the product of `exponent` copies of the base, for an exponent from 1 on."""
+    result = base
+    for bit in f"{exponent:b}"[1:]:
+        result = multiply(result, result)
+        if bit == "1":
+            result = multiply(result, base)
+    return result
+
+
 def rational_sum(terms: Iterable[mpq]) -> mpq:
     """Return the sum of many rationals with unlike denominators."""
     return balanced(operator.add, terms, mpq(0))
@@ -57,5 +68,11 @@ def horner(digits: Iterable[int], base: int) -> mpz:
     def join(high: tuple[mpz, mpz], low: tuple[mpz, mpz]) -> tuple[mpz, mpz]:
         return high[0] * low[1] + low[0], high[1] * low[1]
 
-    weight = mpz(base)
-    return balanced(join, ((mpz(digit), weight) for digit in digits), (mpz(0), weight))[0]
+    def batches(rest: Iterator[int]) -> Iterator[tuple[mpz, mpz]]:
+        while batch := list(itertools.islice(rest, 32)):
+            number = 0
+            for digit in batch:
+                number = number * base + digit
+            yield mpz(number), mpz(base) ** len(batch)
+
+    return balanced(join, batches(iter(digits)), (mpz(0), mpz(1)))[0]

@@ -17,7 +17,6 @@ from exactdice.reals.forms import (
     Form,
     height,
     is_foldable,
-    number,
     product,
     total,
 )
@@ -153,8 +152,3 @@ def times_power(form: Form, base: int, exponent: int) -> Form:
 def sqrt(form: Form) -> Form:
     """Return the square root."""
     return rational_power(form, mpq(1, 2))
-
-
-def power_of(base: mpq, exponent: int) -> Form:
-    """Return a rational to a whole power of any size."""
-    return rational_power(number(base), mpq(exponent))

@@ -37,4 +37,4 @@ def gap(form: Form) -> int | None:
         else:
             heights[atom] = measure(atom.argument)
     size = measure(form)
-    return int(math.ceil(size)) * angle * math.prod(indices.values())
+    return (int(size) + 1) * angle * math.prod(indices.values())

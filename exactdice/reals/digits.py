@@ -1,8 +1,6 @@
 """Write a form in a base. Digits are those of |x|, cut off and never rounded."""
 
-import itertools
-import os.path
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import gmpy2
 from gmpy2 import mpq, mpz
@@ -50,8 +48,14 @@ def _window(form: Form, base: int, start: int, count: int) -> tuple[mpz, Undecid
     return number % (scale if start == 1 else _scale(base, count)), error
 
 
+def _shared(above: Sequence[object], below: Sequence[object]) -> int:
+    """Return how many leading digits the two candidates agree on."""
+    differences = (k for k, (a, b) in enumerate(zip(above, below, strict=False)) if a != b)
+    return next(differences, min(len(above), len(below)))
+
+
 def _certain(above: str, below: str, error: UndecidedError) -> UndecidedError:
-    return UndecidedError(str(error), os.path.commonprefix([above, below]))
+    return UndecidedError(str(error), above[: _shared(above, below)])
 
 
 def text(form: Form, base: int, start: int, count: int) -> str:
@@ -77,7 +81,7 @@ def blocks(form: Form, base: int, start: int) -> Iterator[bytes | list[int]]:
         digits = radix.digit_values(number, base, count)
         if error:
             below = radix.digit_values((number - 1) % _scale(base, count), base, count)
-            yield [a for a, _ in itertools.takewhile(lambda p: p[0] == p[1], zip(digits, below))]
+            yield digits[: _shared(digits, below)]
             raise UndecidedError(str(error))
         yield digits
         start += count

@@ -80,7 +80,7 @@ def _postfix(text: str) -> Iterator[_Step]:
                 wants_value = False
                 yield _Step(token, 0)
             elif word in FUNCTIONS and ((bracket := next(tokens, None)) and bracket[0]) != "(":
-                raise _mistake(token, f"brackets after {word}, as in {word}(2)")
+                raise DiceError(f"{word} needs brackets, as in {word}(2); got {brief(text)}")
             elif word in FUNCTIONS or word in ("(", "+", "-"):
                 waiting.append(_Step(token, 1))
             else:
@@ -96,9 +96,8 @@ def _postfix(text: str) -> Iterator[_Step]:
         if word in _OPERATIONS:
             waiting.append(_Step(token, 2))
         elif not waiting or (word == "," and not waiting[-1].token["name"]):
-            raise _mistake(
-                token, "one of + - * / ^" + " (the decimal sign is a point)" * wants_value
-            )
+            hint = "(the decimal sign is a point)" if wants_value else "(no bracket is open)"
+            raise _mistake(token, f"one of + - * / ^ {hint}")
         elif word == ",":
             waiting[-1] = _Step(waiting[-1].token, waiting[-1].operands + 1)
         elif (opened := waiting.pop()).token["name"]:

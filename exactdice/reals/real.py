@@ -18,7 +18,7 @@ from exactdice.arith.radix import ALPHABET
 from exactdice.arith.reading import rational, whole
 from exactdice.arith.text import brief, fraction_text
 from exactdice.errors import DiceError, UndecidedError
-from exactdice.reals import algebra, decide, digits, forms, functions
+from exactdice.reals import algebra, balls, decide, digits, forms, functions
 from exactdice.reals.forms import Form
 from exactdice.reals.from_sympy import from_sympy
 from exactdice.reals.parser import parse
@@ -213,6 +213,16 @@ def computed(
 def as_fraction(x: Real) -> Fraction | None:
     """Return the fraction that x is known to be, if any."""
     return fraction(x._form.constant) if x._form.is_rational else None
+
+
+def resolved(x: Real) -> Real:
+    """Return x with each computed rational in it written out, where the limits allow."""
+    return Real(decide.resolved(x._form))
+
+
+def ball_of(x: Real, bits: int) -> arb:
+    """Return a ball around x, worked out with this many bits."""
+    return balls.enclose(x._form, bits)
 
 
 def positional(x: Real, base: int, places: int) -> str:
