@@ -1,0 +1,5 @@
+"""Finite distributions."""
+
+from exactdice.die.die import Die
+
+__all__ = ["Die"]

@@ -1,0 +1,1 @@
+"""Pictures and notebook tables of distributions."""
