@@ -1,0 +1,5 @@
+"""Rolls until a face repeats: the birthday problem."""
+
+from exactdice.repeats.first_repeat import FirstRepeat, fewest_sides
+
+__all__ = ["FirstRepeat", "fewest_sides"]
