@@ -1,0 +1,46 @@
+"""Outcomes in order, and the equally likely cases that are dealt out to them."""
+
+import bisect
+import itertools
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from exactdice.die.chances import sides
+from exactdice.die.die import Die, is_fair, weights
+
+
+class Run(NamedTuple):
+    """Neighbouring outcomes with one weight. A fair target is one run, however long."""
+
+    weight: int
+    size: int
+
+
+def runs_of(target: Die) -> list[Run]:
+    """Return the runs of a die with whole weights."""
+    if is_fair(target):
+        return [Run(1, sides(target))]
+    groups = itertools.groupby(weights(target).values())
+    return [Run(weight, len(list(group))) for weight, group in groups]
+
+
+class Deal:
+    """The lowest cases, dealt out in order: shares[r] to each outcome of run r."""
+
+    def __init__(self, shares: Sequence[int], sizes: Sequence[int]) -> None:
+        self.shares = shares
+        self._firsts = [0, *itertools.accumulate(sizes)]
+        self._lows = [0, *itertools.accumulate(a * b for a, b in zip(shares, sizes, strict=True))]
+        self.size = self._lows[-1]
+
+    def outcome(self, case: int) -> int:
+        """Return the index of the outcome that has a case below `size`."""
+        run = bisect.bisect_right(self._lows, case) - 1
+        return self._firsts[run] + (case - self._lows[run]) // self.shares[run]
+
+    def spans(self) -> Iterator[tuple[int, range]]:
+        """Yield the index and the cases of each outcome that has any."""
+        for run, share in enumerate(self.shares):
+            lows = range(self._lows[run], self._lows[run + 1], share or 1)
+            for index, low in enumerate(lows, self._firsts[run]):
+                yield index, range(low, low + share)

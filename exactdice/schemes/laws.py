@@ -1,0 +1,170 @@
+"""The number of throws in a tree of Knuth and Yao.
+
+After n throws, an outcome with chance p still lacks frac(p * N**n) / N**n of it. So sf(n) is the
+sum of those, over the outcomes that are given, divided by their chance.
+"""
+
+import itertools
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+import gmpy2
+from flint import arb
+from gmpy2 import mpq, mpz
+
+from exactdice.arith import limits, radix
+from exactdice.arith.convert import Exact, to_ball, to_sympy
+from exactdice.arith.progress import progress
+from exactdice.arith.sums import horner
+from exactdice.errors import DiceError, LimitError
+from exactdice.reals.real import Real, ball_of, computed
+from exactdice.waiting import Law
+
+
+class TreeLaw(Law):
+    """The throws, given one of so many outcomes of each weight; all weights add up to `total`."""
+
+    def __init__(self, counts: Iterable[tuple[int, int]], total: int, base: int) -> None:
+        merged: Counter[int] = Counter()
+        for weight, count in counts:
+            merged[weight] += count
+        common = math.gcd(total, *+merged)
+        self._counts = {weight // common: count for weight, count in (+merged).items()}
+        self._total, self._base = total // common, base
+        self._mass = sum(weight * count for weight, count in self._counts.items())
+        self._before, self._cyclic = radix.preperiod(self._total, base)
+
+    def _lacking(self, first: int) -> Iterator[int]:
+        """Yield sf(n) * mass * N**n, from n = first on. These repeat, as the digits do."""
+        total, counts = self._total, self._counts.items()
+        shift = int(gmpy2.powmod(self._base, first, total))
+        while True:
+            yield sum([count * (weight * shift % total) for weight, count in counts])
+            shift = shift * self._base % total
+
+    def last(self) -> int | None:
+        return self._before if self._cyclic == 1 else None
+
+    def sf(self, n: int) -> mpq:
+        if not (lacking := next(self._lacking(n))):
+            return mpq(0)
+        digits = limits.digits_in_power(self._base, n)
+        limits.FRACTION.check(digits, "the exact fraction", limits.USE_CERTIFIED)
+        return mpq(lacking, self._mass * mpz(self._base) ** n)
+
+    def real_sf(self, n: int) -> Real:
+        return Real(self._base) ** -n * Real(mpq(next(self._lacking(n)), self._mass))
+
+    def _period(self) -> int:
+        length = radix.period(self._cyclic, self._base) if self._cyclic > 1 else 1
+        if length is None:
+            raise LimitError(
+                f"the exact cost needs a period past the limit of {limits.PERIOD.most:,} places; "
+                + limits.USE_CERTIFIED
+            )
+        work = 3 * (self._before + length) * len(self._counts)
+        limits.STEPS.check(work, "the exact cost", limits.USE_CERTIFIED)
+        limits.FRACTION.check(
+            limits.digits_in_power(self._base, length), "the exact cost", limits.USE_CERTIFIED
+        )
+        return length
+
+    def _partial_sum(self, first: int, count: int, slope: int, offset: int) -> mpq:
+        """Return the sum of (slope * n + offset) * sf(n) over `count` values from `first` on."""
+        factors = itertools.islice(itertools.count(slope * first + offset, slope), count)
+        terms = (factor * c for factor, c in zip(factors, self._lacking(first), strict=False))
+        top = horner(progress(terms, "adding", count), self._base) * self._base
+        return mpq(top, self._mass * mpz(self._base) ** (first + count))
+
+    def _tail_sum(self, slope: int) -> mpq:
+        """Return the sum of (slope * n + 1) * sf(n). Each period is the last one over N**length."""
+        before, length = self._before, self._period()
+        scale = mpz(self._base) ** length
+        periods = self._partial_sum(before, length, slope, 1) * scale
+        if slope:
+            periods += self._partial_sum(before, length, 0, slope * length) * scale / (scale - 1)
+        return self._partial_sum(0, before, slope, 1) + periods / (scale - 1)
+
+    def mean(self) -> mpq:
+        return self._tail_sum(0)
+
+    def variance(self) -> mpq:
+        return self._tail_sum(2) - self._tail_sum(0) ** 2
+
+    def _ball_tail_sum(self, slope: int, bits: int) -> arb:
+        most = self._total * sum(self._counts.values())  # sf(n) is below this over N**n
+        count = _enough(bits + most.bit_length(), self._base)
+        return to_ball(self._partial_sum(0, count, slope, 1)) + most * _rest(count, self._base)
+
+    def real_mean(self) -> Real:
+        return computed(TreeLaw._ball_tail_sum, self, 0, exact=TreeLaw._tail_sum)
+
+    def real_variance(self) -> Real:
+        square = computed(TreeLaw._ball_tail_sum, self, 2, exact=TreeLaw._tail_sum)
+        return square - self.real_mean() ** 2
+
+    def pgf(self, z: Exact) -> Exact:
+        import sympy
+
+        if self._cyclic == 1:
+            return super().pgf(z)
+        length = self._period()
+        limits.DEGREE.check(self._before + length, "the generating function")
+        terms = [to_sympy(self.pmf(n)) * z**n for n in range(self._before + length + 1)]
+        head, block = terms[: self._before + 1], terms[self._before + 1 :]
+        return sympy.Add(*head) + sympy.Add(*block) / (1 - (z / self._base) ** length)
+
+
+class DigitsLaw(Law):
+    """The throws of the digit method, given an outcome with an irrational chance: all are Reals."""
+
+    def __init__(self, chance: Real, base: int) -> None:
+        self._chance, self._base = chance, base
+
+    def last(self) -> None:
+        return None
+
+    def sf(self, n: int) -> Real:
+        limits.REAL.check(limits.digits_in_power(self._base, n), "this chance")
+        scale = mpz(self._base) ** n
+        return 1 - Real(mpq(math.floor(self._chance * scale), scale)) / self._chance
+
+    def pmf(self, n: int) -> Real:
+        digit = next(self._chance.stream(base=self._base, start=n)) if n else 0
+        return Real(self._base) ** -n * digit / self._chance
+
+    real_pmf = pmf
+
+    def _ball_moment(self, order: int, bits: int) -> arb:
+        """Enclose the sum of n**order * digit(n) / N**n, over the chance."""
+        count = _enough(bits, self._base)
+        digits = itertools.islice(self._chance.stream(base=self._base), count)
+        top = horner((n**order * digit for n, digit in enumerate(digits, 1)), self._base)
+        head = to_ball(top) / to_ball(mpz(self._base) ** count)
+        # By parts, the rest is at most (count + 1)**2 / N**count and a tail sum from there on.
+        return (head + (count + 2) * _rest(count, self._base)) / ball_of(self._chance, bits)
+
+    def mean(self) -> Real:
+        return computed(DigitsLaw._ball_moment, self, 1)
+
+    def variance(self) -> Real:
+        return computed(DigitsLaw._ball_moment, self, 2) - self.mean() ** 2
+
+    def pgf(self, z: Exact) -> Exact:
+        raise DiceError(
+            "the digits of an irrational chance have no generating function in closed form"
+        )
+
+
+def _enough(bits: int, base: int) -> int:
+    """Return a count of throws after which `_rest` is near 2**-bits."""
+    return (bits + 2 * bits.bit_length() + 8) // (base.bit_length() - 1) + 1
+
+
+def _rest(count: int, base: int) -> arb:
+    """Return a ball for any sum of at most (2n + 1) / N**n over n >= count.
+
+    With N >= 2, that sum is at most (4 * count + 6) / N**count.
+    """
+    return arb(0, ((4 * count + 6) / arb(base) ** count).abs_upper())
