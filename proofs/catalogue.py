@@ -1,0 +1,30 @@
+"""The list of the library's claims."""
+
+import inspect
+from collections.abc import Callable
+from functools import partial
+
+from exactdice.proofs import digits, errata, rejection, repeats, series, snake
+from exactdice.proofs.verdict import Proof, Verdict
+
+
+def claims() -> dict[str, Callable[..., Verdict]]:
+    """Return each claim by name. Calling one runs its proof.
+
+    A claim's one argument is what it claims, so that a wrong version can be tried.
+    """
+    return {
+        name.replace("_", "-"): partial(_run, claim)
+        for module in (series, rejection, digits, repeats, snake, errata)
+        for name, claim in vars(module).items()
+        if inspect.isfunction(claim) and claim.__module__ == module.__name__ and name[0] != "_"
+    }
+
+
+def _run(claim: Callable[..., Verdict], *claimed: object) -> Verdict:
+    try:
+        return claim(*claimed)
+    except Exception as error:  # a bug in the library must fail its claim, and spare the others
+        proof = Proof(inspect.getdoc(claim) or "")
+        proof.fact(f"The proof stopped with {type(error).__name__}: {error}", False)
+        return proof.verdict()

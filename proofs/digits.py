@@ -1,0 +1,89 @@
+"""The digit method: on throw i, a(i) faces win, the last face goes on, and the others lose."""
+
+from fractions import Fraction
+
+import sympy
+from exactdice.proofs.verdict import Proof, Verdict
+
+from exactdice.arith import sums
+from exactdice.arith.convert import Exact
+from exactdice.reals import Real
+from exactdice.schemes import Scheme, rejection, tree
+from exactdice.schemes.cases import Deal
+
+N, m = sympy.symbols("N m", integer=True, positive=True)
+i, k = sympy.symbols("i k", integer=True, nonnegative=True)
+a = sympy.Function("a")
+
+_TERM = a(i) / N**i
+_DIGITS = "N >= 2; the a(i) are digits in base N, and the expansion does not end"
+
+
+def digit_chance(term: Exact = _TERM) -> Verdict:
+    """The digit method wins with the chance that its digits spell."""
+    proof = Proof(f"The digit method wins with chance the sum of {term} for i >= 1.", _DIGITS)
+    deal = Deal(tree.bet_shares(a(k + 1), N), [1, 1])
+    goes_on = (N - deal.size) / N
+    proof.equal("In the library's rule, a throw leads to another with chance", goes_on, 1 / N)
+    proof.equal(
+        "So by induction, throw k + 1 is made with chance N^-k:", goes_on / N**k, N ** -(k + 1)
+    )
+    proof.equal("It is made and wins with chance", deal.shares[0] / N / N**k, term.subs(i, k + 1))
+    return proof.verdict()
+
+
+def digit_remainder(bound: Exact = N**-k) -> Verdict:
+    """What k throws leave open."""
+    proof = Proof(f"The wins after throw k have a chance of at most {bound}.", _DIGITS)
+    most = tree.bet_shares(N - 1, N)
+    proof.equal("No digit can pass N - 1, since then no face loses:", most[1], 0)
+    proof.above("With N = m + 1, the ratio 1/N is below 1:", 1, 1 / (m + 1))
+    tail = sums.geometric_sum(most[0] / N ** (k + 1), 1 / N)
+    proof.equal("So those wins add up to at most", tail, bound)
+    return proof.verdict()
+
+
+def digit_throws(mean: Exact = N / (N - 1)) -> Verdict:
+    """The mean cost of the digit method."""
+    proof = Proof(f"The digit method takes {mean} throws on average.", _DIGITS)
+    deciding = Deal(tree.bet_shares(a(k), m + 1), [1, 1]).size
+    proof.equal("With N = m + 1, whatever the digit, m faces decide:", deciding, m)
+    proof.series((1 / (m + 1)) ** k, k, mean.subs(N, m + 1))
+    law = rejection.rounds_law(m, m + 1)
+    proof.equal("The library's solver agrees:", law.mean(), mean.subs(N, m + 1))
+    return proof.verdict()
+
+
+def _seventh(base: int, block: str, rule: str) -> Verdict:
+    proof = Proof(
+        f"0.({block}) in base {base} is 1/7, which is the chance that the first throw other than "
+        f"{base} is one whose number is {rule}.",
+        f"the die is fair and has {base} sides",
+    )
+    length, seventh = len(block), sympy.Rational(1, 7)
+    scale = sympy.Integer(base) ** length
+    proof.equal(
+        "The library's sum of the block is", tree.block_chance(int(block, base), scale), seventh
+    )
+    proof.fact("The library writes 1/7 so.", Real("1/7").expansion(base=base) == f"0.({block})")
+    proof.series((base - 1) / scale ** (k + 1), k, seventh)
+    scheme = Scheme(Fraction(1, 7), base)
+    proof.fact(
+        f"The library's scheme plays that rule in its period of {length} throws, and so always.",
+        all(
+            scheme.play([base] * (count - 1) + [face]) is (count == length)
+            for count in range(1, length + 1)
+            for face in range(1, base)
+        ),
+    )
+    return proof.verdict()
+
+
+def seventh_from_d6(block: str = "05") -> Verdict:
+    """1/7 in base 6."""
+    return _seventh(6, block, "even")
+
+
+def seventh_from_coin(block: str = "001") -> Verdict:
+    """1/7 in base 2."""
+    return _seventh(2, block, "a multiple of 3")

@@ -1,0 +1,75 @@
+"""Rejection, for every die. A round has N = b + m equal cases, of which b decide and m do not."""
+
+import sympy
+from exactdice.proofs.verdict import Proof, Verdict
+
+from exactdice.arith.convert import Exact
+from exactdice.schemes import rejection
+
+a, k = sympy.symbols("a k", integer=True, nonnegative=True)
+b, r, m = sympy.symbols("b r m", integer=True, positive=True)
+N = sympy.Symbol("N")
+
+_CASES = "N = b + m with whole numbers b >= 1 and m >= 0"
+
+
+def _wins(proof: Proof, share: Exact, deciding: Exact, chance: Exact) -> Verdict:
+    cases = deciding + m
+    proof.series(share / cases * (m / cases) ** k, k, chance.subs(N, cases))
+    proof.equal(
+        "With m = 0, only the first term is left:", share / deciding, chance.subs(N, deciding)
+    )
+    proof.equal(
+        "The library's formula agrees:", rejection.rejection_chance(share, deciding, N), chance
+    )
+    return proof.verdict()
+
+
+def rejection_unit(chance: Exact = 1 / r) -> Verdict:
+    """Rejection gives 1/r."""
+    statement = (
+        f"If 1 of N cases wins, r - 1 lose and the rest start again, a win has chance {chance}."
+    )
+    return _wins(Proof(statement, "N = r + m with whole numbers r >= 1 and m >= 0"), 1, r, chance)
+
+
+def rejection_fraction(chance: Exact = a / b) -> Verdict:
+    """Rejection gives a/b."""
+    statement = (
+        f"If a of N cases win, b - a lose and the rest start again, a win has chance {chance}."
+    )
+    return _wins(Proof(statement, f"0 <= a < b; {_CASES}"), a, b, chance)
+
+
+def rejection_ends(chance: Exact = sympy.S.One) -> Verdict:
+    """Rejection ends."""
+    proof = Proof(f"Rejection ends with probability {chance}.", _CASES)
+    proof.equal(
+        "The library finds no way to go on for ever:",
+        rejection.rounds_law(b, b + m).never(),
+        1 - chance,
+    )
+    return _wins(proof, b, b, chance)
+
+
+def rejection_rounds(mean: Exact = N / b) -> Verdict:
+    """The mean cost of rejection."""
+    proof = Proof(f"Rejection takes {mean} rounds on average.", _CASES)
+    proof.above("More than k rounds have the chance (m/N)^k, where", 1, m / (b + m))
+    proof.series((m / (b + m)) ** k, k, mean.subs(N, b + m))
+    proof.equal("With m = 0 it is one round:", mean.subs(N, b), 1)
+    law = rejection.rounds_law(b, b + m)
+    proof.equal("The library's solver agrees:", law.mean(), mean.subs(N, b + m))
+    return proof.verdict()
+
+
+def rejection_exact_fit(rounds: Exact = 1) -> Verdict:
+    """The case b = N."""
+    proof = Proof(f"If b = N, rejection gives a/b in exactly {rounds} round.", "0 <= a < b = N")
+    law = rejection.rounds_law(b, b)
+    proof.equal(
+        "By the library's formula, a win has the chance", rejection.rejection_chance(a, b, b), a / b
+    )
+    proof.equal("The library's solver gives the mean", law.mean(), rounds)
+    proof.equal("and the variance", law.variance(), 0)
+    return proof.verdict()

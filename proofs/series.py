@@ -1,0 +1,69 @@
+"""Geometric sums, and two chances from a d6."""
+
+import sympy
+from exactdice.proofs.verdict import Proof, Verdict
+
+from exactdice.arith import sums
+from exactdice.arith.convert import Exact
+from exactdice.schemes import Scheme
+
+a, r = sympy.symbols("a r")
+h = sympy.Symbol("h", positive=True)
+n, k = sympy.symbols("n k", integer=True, nonnegative=True)
+
+
+def geometric_finite(total: Exact = a * (1 - r**n) / (1 - r)) -> Verdict:
+    """The finite geometric sum."""
+    proof = Proof(f"The sum of a r^k for k < n is {total}.", "r is not 1; n is a whole number")
+    proof.equal("The empty sum is 0:", total.subs(n, 0), 0)
+    proof.equal("Each further term is added:", total + a * r**n, total.subs(n, n + 1))
+    proof.equal(
+        "It is the library's infinite sum, less the same from term n on:",
+        sums.geometric_sum(a, r) - sums.geometric_sum(a * r**n, r),
+        total,
+    )
+    return proof.verdict()
+
+
+def geometric_infinite(total: Exact = a / (1 - r)) -> Verdict:
+    """The infinite geometric sum."""
+    proof = Proof(f"The sum of a r^k for all k >= 0 is {total}.", "|r| < 1")
+    proof.equal("This is the library's formula:", sums.geometric_sum(a, r), total)
+    partial = total - r**n * total
+    proof.equal("The first 0 terms fall short of it by r^0 times it:", partial.subs(n, 0), 0)
+    proof.equal("So do n + 1 terms, if n do:", partial + a * r**n, partial.subs(n, n + 1))
+    proof.above(
+        "If r is not 0, put |r| = 1/(1 + h) with h > 0. Then (1 + h)^n >= 1 + n h by induction:",
+        (1 + h) * (1 + n * h),
+        1 + (n + 1) * h,
+        or_equal=True,
+    )
+    bound = sympy.limit(1 / (1 + n * h), n, sympy.oo)
+    proof.equal("So |r|^n is at most 1/(1 + n h), whose limit is 0:", bound, 0)
+    return proof.verdict()
+
+
+def _from_d6(deciding: int, chance: Exact) -> Verdict:
+    proof = Proof(
+        f"Roll a d6 until it shows at most {deciding}. That roll is a 1 with chance {chance}.",
+        "the die is fair",
+    )
+    first, ratio = sympy.Rational(1, 6), sympy.Rational(6 - deciding, 6)
+    proof.above("A roll is repeated with a chance below 1:", 1, ratio)
+    proof.series(first * ratio**k, k, chance)
+    proof.equal("The library's sum agrees:", sums.geometric_sum(first, ratio), chance)
+    scheme = Scheme(f"1/{deciding}", method="rejection")
+    verdicts = [scheme.play([face]) for face in range(1, 7)]
+    rule = [True] + [False] * (deciding - 1) + [None] * (6 - deciding)
+    proof.fact("The library's scheme plays this rule, on each of the six faces.", verdicts == rule)
+    return proof.verdict()
+
+
+def d6_fifth(chance: Exact = sympy.S.One / 5) -> Verdict:
+    """1/5 from a d6."""
+    return _from_d6(5, chance)
+
+
+def d6_quarter(chance: Exact = sympy.S.One / 4) -> Verdict:
+    """1/4 from a d6."""
+    return _from_d6(4, chance)
