@@ -1,0 +1,7 @@
+"""python -m exactdice"""
+
+import sys
+
+from exactdice.cli import main
+
+sys.exit(main())

@@ -1,0 +1,93 @@
+"""Choose the command, run it, and turn each way of failing into one line and an exit status."""
+
+import argparse
+import os
+import signal
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from exactdice import __version__
+from exactdice.arith.limits import USE_CERTIFIED
+from exactdice.cli import cards, digits, prove, repeat, scheme, snake, until
+from exactdice.cli.arguments import Parser, examples, shielded
+from exactdice.errors import DiceError, LimitError, UndecidedError
+
+_BAD_INPUT, _UNANSWERED = 2, 3
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run the command line, and return the exit status."""
+    try:
+        with _dying_on_interrupt():
+            status = _run(sys.argv[1:] if arguments is None else arguments)
+            sys.stdout.flush()
+            return status
+    except UndecidedError as error:
+        certain = f"; certain so far: {error.prefix[:200]}" * bool(error.prefix)
+        return _fail(f"undecided: {error}{certain}", _UNANSWERED)
+    except LimitError as error:
+        advice = "leave out --full for a certified decimal"
+        return _fail(str(error).replace(USE_CERTIFIED, advice), _UNANSWERED)
+    except DiceError as error:
+        return _fail(str(error), _BAD_INPUT)
+    except MemoryError:
+        return _fail("the machine's memory is past its limit; ask a smaller question", _UNANSWERED)
+    except OSError as error:
+        # Python flushes once more on its way out, and would complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):
+            return 0
+        return _fail(f"cannot write the results: {error.strerror}", _BAD_INPUT)
+
+
+def _run(arguments: Sequence[str]) -> int:
+    parser = _parser()
+    try:
+        options = parser.parse_args(list(map(shielded, arguments)))
+    except SystemExit:  # after --help or --version; mistakes are DiceErrors
+        return 0
+    if "run" not in options:
+        parser.print_help()
+        return 0
+    return options.run(options) or 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = Parser(
+        prog="exactdice",
+        description='Exact answers to "roll until..." questions. Each command has its own --help.',
+        epilog=examples(
+            "snake 50",
+            "repeat 2..20 --added",
+            "digits 1/pi --base 6 --count 40",
+            "scheme 1/7 --die 6",
+            "until pattern 66",
+            "cards --court 5",
+            "prove",
+        ),
+    )
+    parser.add_argument("--version", action="version", version=f"exactdice {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for module in (snake, repeat, digits, scheme, until, cards, prove):
+        module.register(commands)
+    return parser
+
+
+def _fail(message: str, status: int) -> int:
+    print("exactdice:", " ".join(message.splitlines()), file=sys.stderr)
+    return status
+
+
+@contextmanager
+def _dying_on_interrupt() -> Iterator[None]:
+    """Let Ctrl-C end the process at once. Python would wait until GMP or FLINT returns."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    previous = signal.signal(signal.SIGINT, signal.SIG_DFL)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, previous)

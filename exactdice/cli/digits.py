@@ -1,0 +1,82 @@
+"""exactdice digits"""
+
+import itertools
+import sys
+
+from exactdice.arith.radix import ALPHABET
+from exactdice.arith.reading import whole
+from exactdice.arith.text import brief
+from exactdice.cli import arguments, latex
+from exactdice.cli.arguments import Commands, Options
+from exactdice.cli.formats import show, write
+from exactdice.cli.report import Report, Table
+from exactdice.errors import DiceError
+from exactdice.reals.real import Real, positional
+
+_FIRST_WRITE, _LONGEST_WRITE = 16, 4096
+
+
+def register(commands: Commands) -> None:
+    """Add the command."""
+    parser = arguments.add_command(
+        commands,
+        "digits",
+        "guaranteed digits of a number, cut off and never rounded",
+        _run,
+        "digits 1/pi --base 6 --count 40",
+        "digits 'exp(pi*sqrt(163))' --count 15",
+        "digits pi --start 762 --count 7",
+        "digits 1/7 --base 6 --expansion",
+        "digits 1/e --stream | head -c 60",
+    )
+    parser.add_argument("number", metavar="NUMBER", help="an expression, such as 1/pi or sqrt(2)")
+    parser.add_argument("--base", default="10", help="from 2 to 36 (default: 10)")
+    parser.add_argument("--start", metavar="K", help="write only the digits from place K on")
+    amount = parser.add_mutually_exclusive_group()
+    amount.add_argument("--count", metavar="N", help="the digits after the point (default: 50)")
+    amount.add_argument("--stream", action="store_true", help="write digits without end")
+    amount.add_argument("--expansion", action="store_true", help="a fraction's repeating block")
+
+
+def _run(options: Options) -> None:
+    base = whole(options.base, "base", 2)
+    if base > len(ALPHABET):
+        raise DiceError(f"base must be from 2 to 36, got {brief(base)}")
+    if options.expansion and options.start is not None:
+        raise DiceError("--expansion writes the whole number, so it takes no --start")
+    number = Real(options.number)
+    count = whole(50 if options.count is None else options.count, "--count")
+    if options.stream:
+        _stream(number, base, options)
+        return
+    if options.expansion:
+        text = number.expansion(base=base)
+    elif options.start is None:
+        text = positional(number, base, count)
+    else:
+        text = number.digits(count, base=base, start=options.start)
+    if options.format == "text":
+        write(text)
+    elif options.format == "latex":
+        write(
+            "\n\n".join([latex.escaped(f"{options.number} in base {base}:"), *latex.flowing(text)])
+        )
+    else:
+        table = Table("answers", ["number", "base", "digits"], [[options.number, base, text]])
+        show(Report("Guaranteed digits", [table]), options)
+
+
+def _stream(number: Real, base: int, options: Options) -> None:
+    if options.format != "text":
+        raise DiceError("--stream never ends, so it can only be written as text")
+    digits = number.stream(base=base, start=1 if options.start is None else options.start)
+    if options.start is None:
+        sys.stdout.write(positional(number, base, 0) + ".")
+    written = 0
+    while True:
+        block: list[int] = []
+        try:
+            block.extend(itertools.islice(digits, min(_LONGEST_WRITE, written or _FIRST_WRITE)))
+        finally:  # the digits before an undecided one are certain
+            print("".join([ALPHABET[digit] for digit in block]), end="", flush=True)
+        written += len(block)

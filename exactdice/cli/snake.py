@@ -1,0 +1,98 @@
+"""exactdice snake"""
+
+import math
+from fractions import Fraction
+
+from exactdice.arith.convert import Exact
+from exactdice.arith.reading import whole
+from exactdice.arith.text import brief
+from exactdice.cli import arguments, questions
+from exactdice.cli.arguments import Commands, Options
+from exactdice.cli.formats import show
+from exactdice.cli.questions import Question
+from exactdice.cli.report import Cell, Report, Value, answers
+from exactdice.errors import DiceError
+from exactdice.reals import Real
+from exactdice.simulation import play_snake
+from exactdice.snake.snake import Snake, dice_of, read_row
+
+
+def register(commands: Commands) -> None:
+    """Add the command."""
+    parser = arguments.add_command(
+        commands,
+        "snake",
+        "the dice snake: where two walkers on a row of dice first meet",
+        _run,
+        "snake 50",
+        "snake --die 10 --quantile 99%",
+        "snake 1e12",
+        'snake --row "6 4 2 5 3 2 1 6 1 4 4 4" --start 4',
+        "snake 50 --simulate 10000 --seed 1",
+    )
+    parser.add_argument("n", nargs="?", metavar="N", help="the number of dice in the row")
+    arguments.add_die(parser)
+    arguments.add_starts(parser, "1 to the largest face")
+    parser.add_argument("--row", help="walk these dice; with spaces, commas or neither between")
+    questions.add_questions(parser)
+
+
+def _run(options: Options) -> None:
+    start = None if options.start is None else arguments.read_start(options.start)
+    magician = arguments.read_start(options.magician)
+    snake = Snake(arguments.read_die(options.die), start=start, magician=magician)
+    show(_chances(snake, options) if options.row is None else _walks(snake, options), options)
+
+
+def _chances(snake: Snake, options: Options) -> Report:
+    asked = questions.asked(options)
+    more: list[questions.Answer] = []
+    if options.n is not None:
+        n = whole(options.n, "the number of dice")
+        asked = [Question("cdf", n), Question("sf", n), *asked]
+        more = [("rule of thumb", Value(snake.estimate(n)), None)]
+    elif not asked and options.table is None:
+        asked = questions.summary(snake)
+    plays = questions.simulation(snake, play_snake(*dice_of(snake)), asked, options)
+    tables = questions.tables(snake, "place", asked, options, plays, more)
+    report = Report(f"{snake!r}: the first place that both walkers visit", tables)
+    if more and isinstance(chance := tables[0].rows[0][1], Value):
+        report.notes = [f"With {brief(n)} dice the trick works: {_rounded(chance.number)}."]
+    return report
+
+
+def _rounded(chance: Exact) -> str:
+    units = math.floor(Real(chance) * 10**5 + Fraction(1, 2))
+    if 0 < units < 10**5:
+        return f"about 0.{units:05}"
+    if isinstance(chance, Fraction) and chance.denominator == 1:
+        return "always" if chance else "never"
+    return "above 0.99999" if units else "below 0.00001"
+
+
+def _walks(snake: Snake, options: Options) -> Report:
+    if questions.asked(options) or options.n or options.table or options.plot or options.simulate:
+        raise DiceError("--row walks one given row, so it takes no N and no other question")
+    row, (die, magicians, spectators) = read_row(options.row), dice_of(snake)
+    if max(row) > max(99, *die):
+        raise DiceError(
+            f"{brief(max(row))} is not a face of the die; put a space between all dice or none"
+        )
+    if len(magicians) > 1:
+        raise DiceError("--row needs one place for --magician")
+    [first] = magicians
+    own = Snake.walk(row, first)
+    rows: list[list[Cell]] = [
+        [f"magician's walk from {first}", own],
+        ["the magician names the die at place", own[-1]],
+        ["that die shows", row[own[-1] - 1]],
+    ]
+    for start in spectators:
+        if options.start is not None or start <= len(row):
+            walk = Snake.walk(row, start)
+            met = min(set(own).intersection(walk), default=None)
+            rows += [
+                [f"spectator's walk from {start}", walk],
+                [f"from {start}, they meet at place", met or f"none; this walk ends at {walk[-1]}"],
+            ]
+    return Report(f"The dice snake on a row of {len(row)} dice", [answers(rows)])

@@ -1,0 +1,143 @@
+"""Really play a puzzle, as a check on its exact answers. No formula of the puzzle is used."""
+
+import bisect
+import itertools
+import math
+import random
+from collections import Counter
+from collections.abc import Callable, Hashable
+from typing import NamedTuple, TypeAlias
+
+from exactdice.arith import limits
+from exactdice.arith.convert import Exact
+from exactdice.arith.progress import progress
+from exactdice.die.die import Die, is_fair, ordered_faces, total_weight, weights
+from exactdice.die.weights import Face
+from exactdice.games.rule import Rule, Stop
+
+Roll: TypeAlias = Callable[[Die], Face]
+# Plays once, for at most so many rolls. It returns the wait, or math.inf, and the Stop if any.
+Play: TypeAlias = Callable[[Roll, float], tuple[float, Stop | None]]
+
+
+class Estimate(NamedTuple):
+    """A simulated value and its standard error."""
+
+    value: float
+    error: float
+
+
+def play_snake(die: Die, magician: Die, spectator: Die) -> Play:
+    """Return the play in which the walker who trails moves, until both stand on one die."""
+
+    def play(roll: Roll, horizon: float) -> tuple[float, None]:
+        rear, front = sorted([roll(magician), roll(spectator)])
+        while rear < front <= horizon:
+            rear, front = sorted([rear + roll(die), front])
+        return (front if front <= horizon else math.inf), None
+
+    return play
+
+
+def play_repeat(die: Die, times: int, uncounted: int) -> Play:
+    """Return the play that rolls until a face has come up so often."""
+
+    def play(roll: Roll, horizon: float) -> tuple[float, None]:
+        seen: dict[Face, int] = {}
+        rolls = -uncounted
+        while (rolls := rolls + 1) <= horizon:
+            face = roll(die)
+            seen[face] = seen.get(face, 0) + 1
+            if seen[face] == times:
+                return rolls, None
+        return math.inf, None
+
+    return play
+
+
+def play_rule(rule: Rule) -> Play:
+    """Return the play that follows a game's step."""
+
+    def play(roll: Roll, horizon: float) -> tuple[float, Stop | None]:
+        state, rolls = roll(rule.start), 0
+        while not isinstance(state, Stop):
+            if rolls >= horizon:
+                return math.inf, None
+            state, rolls = rule.step(state, roll(rule.die_at(state))), rolls + 1
+        return rolls, state
+
+    return play
+
+
+def _roller(rng: random.Random) -> Roll:
+    prepared: dict[int, tuple[Die, range | list[Face], list[int]]] = {}
+
+    def roll(die: Die) -> Face:
+        if id(die) not in prepared:
+            ends = [] if is_fair(die) else list(itertools.accumulate(weights(die).values()))
+            prepared[id(die)] = die, ordered_faces(die), ends
+        _, faces, ends = prepared[id(die)]
+        case = rng.randrange(total_weight(die))
+        return faces[bisect.bisect_right(ends, case) if ends else case]
+
+    return roll
+
+
+class Simulation:
+    """Many plays, each given up past the horizon. `rolls` is about how many one play takes."""
+
+    def __init__(self, play: Play, count: int, seed: int | None, horizon: float, rolls: int):
+        limits.SIMULATION.check(count * (rolls + 1), "the simulation", "simulate fewer plays")
+        roll = _roller(random.Random(seed))
+        self._count = count
+        self._waits: Counter[float] = Counter()
+        self._stops: Counter[Stop | None] = Counter()
+        for _ in progress(range(count), "playing", count):
+            wait, stop = play(roll, horizon)
+            self._waits[wait] += 1
+            self._stops[stop] += 1
+
+    def _share(self, hits: int) -> Estimate:
+        share = hits / self._count
+        return Estimate(share, math.sqrt(share * (1 - share) / self._count))
+
+    def chance(self, event: Callable[[float], bool]) -> Estimate:
+        """Return the share of the plays whose wait passes a test."""
+        return self._share(sum(count for wait, count in self._waits.items() if event(wait)))
+
+    def outcome(self, outcome: Hashable) -> Estimate:
+        """Return the share of the plays with an outcome."""
+        return self._share(self._stops[Stop(outcome)])
+
+    def _central(self, order: int, mean: float) -> float:
+        return (
+            math.fsum(n * (wait - mean) ** order for wait, n in self._waits.items()) / self._count
+        )
+
+    @property
+    def mean(self) -> Estimate | None:
+        """The mean wait, if every play ended."""
+        if math.inf in self._waits:
+            return None
+        mean = self._central(1, 0)
+        return Estimate(mean, math.sqrt(self._central(2, mean) / max(1, self._count - 1)))
+
+    @property
+    def variance(self) -> Estimate | None:
+        """The variance of the waits, if every play ended."""
+        if (mean := self.mean) is None:
+            return None
+        second, fourth = (self._central(order, mean.value) for order in (2, 4))
+        error = math.sqrt(max(0, fourth - second**2) / self._count)
+        return Estimate(second * self._count / max(1, self._count - 1), error)
+
+    def quantile(self, p: Exact) -> Estimate | None:
+        """Return the sample's quantile, with half the span of one standard error in p each way."""
+        waits = sorted(self._waits)
+        ranks = list(itertools.accumulate(self._waits[wait] for wait in waits))
+        rank, spread = float(p) * self._count, math.sqrt(float(p * (1 - p)) * self._count)
+        low, middle, high = (
+            waits[min(bisect.bisect_left(ranks, rank + side * spread), len(waits) - 1)]
+            for side in (-1, 0, 1)
+        )
+        return None if high == math.inf else Estimate(middle if p else 0, (high - low) / 2)
