@@ -1,7 +1,5 @@
 """Enclose a form in one of Arb's balls. Each operation of Arb bounds its own error."""
 
-import math
-
 from flint import arb, fmpz
 from gmpy2 import mpq
 
@@ -9,36 +7,48 @@ from exactdice.arith import limits
 from exactdice.arith.convert import to_ball, to_fmpq
 from exactdice.arith.precision import precision
 from exactdice.reals import constants
-from exactdice.reals.forms import Atom, Factor, Form, inner_first
+from exactdice.reals.forms import ONE, Atom, Factor, Form, inner_first
 
 # These two grow so fast with the precision that a long request would seem to hang.
 _SLOW = {"gamma": limits.GAMMA, "zeta": limits.ZETA}
 
 
-def enclose(form: Form, bits: int) -> arb:
-    """Return a ball around the form, worked out with this many bits; it may be infinite."""
+def enclose(form: Form, bits: int, scale: int = 1) -> arb:
+    """Return a ball around scale * form, worked out with this many bits; it may be infinite."""
 
     def is_known(factor: Factor) -> bool:
         return factor[0].balls.get(factor[1], (0,))[0] >= bits
 
     def needed(factor: Factor) -> list[Factor]:
-        return [] if is_known(factor) else list(factor[0].inner_factors())
+        return [] if is_known(factor) else list(map(_stored, factor[0].inner_factors()))
 
     with precision(bits):
-        for atom, exponent in inner_first(form.factors(), needed):
+        for atom, exponent in inner_first(map(_stored, form.factors()), needed):
             if not is_known((atom, exponent)):
                 atom.balls[exponent] = bits, _factor(atom, exponent, bits)
-        return _sum(form)
+        return _sum(form, scale)
 
 
-def _sum(form: Form) -> arb:
-    return sum(
-        (
-            math.prod((+atom.balls[exponent][1] for atom, exponent in monomial), start=to_ball(c))
-            for monomial, c in form.terms.items()
-        ),
-        arb(0),
-    )
+def _stored(factor: Factor) -> Factor:
+    """Return the power whose ball is kept. Dividing by it saves inverting it first.
+
+    An exponential keeps its sign, except in 1/e: Arb has e in half the time of exp(-1).
+    """
+    atom, exponent = factor
+    is_direct = atom.name == "exp" and not (exponent == -1 and atom.argument == ONE)
+    return factor if is_direct else (atom, abs(exponent))
+
+
+def _sum(form: Form, scale: int = 1) -> arb:
+    total = arb(0)
+    for monomial, c in form.terms.items():
+        term = to_ball(c * scale)
+        for factor in monomial:
+            atom, exponent = _stored(factor)
+            ball = atom.balls[exponent][1]
+            term = term * ball if exponent == factor[1] else term / ball
+        total += term
+    return total
 
 
 def _factor(atom: Atom, exponent: mpq, bits: int) -> arb:
@@ -47,14 +57,13 @@ def _factor(atom: Atom, exponent: mpq, bits: int) -> arb:
     base = _atom(atom, bits)
     if exponent == 1:
         return base
-    if exponent.denominator == 1 and exponent > 0 and base.contains(0):
+    if exponent.denominator == 1 and base.contains(0):
         return arb(0, base.abs_upper() ** fmpz(int(exponent)))  # Arb's own power gives nan here
     if exponent.denominator > 2**16:
         return base ** to_ball(exponent)
     if exponent.denominator > 1:
         base = base.root(int(exponent.denominator))
-    power = base ** fmpz(int(abs(exponent.numerator)))
-    return power if exponent > 0 else 1 / power
+    return base ** fmpz(int(exponent.numerator))
 
 
 def _atom(atom: Atom, bits: int) -> arb:

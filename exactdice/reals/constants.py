@@ -24,7 +24,7 @@ def pi(bits: int) -> arb:
 
 
 def exp(power: arb, bits: int) -> arb:
-    """Return a ball around e**power. A long 1/e is summed as exp(-1), with no division."""
-    if bits <= EVERYDAY_BITS and abs(power) == 1:
-        return from_mpmath("e", bits) ** power
+    """Return a ball around e**power."""
+    if power == 1:
+        return from_mpmath("e", bits) if bits <= EVERYDAY_BITS else arb.const_e()
     return power.exp()

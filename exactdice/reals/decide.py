@@ -27,15 +27,18 @@ class OnBoundary(UndecidedError):
     above: mpz
 
 
-def refinements(form: Form, bits: int = 0, patience: int = 0) -> Iterator[tuple[int, arb]]:
-    """Yield (precision, ball) with ever more than `bits` bits; at last raise UndecidedError.
+def refinements(
+    form: Form, bits: int = 0, patience: int = 0, scale: int = 1
+) -> Iterator[tuple[int, arb]]:
+    """Yield (precision, a ball around scale * form) with ever more than `bits` bits.
 
-    Past the patience, which grows with the numbers in the form, only cancellation earns more.
+    At last raise UndecidedError. Past the patience, which grows with the numbers in the form,
+    only cancellation earns more bits.
     """
     extra = _GUARD
     while True:
         try:
-            ball = enclose(form, bits + extra)
+            ball = enclose(form, bits + extra, scale)
         except LimitError:
             if extra <= 16 * _GUARD:
                 raise
@@ -123,9 +126,9 @@ def bracket(form: Form, scale: mpz) -> tuple[mpz, mpz, int]:
         return whole, whole, 0
     size = size_bound(rest) + scale.bit_length()
     limits.REAL.check(size * 3 // 10, "the number", "scientific notation shows its first digits")
-    for bits, ball in refinements(rest, max(0, size)):
+    for bits, ball in refinements(rest, max(0, size), scale=scale):
         with precision(bits):
-            scaled = ball * to_ball(scale) + to_ball(part) / to_ball(constant.denominator)
+            scaled = ball + to_ball(part) / to_ball(constant.denominator)
             if is_below(scaled.rad(), -8):
                 low, high = (
                     mpz(int(end.floor().unique_fmpz())) for end in (scaled.lower(), scaled.upper())

@@ -3,8 +3,8 @@
 from fractions import Fraction
 from functools import cache
 
-from flint import arb, arb_series
-from gmpy2 import mpz
+from flint import arb, arb_series, fmpz
+from gmpy2 import divexact, mpz
 
 from exactdice.arith import limits
 from exactdice.arith.convert import over_smooth
@@ -44,7 +44,15 @@ def exact_q(n: int) -> Fraction:
 
     firsts = range(n, 0, -_BATCH)
     stretches = map(stretch, progress(firsts, "adding", len(firsts)))
-    return over_smooth(balanced(join, stretches, (1, 0, 0))[1], mpz(n) ** n, n)
+    total = balanced(join, stretches, (1, 0, 0))[1]
+    # Each term is n! n**k / k!, so it holds each prime of n at least as often as n! does.
+    common = bottom = mpz(1)
+    for prime, count in ((int(p), e) for p, e in fmpz(n).factor()):
+        shared = sum(n // prime**k for k in range(1, n.bit_length()))
+        common *= mpz(prime) ** shared
+        bottom *= mpz(prime) ** (count * n - shared)
+    twos = common.bit_scan1()
+    return over_smooth(divexact(total >> twos, common >> twos), bottom, n)
 
 
 def ball_q(n: int, bits: int) -> arb:
