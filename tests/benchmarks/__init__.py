@@ -1,0 +1,1 @@
+"""Speed and memory, as ratios to a peer in one run: python -m tests.benchmarks"""
