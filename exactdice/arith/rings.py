@@ -88,7 +88,10 @@ class Polynomials:
     def __init__(self, weights: Iterable[Exact]) -> None:
         import sympy
 
-        polynomials, options = sympy.parallel_poly_from_expr(list(map(to_sympy, weights)))
+        expressions = list(map(to_sympy, weights))
+        if all(expression.is_Rational for expression in expressions):
+            expressions.append(sympy.Dummy())  # p + (1 - p) has no symbol, but sympy needs one
+        polynomials, options = sympy.parallel_poly_from_expr(expressions)
         self._symbols = options.gens
         self._degree = max(polynomial.total_degree() for polynomial in polynomials)
         self._context = fmpz_mpoly_ctx.get(("x", len(self._symbols)), "lex")

@@ -11,7 +11,6 @@ from exactdice.arith.text import brief
 from exactdice.errors import DiceError
 
 _SPELLINGS = {
-    **dict.fromkeys([0x00A0, 0x2009, 0x202F], " "),
     **dict.fromkeys([0x2212, 0x2013], "-"),
     0x2019: "'",
     0x2044: "/",
@@ -43,15 +42,21 @@ def is_number(cell: str) -> bool:
 
 def read_face(cell: str) -> int | str:
     """Return a whole number as an int, and any other face as it is. 1.000 may be 1000."""
-    match = re.fullmatch(r"([-+]?[0-9]{1,999})(?:[.,](?!000$)0+)?", cell.translate(_SPELLINGS))
+    text = cell.translate(_SPELLINGS)
+    if re.fullmatch(r"-?[0-9]([.,][0-9]+)?[eE]\+[0-9]{2}", text):  # a cell formatted as scientific
+        number = rational(text.replace(",", "."), "a face")
+        return int(number) if number.denominator == 1 else cell
+    match = re.fullmatch(r"([-+]?[0-9]{1,999})(?:[.,](?!000$)0+)?", text)
     return whole(match[1], "a face", None) if match else cell
 
 
-def read_numbers(cells: Sequence[tuple[int, str]], is_point_decimal: bool) -> list[mpq]:
+def read_numbers(
+    cells: Sequence[tuple[int, str]], *, is_point_decimal: bool, are_counts: bool
+) -> list[mpq]:
     """Return the weights in a column of (line, text).
 
-    1,234 has two readings. The column settles which, if another cell has just one, or if both
-    give the same die. `is_point_decimal` says that the file's separator rules out 1.234 = 1234.
+    1,234 has two readings. The column settles which, if another cell has just one, if both give
+    the same die, or if it holds counts. `is_point_decimal` rules out that 1.234 is 1234.
     """
     known: dict[str, tuple[mpq | None, mpq | None]] = {}
     for line, cell in cells:
@@ -60,6 +65,8 @@ def read_numbers(cells: Sequence[tuple[int, str]], is_point_decimal: bool) -> li
     points, commas = ([known[cell][style] for _, cell in cells] for style in (0, 1))
     columns = [[x for x in column if x is not None] for column in (points, commas)]
     complete = [column for column in columns if len(column) == len(cells)]
+    if are_counts:
+        complete = [c for c in complete if all(x.denominator == 1 for x in c)] or complete
     if len(complete) == 2:
         first, second = (sum(column) for column in complete)
         is_settled = all(a * second == b * first for a, b in zip(*complete, strict=True))

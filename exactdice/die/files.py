@@ -25,7 +25,11 @@ _MARKS = (
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SEPARATORS = "\t;|,:="  # on a tie the first wins, since a decimal comma is no separator
 _SAMPLE = 200  # the rows that choose the separator
-_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\x1a"))
+_INVISIBLE = {
+    **dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\x1a"), ""),
+    **dict.fromkeys(map(ord, "\u00a0\u2009\u202f"), " "),
+}
+_RULED = re.compile(r"[-:= ]*|```\w*")  # empty rows, and the lines of a Markdown table
 _LAST_NUMBER = re.compile(r"(.*?\S)\s+((?:[0-9]+ (?=[0-9]+/))?\S+(?:\s?%)?)")
 
 
@@ -56,7 +60,7 @@ def _decoded(data: bytes) -> str:
             text = data.decode(name).rstrip("\0")
         except UnicodeError:
             continue
-        if not re.search(r"[\0-\x08\x0e-\x19]", text):
+        if not re.search(r"[\0-\x08\x0e-\x19]", text) and re.search(r"[0-9\n\r]|^$", text):
             return re.sub(r"\r+\n?", "\n", unicodedata.normalize("NFC", text).translate(_INVISIBLE))
     raise DiceError("this is not a text file; save it as CSV in UTF-8")
 
@@ -67,13 +71,14 @@ def _weights(text: str) -> dict[Face, mpq]:
     else:
         separator = _separator(text)
     limits.FACES.check(text.count("\n"), "the file")
-    entries = face_and_weight_cells(_rows(text, separator))
+    entries, are_counts = face_and_weight_cells(_rows(text, separator))
     if separator == "," and all(re.fullmatch(r"\d+\s+\d+|\S+\s+0", e.face) for e in entries):
         raise DiceError(
             f"line {entries[0].line}: the comma may separate the columns or be a decimal comma; "
             "put a semicolon between face and weight"
         )
-    numbers = read_numbers([(e.line, e.weight) for e in entries], separator not in ";\t")
+    cells = [(entry.line, entry.weight) for entry in entries]
+    numbers = read_numbers(cells, is_point_decimal=separator not in ";\t", are_counts=are_counts)
     weights: dict[Face, mpq] = {}
     lines: dict[Face, int] = {}
     for entry, weight in zip(entries, numbers, strict=True):
@@ -124,7 +129,7 @@ def _rows(text: str, separator: str) -> list[Row]:
         reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
         split = [(reader.line_num, cells) for cells in reader]
     rows = [Row(line, [_unwrapped(cell) for cell in cells]) for line, cells in split]
-    return [row for row in rows if any(cell.strip("-:= ") for cell in row.cells)]
+    return [row for row in rows if not _RULED.fullmatch("".join(row.cells))]
 
 
 def _unwrapped(cell: str) -> str:

@@ -20,6 +20,8 @@ _WEIGHT_NAMES = [
         r"\b(percent|percentage|share|prozent)\b|^%$",
     )
 ]
+_COUNTS = 1  # the rank of the names for whole numbers
+_DAMAGED = re.compile(r"(?i)[0-9]|^#.|^(n/?a|nan|inf(inity)?|null|none|[-?]+)$")
 _PREAMBLE = 30  # the rows among which a header is sought
 
 
@@ -52,8 +54,11 @@ class Entry(NamedTuple):
     weight: str
 
 
-def face_and_weight_cells(rows: list[Row]) -> list[Entry]:
-    """Return the entries of the table. A row that may be a damaged entry is never skipped."""
+def face_and_weight_cells(rows: list[Row]) -> tuple[list[Entry], bool]:
+    """Return the entries, and whether the header calls the weights counts.
+
+    A row that may be a damaged entry is never skipped.
+    """
     rows = [row for row in rows if not _is_comment(row)]
     place = _header_place(rows)
     header = None if place is None else rows[place]
@@ -65,15 +70,17 @@ def face_and_weight_cells(rows: list[Row]) -> list[Entry]:
         raise DiceError(f"{where}expected rows with a face and a weight, such as heads,2")
     face, weight = _columns(header, data)
     longest = max(len(row.cell(face)) for row in data)
+    spacing = max(1, (data[-1].line - data[0].line) // max(1, len(data) - 1))
 
     def is_note(row: Row) -> bool:
         is_inside = (header or data[0]).line < row.line < data[-1].line
         if row.is_data or is_inside or is_number(row.cell(weight)):
             return False
-        is_next = row.line in (data[0].line - 1, data[-1].line + 1)
         label = row.cell(face)
-        is_like_face = isinstance(read_face(label), int) or 0 < len(label) <= longest + 1
-        return not (is_next and (is_like_face or bool(row.cell(weight))))
+        is_numbered = isinstance(read_face(label), int)
+        is_next = data[0].line - spacing <= row.line <= data[-1].line + spacing
+        is_like_entry = is_numbered or 0 < len(label) <= longest + 1 or bool(row.cell(weight))
+        return not (is_next and is_like_entry) and not (is_numbered and row.line > data[0].line)
 
     entries = [Entry(r.line, r.cell(face), r.cell(weight)) for r in rows if not is_note(r)]
     for entry in entries:
@@ -81,7 +88,7 @@ def face_and_weight_cells(rows: list[Row]) -> list[Entry]:
             raise DiceError(f"line {entry.line}: {brief(entry.face)} has no weight")
         if not entry.face and entry is not entries[-1]:  # the last may be a total
             raise DiceError(f"line {entry.line}: the weight {brief(entry.weight)} has no face")
-    return entries
+    return entries, header is not None and _weight_rank(header.cell(weight)) == _COUNTS
 
 
 def _is_comment(row: Row) -> bool:
@@ -97,21 +104,26 @@ def _weight_rank(name: str) -> int | None:
 
 
 def _header_place(rows: list[Row]) -> int | None:
-    """Return the place of the header: a row of names, above the data."""
-    place, is_above_data = None, True
-    for index, row in enumerate(rows[:_PREAMBLE]):
+    """Return the place of the header. A damaged entry must not pass for one."""
+    unnamed, is_above_data = None, True
+    for place, row in enumerate(rows[:_PREAMBLE]):
         if row.is_data:
             is_above_data = False
         elif len(row.filled) > 1:
-            if any(_weight_rank(cell) is not None for cell in row.filled):
-                if is_above_data or (place is None and any(map(_FACE_NAMES.search, row.filled))):
-                    place = index
-            elif is_above_data and not re.match(r"[-+.,]?[0-9]|#|n/?a$", row.filled[-1].lower()):
-                place = index
-    if place is None and len(rows) > 1 and _FACE_NAMES.fullmatch(rows[0].filled[0]):
+            has_weight = any(_weight_rank(cell) is not None for cell in row.filled)
+            has_face = any(map(_FACE_NAMES.search, row.filled))
+            if has_weight and (is_above_data or has_face):
+                return place
+            if (
+                is_above_data
+                and unnamed is None
+                and (has_face or not _DAMAGED.search(row.filled[-1]))
+            ):
+                unnamed = place
+    if unnamed is None and len(rows) > 1 and _FACE_NAMES.fullmatch(rows[0].filled[0]):
         # The other column may be named by a number, such as a year.
         return 0 if all(isinstance(read_face(row.filled[0]), int) for row in rows[1:]) else None
-    return place
+    return unnamed
 
 
 def _columns(header: Row | None, data: list[Row]) -> tuple[int, int]:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from exactdice.arith.convert import Exact, is_sympy
+from exactdice.arith.convert import Exact
 from exactdice.arith.graph import components
 from exactdice.arith.lazy import Forgetful, lazy
 from exactdice.arith.linear import Row, solve
@@ -26,7 +26,7 @@ class Chain(Forgetful):
     @lazy
     def ring(self) -> Ring:
         """The integers, or the polynomials if a weight has symbols."""
-        if not any(map(is_sympy, {*self.sums, *self.start})):
+        if {*map(type, self.sums), *map(type, self.start)} == {int}:
             return INTEGERS
         return Polynomials({*self.start, *(w for row in self.weights for w in row.values())})
 

@@ -1,7 +1,7 @@
 """The mean of a sum of rewards over a play."""
 
 import math
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Sequence
 from typing import TypeAlias
 
 from exactdice.arith.convert import Exact, is_sympy, public, to_sympy
@@ -29,12 +29,14 @@ def earned(reward: Reward, state: State, face: Face) -> Exact:
         raise
 
 
-def weighted_sum(shares: Mapping[Exact, Exact], divisor: Exact) -> Exact:
-    """Return the sum of amount * share, over the divisor. GMP and sympy would meet as floats."""
-    if not any(map(is_sympy, [*shares, *shares.values(), divisor])):
-        return public(rational_sum(amount * share for amount, share in shares.items()) / divisor)
-    total = sum(to_sympy(amount) * to_sympy(share) for amount, share in shares.items())
-    return public(total / to_sympy(divisor))
+def sum_of_products(terms: Sequence[Sequence[Exact]], divisor: Exact) -> Exact:
+    """Return the sum of the terms' products, over the divisor.
+
+    GMP's rationals and sympy's symbols would meet as floats, so either all are sympy's or none.
+    """
+    if not is_sympy(divisor) and not any(is_sympy(x) for term in terms for x in term):
+        return public(rational_sum(map(math.prod, terms)) / divisor)
+    return public(sum(math.prod(map(to_sympy, term)) for term in terms) / to_sympy(divisor))
 
 
 def expected(rule: Rule, found: Map, kept: Collection[int] | None, reward: Reward) -> Exact:
@@ -46,13 +48,13 @@ def expected(rule: Rule, found: Map, kept: Collection[int] | None, reward: Rewar
     chain, nodes = found
     ring, flow = chain.ring, chain.flow(1)
     prospects = chain.prospects(kept) if kept else None
-    moves: dict[Exact, list[Value]] = {}
+    moves: dict[tuple[Exact, Exact], list[Value]] = {}  # by reward and weight
     endless: set[Exact] = set()
     for state, node in progress(nodes.items(), "adding rewards", len(nodes)):
         if node in chain.ends or (prospects and not prospects[node]):
             continue
         for face, weight in weights(rule.die_at(state)).items():
-            share = flow[node] * ring.lift(weight)
+            share = flow[node]
             if prospects:
                 if not (onward := prospects[nodes[rule.step(state, face)]]):
                     continue
@@ -60,11 +62,11 @@ def expected(rule: Rule, found: Map, kept: Collection[int] | None, reward: Rewar
             if (amount := earned(reward, state, face)) != 0:
                 if node in chain.traps:
                     endless.add(amount)
-                moves.setdefault(amount, []).append(share)
+                moves.setdefault((amount, weight), []).append(share)
     if endless:
         return _endless_sum(endless)
-    shares = {amount: chain.add(values) for amount, values in moves.items()}
-    return weighted_sum(shares, chain.arrivals(kept) if kept else chain.add([ring.quotient(1, 1)]))
+    terms = [(*factors, chain.add(shares)) for factors, shares in moves.items()]
+    return sum_of_products(terms, chain.arrivals(kept) if kept else 1)
 
 
 def _endless_sum(amounts: set[Exact]) -> float:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from exactdice.arith.convert import Exact
+from exactdice.arith.convert import Exact, public
 from exactdice.arith.lazy import lazy
 from exactdice.die import Die
 from exactdice.die.chances import Chances
@@ -77,11 +77,6 @@ class Shortcut(Stock):
         if self._is_conditioned:
             return super()._expected(lambda _, face: reward(None, face))
         # Wald's identity: the mean total is the mean duration times the mean of one roll.
-        shares: dict[Exact, Exact] = {}
-        for face, weight in weights(self._die).items():
-            amount = rewards.earned(reward, None, face)
-            shares[amount] = shares.get(amount, 0) + weight
-        mean = self.duration.mean
-        return rewards.weighted_sum(
-            {a: w * mean for a, w in shares.items()}, total_weight(self._die)
-        )
+        die, mean = self._die, self.duration.mean
+        terms = [(rewards.earned(reward, None, face), w) for face, w in weights(die).items()]
+        return public(mean * rewards.sum_of_products(terms, total_weight(die)))

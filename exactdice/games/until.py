@@ -109,6 +109,9 @@ def ruin(start: Exact, goal: Exact, die: DieLike = _UP_OR_DOWN) -> Game:
     first, top, die = _amount(start, "the start"), _amount(goal, "the goal"), _numeric(die)
     if top <= 0:
         raise DiceError(f"the goal must be above 0, got {brief(top)}")
+    if 0 < first < top:
+        for way, stride in ((top - first, max(die)), (first, -min(die))):
+            _STATES.check(way // stride if stride > 0 else 0, "the way to ruin or to the goal")
     step = partial(steps.ruin, top)
     return Stock(_name("ruin", first, top, die=die), step, step(first, 0), die)
 

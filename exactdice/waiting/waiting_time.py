@@ -85,10 +85,8 @@ class WaitingTime:
         certified = self.certified
         last = max(certified.quantile(ends * _DRAWN), min(self._law.last() or 0, 30))
         first = certified.quantile(ends * (1 - _DRAWN) / 100) if last > plot.BARS else 0
-        stride = max(1, (last - first) // plot.BARS)
-        values = range(
-            first, last + 1, stride | 1
-        )  # an odd stride also meets a wait's other parity
+        stride = (last - first) // (2 * plot.BARS) | 1  # odd, to meet both parities of a wait
+        values = range(first, last + 1, stride)
         title = self._name if len(self._name) <= 60 else self._name[:57] + "..."
         return plot.draw(ax, values, [certified.pmf(n) for n in values], self._unit, title)
 

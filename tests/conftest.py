@@ -1,0 +1,31 @@
+import pytest
+from hypothesis import HealthCheck, settings
+
+from exactdice.cli import main
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=60,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def run(capsys):
+    """Run the command in this process; check its exit status, and return what it says."""
+
+    def command(*arguments, status=0):
+        found = main([str(argument) for argument in arguments])
+        output, errors = capsys.readouterr()
+        assert found == status, errors
+        if status < 2:
+            assert errors == ""
+            return output
+        assert errors.count("\n") == 1
+        return errors
+
+    return command
