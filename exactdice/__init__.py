@@ -1,5 +1,6 @@
 """Exact answers to "roll until..." questions: fractions, guaranteed digits and proofs."""
 
+import importlib.util
 import os
 
 from exactdice.cards import card_trick
@@ -14,8 +15,8 @@ from exactdice.waiting import WaitingTime
 
 __version__ = "0.1.0"
 
-# An installed copy has proofs/ inside this package. In a checkout, it lies beside it.
-if os.path.isfile(os.path.join(__path__[0], os.pardir, "proofs", "catalogue.py")):
+# Installing puts proofs/ inside this package. In a plain checkout, it lies beside it.
+if importlib.util.find_spec("exactdice.proofs") is None:
     __path__.append(os.path.dirname(__path__[0]))
 
 __all__ = [

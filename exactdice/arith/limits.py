@@ -73,5 +73,5 @@ STEPS = Limit(1_000_000_000, "steps")
 
 
 def steps(operations: int, digits: int) -> int:
-    """Estimate the steps of so many additions of numbers this long; a step is about 0.1 µs."""
+    """Estimate the steps of so many additions of numbers this long; a step is about 0.2 µs."""
     return int(operations) * (1 + int(digits) // 1000)

@@ -2,19 +2,22 @@
 
 from collections.abc import Collection
 
+from flint import arb
 from gmpy2 import mpq
 
 from exactdice.arith import limits
-from exactdice.arith.convert import Exact, to_sympy
+from exactdice.arith.convert import Exact, to_ball, to_sympy
 from exactdice.arith.lazy import lazy
 from exactdice.arith.recurrence import Recurrence
 from exactdice.arith.rings import INTEGERS
 from exactdice.errors import DiceError
 from exactdice.games.chain import Chain
 from exactdice.games.stepping import Stepper
-from exactdice.reals import Real
+from exactdice.reals.real import Real, computed
 from exactdice.reals.sequences import real_term
 from exactdice.waiting import Law
+
+_SHORT_WORK = 10**6
 
 
 class ChainLaw(Law):
@@ -86,7 +89,7 @@ class ChainLaw(Law):
             return self.tail.term(n)
         stepper, ring, last = self._stepper, self.chain.ring, self.last()
         n = n if last is None else min(n, last)
-        reached = ring.quotient(stepper.reached(n), stepper.scale * stepper.ratio**n)
+        reached = ring.quotient(stepper.reached(n), stepper.scale * ring.lift(stepper.ratio) ** n)
         return 1 - ring.exact(reached) / self._condition
 
     def pmf(self, n: int) -> Exact:
@@ -101,12 +104,30 @@ class ChainLaw(Law):
             digits = limits.digits_in_power(self._stepper.ratio, n)
             limits.FRACTION.check(digits, "the exact fraction", limits.USE_CERTIFIED)
 
+    def _is_rounded(self, n: int) -> bool:
+        """Tell whether stepping with rounded masses is much shorter than the exact ways."""
+        stepper = self._stepper
+        exact = stepper.work(min(n, self.last() or 2 * stepper.order))
+        return exact > _SHORT_WORK and stepper.work(n, is_exact=False) < 4 * exact
+
+    def _ball_sf(self, n: int, bits: int) -> arb:
+        return 1 - self._stepper.ball(n, bits) / to_ball(self._condition)
+
     def real_sf(self, n: int) -> Real:
+        last = self.last()
+        if last is not None and n >= last:
+            return Real(self.never())
+        if n < self._stepper.first:
+            return Real(1)
+        if self._is_rounded(n):
+            return computed(ChainLaw._ball_sf, self, n, exact=ChainLaw.sf)
         if self._is_stepped(n):
             return super().real_sf(n)
         return real_term(self._decaying, n) + Real(self.never())
 
     def real_pmf(self, n: int) -> Real:
+        if self._stepper.work(min(n, 2 * self._stepper.order)) > 30 * _SHORT_WORK and self._is_rounded(n):
+            return super().real_pmf(n)  # a last resort, since a chance of 0 is then a slow tie
         return Real(self.pmf(n)) if self._is_stepped(n) else real_term(self._drops, n)
 
     def pgf(self, z: Exact) -> Exact:

@@ -14,6 +14,7 @@ from exactdice.schemes.cases import Deal
 from exactdice.schemes.rejection import Rejection
 from exactdice.schemes.tree import Tree
 
+_PLAIN = "Roll until the table gives a result. Each roll has its own row."
 _WHOLE_TABLE = 24  # a rule with more rows is cut off
 _RARE = 10**6  # where fewer than one play in so many goes on
 _LISTED = 60  # the outcomes of one row
@@ -107,8 +108,8 @@ def _tree(rule: Tree, words: Words) -> list[str]:
         else lives[-1] * _RARE > rule.base ** (len(lives) - 1)
     ):
         lives.append(lives[-1] * rule.base - rule.deal(len(lives)).size)
-    is_plain = max(lives) == 1 and rule.base <= _LISTED**2
-    lines = [_PLAIN if is_plain else _scored(rule, words)]
+    is_plain = max(lives) == 1
+    lines = [words.order() * (rule.base > _NAMED) + _PLAIN if is_plain else _scored(rule, words)]
     for level, live in enumerate(lives[1:], 1):
         deal = rule.deal(level)
         phrases = _verdicts(deal, words, words.rolls if is_plain else _scores)
@@ -130,9 +131,6 @@ def _tree(rule: Tree, words: Words) -> list[str]:
             f"digits of the chances in base {brief(rule.base)}; play settles any rolls."
         )
     return lines
-
-
-_PLAIN = "Roll until the table gives a result. Each roll has its own row."
 
 
 def _scored(rule: Tree, words: Words) -> str:
@@ -162,8 +160,8 @@ def _by_counting(rule: Tree, words: Words, before: int, length: int | None) -> l
     elif wins == [length]:
         test = f"took a multiple of {length} rolls"
     else:
-        counts = " or ".join(map(str, wins))
-        test = f"took {counts} rolls, not counting whole groups of {length} before the last roll"
+        rests = " or ".join(str(count % length) for count in wins)
+        test = f"number of rolls, divided by {length}, leaves the remainder {rests}"
     return [
         f"Roll until you get something other than {_name(words.faces[-1])}.",
         f"You win if that {test}; otherwise you lose.",

@@ -9,6 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from exactdice import DiceError, Die, Game, LimitError, Real, Stop, until
+from exactdice.arith.convert import to_ball
+from exactdice.arith.precision import precision
+from exactdice.waiting.waiting_time import law_of
 from tests import naive
 from tests.benchmarks import chains
 
@@ -181,3 +184,24 @@ def test_symbols_have_no_quantile():
 def test_a_symbolic_die_may_come_after_a_plain_one():
     game = Game(lambda s, f: Stop(f) if s else 1, 0, lambda s: {"H": p, "T": 1 - p} if s else 1)
     assert game.outcomes["H"] == p
+
+
+@given(tables(), st.integers(0, 40))
+def test_rounded_stepping_encloses_the_exact_chance(table, n):
+    game = game_of(table)
+    wait = (game.given("a") if "a" in game.outcomes else game).duration
+    with precision(300):
+        ball = law_of(wait)._ball_sf(n, 100)
+    with precision(2000):
+        assert ball.contains(to_ball(wait.sf(n))) and ball.rad() < 2**-80
+
+
+def test_quantiles_of_a_large_game_are_those_of_its_formula():
+    wait = until.count(400, face=6).duration
+
+    def cdf(n):
+        return sum(Fraction(math.comb(n, k) * 5 ** (n - k), 6**n) for k in range(400, n + 1))
+
+    assert cdf(wait.median - 1) < Fraction(1, 2) <= cdf(wait.median)
+    assert wait.quantile(cdf(1000)) == 1000
+    assert wait.certified.cdf(399) == 0
