@@ -36,7 +36,7 @@ def digit_remainder(bound: Exact = N**-k) -> Verdict:
     """What k throws leave open."""
     proof = Proof(f"The wins after throw k have a chance of at most {bound}.", _DIGITS)
     most = tree.bet_shares(N - 1, N)
-    proof.equal("No digit can pass N - 1, since then no face loses:", most[1], 0)
+    proof.equal("No digit can pass N - 1, since the number of losing faces is then", most[1], 0)
     proof.above("With N = m + 1, the ratio 1/N is below 1:", 1, 1 / (m + 1))
     tail = sums.geometric_sum(most[0] / N ** (k + 1), 1 / N)
     proof.equal("So those wins add up to at most", tail, bound)
@@ -47,7 +47,7 @@ def digit_throws(mean: Exact = N / (N - 1)) -> Verdict:
     """The mean cost of the digit method."""
     proof = Proof(f"The digit method takes {mean} throws on average.", _DIGITS)
     deciding = Deal(tree.bet_shares(a(k), m + 1), [1, 1]).size
-    proof.equal("With N = m + 1, whatever the digit, m faces decide:", deciding, m)
+    proof.equal("With N = m + 1, whatever the digit, the number of faces that decide is", deciding, m)
     proof.series((1 / (m + 1)) ** k, k, mean.subs(N, m + 1))
     law = rejection.rounds_law(m, m + 1)
     proof.equal("The library's solver agrees:", law.mean(), mean.subs(N, m + 1))

@@ -45,7 +45,7 @@ def rejection_ends(chance: Exact = sympy.S.One) -> Verdict:
     """Rejection ends."""
     proof = Proof(f"Rejection ends with probability {chance}.", _CASES)
     proof.equal(
-        "The library finds no way to go on for ever:",
+        "The library's chance of going on for ever is",
         rejection.rounds_law(b, b + m).never(),
         1 - chance,
     )
@@ -57,7 +57,7 @@ def rejection_rounds(mean: Exact = N / b) -> Verdict:
     proof = Proof(f"Rejection takes {mean} rounds on average.", _CASES)
     proof.above("More than k rounds have the chance (m/N)^k, where", 1, m / (b + m))
     proof.series((m / (b + m)) ** k, k, mean.subs(N, b + m))
-    proof.equal("With m = 0 it is one round:", mean.subs(N, b), 1)
+    proof.equal("With m = 0, the number of rounds is", mean.subs(N, b), 1)
     law = rejection.rounds_law(b, b + m)
     proof.equal("The library's solver agrees:", law.mean(), mean.subs(N, b + m))
     return proof.verdict()

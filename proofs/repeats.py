@@ -21,12 +21,12 @@ _COMPARED = range(1, 9)
 def repeat_tail(tail: Exact = _FALLING) -> Verdict:
     """The tail is the falling product."""
     proof = Proof(f"The first i rolls all differ with chance {tail}.", f"{_FAIR}; 0 <= i <= n")
-    proof.equal("It holds for no rolls:", tail.subs(i, 0), 1)
+    proof.equal("For no rolls, the formula gives", tail.subs(i, 0), 1)
     longer = (tail * birthday.fresh_chance(n, i)).subs(n, i + j + 1)
     proof.equal(
         "One more fresh roll, with n = i + j + 1:", longer, tail.subs(i, i + 1).subs(n, i + j + 1)
     )
-    proof.equal("After n rolls, none is fresh:", birthday.fresh_chance(n, n), 0)
+    proof.equal("After n rolls, a fresh one has the chance", birthday.fresh_chance(n, n), 0)
     _compare(
         proof, lambda s: [FirstRepeat(s).sf(m) - tail.subs({n: s, i: m}) for m in range(s + 1)]
     )
@@ -43,13 +43,14 @@ def _telescopes(proof: Proof, summand: Exact, certificate: Exact, total: Exact) 
     """Show that summand * T(i), added for i from 1 to n, is the total, by Gosper's certificate."""
     following = certificate.subs(i, i + 1) * birthday.fresh_chance(n, i)
     proof.equal(
+        f"Add up ({summand}) T(i) for i from 1 to n. "
         f"With G(i) = ({certificate}) T(i), term i is G(i) - G(i + 1). Over T(i), that says",
         summand,
         certificate - following,
     )
-    proof.equal("The sum telescopes, and G(n + 1) is 0:", following.subs(i, n), 0)
+    proof.equal("The sum telescopes, and G(n + 1) is", following.subs(i, n), 0)
     proof.equal(
-        "What is left is G(1):", certificate.subs(i, 1) * birthday.fresh_chance(n, 0), total
+        "What is left is G(1), which is", certificate.subs(i, 1) * birthday.fresh_chance(n, 0), total
     )
 
 
@@ -79,7 +80,7 @@ def repeat_variance(variance: Exact = 2 * n - Q - Q**2) -> Verdict:
     proof = Proof(f"The variance of the rolls is {variance}, where Q = T(1) + ... + T(n).", _FAIR)
     chance = birthday.repeat_chance(n, i)
     _telescopes(proof, i**2 * chance + 1 - 2 * n * chance, (i - 1) ** 2, 0)
-    proof.equal("So the mean square of added rolls is 2n - Q, and", 2 * n - Q - Q**2, variance)
+    proof.equal("So the mean square of added rolls is 2n - Q, and the variance is", 2 * n - Q - Q**2, variance)
     proof.equal("The library's formula agrees:", birthday.variance_from(n, Q), variance)
     _compare(proof, lambda s: [to_sympy(FirstRepeat(s).variance) - variance.subs({n: s, Q: _q(s)})])
     return proof.verdict()

@@ -15,7 +15,7 @@ n, k = sympy.symbols("n k", integer=True, nonnegative=True)
 def geometric_finite(total: Exact = a * (1 - r**n) / (1 - r)) -> Verdict:
     """The finite geometric sum."""
     proof = Proof(f"The sum of a r^k for k < n is {total}.", "r is not 1; n is a whole number")
-    proof.equal("The empty sum is 0:", total.subs(n, 0), 0)
+    proof.equal("For n = 0, the formula gives", total.subs(n, 0), 0)
     proof.equal("Each further term is added:", total + a * r**n, total.subs(n, n + 1))
     proof.equal(
         "It is the library's infinite sum, less the same from term n on:",
@@ -30,8 +30,8 @@ def geometric_infinite(total: Exact = a / (1 - r)) -> Verdict:
     proof = Proof(f"The sum of a r^k for all k >= 0 is {total}.", "|r| < 1")
     proof.equal("This is the library's formula:", sums.geometric_sum(a, r), total)
     partial = total - r**n * total
-    proof.equal("The first 0 terms fall short of it by r^0 times it:", partial.subs(n, 0), 0)
-    proof.equal("So do n + 1 terms, if n do:", partial + a * r**n, partial.subs(n, n + 1))
+    proof.equal("The first n terms add up to (1 - r^n) times it. For n = 0, that is", partial.subs(n, 0), 0)
+    proof.equal("If it holds for n terms, it does for one more:", partial + a * r**n, partial.subs(n, n + 1))
     proof.above(
         "If r is not 0, put |r| = 1/(1 + h) with h > 0. Then (1 + h)^n >= 1 + n h by induction:",
         (1 + h) * (1 + n * h),
@@ -39,7 +39,7 @@ def geometric_infinite(total: Exact = a / (1 - r)) -> Verdict:
         or_equal=True,
     )
     bound = sympy.limit(1 / (1 + n * h), n, sympy.oo)
-    proof.equal("So |r|^n is at most 1/(1 + n h), whose limit is 0:", bound, 0)
+    proof.equal("So |r|^n is at most 1/(1 + n h), whose limit is", bound, 0)
     return proof.verdict()
 
 

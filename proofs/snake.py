@@ -64,7 +64,7 @@ def snake_powers(top: Exact = 1 - Power) -> Verdict:
         "E - M has an inverse, so we may multiply both sides by E - M on the right.",
         (unit - chain.matrix) * inverse == unit,
     )
-    proof.equal("For n = 0 both sides are 0:", top.subs(Power, 1), 0)
+    proof.equal("For n = 0 the sum is empty, and the right side is", top.subs(Power, 1), 0)
     step = sympy.expand(top + Power * (1 - M) - top.subs(Power, Power * M))
     proof.equal(
         "From n to n + 1, the left gains M^n (E - M). So does the right, with the gap", step, 0

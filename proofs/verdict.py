@@ -62,9 +62,10 @@ class Proof:
         self.steps: list[Step] = []
 
     def _relation(self, reason: str, holds: bool, left: Exact, sign: str, right: Exact) -> None:
+        sides = [right] if left == right else [left, right]  # "0 = 0" would tell nothing
         tex = {">=": r"\geq"}.get(sign, sign)
-        latex = f"{sympy.latex(left)} {tex} {sympy.latex(right)}"
-        self.steps.append(Step(reason, holds, True, f"{left} {sign} {right}", latex))
+        formula, latex = f" {sign} ".join(map(str, sides)), f" {tex} ".join(map(sympy.latex, sides))
+        self.steps.append(Step(reason, holds, True, formula, latex))
 
     def equal(self, reason: str, left: Exact, right: Exact) -> None:
         """Add the step that two expressions are the same for all values."""

@@ -1,5 +1,6 @@
 """Write a report as LaTeX that needs no package. Text stays text."""
 
+import itertools
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -20,6 +21,8 @@ _ESCAPES = {
     "π": r"\(\pi\)",
 }
 _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"rvc", strict=True))
+_NAMED = re.compile(r"\b(?:cdf|sf|factorial)(?=\()|(?<=/)pi\b|\brate(?=\^)")
+_SIGNS = {"<=": r"\leq", ">=": r"\geq", "*": r"\,", "...": r"\ldots ", r"\mathrm{pi}": r"\pi ", ". ": r".\ "}
 _WIDE = 90  # a longer cell goes below its table, where it can break into lines
 _PAGE = 40  # the rows of one tabular, which cannot break across pages
 _PIECE, _PARAGRAPH = 30, 30_000  # characters; TeX holds a whole paragraph in memory
@@ -37,6 +40,28 @@ def _character(character: str) -> str:
     if parts[0].isascii() and parts[0].isalpha() and parts[1:] in _ACCENTS:
         return f"\\{_ACCENTS[parts[1:]]}{{{parts[0]}}}"
     return " " if character.isspace() else f"(U+{ord(character):04X})"
+
+
+def with_mathematics(sentence: str) -> str:
+    """Return one of our own sentences, with its runs of symbols and numbers set as mathematics."""
+    words = sentence.split(" ")
+
+    def is_mathematics(place: int) -> bool:
+        if words[place].lower() == "a":  # it is the article, unless a sign is near
+            return any(re.search(r"[-+^<>=]", word) for word in words[max(0, place - 1) : place + 2])
+        return not re.search(r"[A-Za-z][A-Za-z0-9]", _NAMED.sub("", words[place]))
+
+    parts = []
+    for is_run, places in itertools.groupby(range(len(words)), is_mathematics):
+        text = " ".join(words[place] for place in places)
+        formula = re.sub(r"[:;,]$|(?<!\.)\.$", "", text) if is_run else ""
+        rest = escaped(text[len(formula) :])
+        formula = re.sub(r"(?:\*\*|\^)(?:\(([^()]*)\)|(-?\w+))", r"^{\1\2}", formula)
+        formula = _NAMED.sub(r"\\mathrm{\g<0>}", formula)
+        for sign, command in _SIGNS.items():
+            formula = formula.replace(sign, command)
+        parts.append(f"${formula}${rest}" if formula else rest)
+    return " ".join(parts)
 
 
 def report(report: Report) -> str:
@@ -61,7 +86,7 @@ def _table(table: Table) -> Iterator[str]:
         formula = re.sub(r"(\d+)/(\d+)", r"\\frac{\1}{\2}", text).replace("inf", r"\infty")
         return f"${formula}$" if formula else ""
 
-    begin = rf"\begin{{tabular}}{{{'l' * len(table.columns)}}}"
+    begin = rf"\medskip\noindent\begin{{tabular}}{{{'l' * len(table.columns)}}}"
     head = " & ".join(map(escaped, table.columns)) + r" \\ \hline"
     for first in range(0, len(table.rows), _PAGE):
         page = table.rows[first : first + _PAGE]

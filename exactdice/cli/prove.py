@@ -10,7 +10,7 @@ from exactdice.arith.text import brief
 from exactdice.cli import arguments
 from exactdice.cli.arguments import Commands, Options
 from exactdice.cli.formats import show, write
-from exactdice.cli.latex import escaped
+from exactdice.cli.latex import escaped, with_mathematics
 from exactdice.cli.report import Report, Table
 from exactdice.errors import DiceError
 
@@ -67,12 +67,14 @@ def _record(name: str, verdict: "Verdict") -> dict[str, object]:
 
 
 def _latex(name: str, verdict: "Verdict") -> str:
-    assumed = f" Assumptions: {escaped(verdict.assumptions)}." * bool(verdict.assumptions)
-    head = rf"\paragraph{{{escaped(name)} ({verdict.status}).}} {escaped(verdict.statement)}"
+    claim = verdict.statement + f" Assumptions: {verdict.assumptions}." * bool(verdict.assumptions)
+    head = rf"\paragraph{{{escaped(name)} ({verdict.status}).}} {with_mathematics(claim)}"
     items = map(_item, verdict.steps)
-    return "\n".join([head + assumed, r"\begin{enumerate}", *items, r"\end{enumerate}"])
+    return "\n".join([head, r"\begin{enumerate}", *items, r"\end{enumerate}"])
 
 
 def _item(step: "Step") -> str:
     formula = rf" \[ {step.latex} \]" * bool(step.latex)
-    return rf"\item {escaped(step.reason)}{formula}{' (This step fails.)' * (not step.holds)}"
+    if not step.holds:  # its reason may quote an error
+        return rf"\item {escaped(step.reason)}{formula} (This step fails.)"
+    return rf"\item {with_mathematics(step.reason)}{formula}"
