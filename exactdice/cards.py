@@ -28,6 +28,7 @@ from exactdice.extras import require
 Array = Any  # numpy is optional, so its class cannot be named
 
 _FIRST_TEN = Die(10)
+_ADVICE = "choose fewer cards or fewer different values"
 _HALF = 31  # limbs are added up in halves of so many bits, so that 2**31 of them fit an int64
 
 
@@ -106,20 +107,24 @@ class _Hands:
         # One limb from each value is added before the carry, and their sum must fit an int64.
         self._width = 62 - len(copies).bit_length()
         self._kinds = {(1, 0): 0}  # (the ways to draw the hand in one order, its cards) -> number
-        self._check()
+        self._words = self._checked_size()
         self._numpy = require("numpy", "deck")
 
-    def _check(self) -> None:
+    def _checked_size(self) -> int:
+        """Return the most words that are held at once, for each limb of the counters."""
         counts = fmpz_poly([1])  # of the hands with each sum
         for value, copies in self._copies.items():
             factor = fmpz_poly([1] * (min(copies, self._most // value) + 1)).inflate(value)
             counts = counts.mul_low(factor, self._most + 1)
         hands = list(map(int, counts.coeffs()))
-        # There are at most 2**s ways to write a sum s in order.
-        each = (self._widest // 2 + 1) * (self._most // self._width + 1) + 1
-        advice = "choose fewer cards or fewer different values"
-        limits.HANDS.check(max(hands) * each * (self._reach + 1), "the deck", advice)
-        limits.STEPS.check(sum(hands) * each * len(self._copies) // 30, "the deck", advice)
+        each = (self._widest + 1) // 2 + 2 + len(self._copies) // 8  # in words, with one limb
+        held = max(sum(hands[k : k + self._reach + 2]) for k in range(len(hands)))
+        limits.HANDS.check(held * each, "the deck", _ADVICE)
+        limits.STEPS.check(sum(hands) * each * len(self._copies) // 30, "the deck", _ADVICE)
+        # Each kind of hand is weighed in Python, which outweighs the rest if copies are many.
+        kinds = math.prod(math.comb(n + c, n) for c, n in Counter(self._copies.values()).items())
+        limits.STEPS.check(400 * sum(min(count, kinds) for count in hands), "the deck", _ADVICE)
+        return held * each
 
     def layers(self) -> Iterator[_Layer]:
         """Yield the layers, and keep only those that later ones draw on."""
@@ -186,6 +191,7 @@ class _Hands:
                 carry = limb >> self._width
                 limb &= (1 << self._width) - 1
             if np.any(carry):
+                limits.HANDS.check(self._words * (len(orders) + 1), "the deck", _ADVICE)
                 new.orders[gap] = np.vstack([orders, carry])
 
     def chance(self, layer: _Layer, gap: int) -> mpq:

@@ -47,7 +47,9 @@ def digit_throws(mean: Exact = N / (N - 1)) -> Verdict:
     """The mean cost of the digit method."""
     proof = Proof(f"The digit method takes {mean} throws on average.", _DIGITS)
     deciding = Deal(tree.bet_shares(a(k), m + 1), [1, 1]).size
-    proof.equal("With N = m + 1, whatever the digit, the number of faces that decide is", deciding, m)
+    proof.equal(
+        "With N = m + 1, whatever the digit, the number of faces that decide is", deciding, m
+    )
     proof.series((1 / (m + 1)) ** k, k, mean.subs(N, m + 1))
     law = rejection.rounds_law(m, m + 1)
     proof.equal("The library's solver agrees:", law.mean(), mean.subs(N, m + 1))

@@ -50,7 +50,9 @@ def _telescopes(proof: Proof, summand: Exact, certificate: Exact, total: Exact) 
     )
     proof.equal("The sum telescopes, and G(n + 1) is", following.subs(i, n), 0)
     proof.equal(
-        "What is left is G(1), which is", certificate.subs(i, 1) * birthday.fresh_chance(n, 0), total
+        "What is left is G(1), which is",
+        certificate.subs(i, 1) * birthday.fresh_chance(n, 0),
+        total,
     )
 
 
@@ -80,7 +82,11 @@ def repeat_variance(variance: Exact = 2 * n - Q - Q**2) -> Verdict:
     proof = Proof(f"The variance of the rolls is {variance}, where Q = T(1) + ... + T(n).", _FAIR)
     chance = birthday.repeat_chance(n, i)
     _telescopes(proof, i**2 * chance + 1 - 2 * n * chance, (i - 1) ** 2, 0)
-    proof.equal("So the mean square of added rolls is 2n - Q, and the variance is", 2 * n - Q - Q**2, variance)
+    proof.equal(
+        "So the mean square of added rolls is 2n - Q, and the variance is",
+        2 * n - Q - Q**2,
+        variance,
+    )
     proof.equal("The library's formula agrees:", birthday.variance_from(n, Q), variance)
     _compare(proof, lambda s: [to_sympy(FirstRepeat(s).variance) - variance.subs({n: s, Q: _q(s)})])
     return proof.verdict()

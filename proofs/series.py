@@ -30,8 +30,12 @@ def geometric_infinite(total: Exact = a / (1 - r)) -> Verdict:
     proof = Proof(f"The sum of a r^k for all k >= 0 is {total}.", "|r| < 1")
     proof.equal("This is the library's formula:", sums.geometric_sum(a, r), total)
     partial = total - r**n * total
-    proof.equal("The first n terms add up to (1 - r^n) times it. For n = 0, that is", partial.subs(n, 0), 0)
-    proof.equal("If it holds for n terms, it does for one more:", partial + a * r**n, partial.subs(n, n + 1))
+    proof.equal(
+        "The first n terms add up to (1 - r^n) times it. For n = 0, that is", partial.subs(n, 0), 0
+    )
+    proof.equal(
+        "If it holds for n terms, it does for one more:", partial + a * r**n, partial.subs(n, n + 1)
+    )
     proof.above(
         "If r is not 0, put |r| = 1/(1 + h) with h > 0. Then (1 + h)^n >= 1 + n h by induction:",
         (1 + h) * (1 + n * h),

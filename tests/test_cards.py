@@ -61,7 +61,9 @@ def test_the_real_deck(court, real, independent):
     assert float(snake.cdf(52)) == pytest.approx(independent, abs=1e-6)
 
 
-@pytest.mark.parametrize("deck", [{1: 10**9}, dict.fromkeys(range(1, 14), 16)])
+@pytest.mark.parametrize(
+    "deck", [{1: 10**9}, dict.fromkeys(range(1, 14), 16), dict.fromkeys(range(1, 5), 50)]
+)
 def test_decks_that_are_too_large_are_refused(deck):
     with pytest.raises(LimitError):
         card_trick(deck=deck)

@@ -3,12 +3,12 @@ import sys
 
 import pytest
 import sympy
-
-from exactdice import DiceError, Snake
-from exactdice.arith import sums
 from exactdice.proofs import claims, digits, geometric, identity, induction, rejection, repeats
 from exactdice.proofs import series as geometric_series
 from exactdice.proofs import snake as snake_claims
+
+from exactdice import DiceError, Snake
+from exactdice.arith import sums
 from exactdice.repeats import birthday
 from exactdice.schemes import rejection as rejection_rule
 from exactdice.schemes import tree

@@ -19,7 +19,16 @@ n = sympy.Symbol("n")
 
 def test_known_values():
     snake = Snake()
-    first = "1/6 7/36 25/108 91/324 337/972 1267/2916 137593/279936 890029/1679616".split(" ")
+    first = [
+        "1/6",
+        "7/36",
+        "25/108",
+        "91/324",
+        "337/972",
+        "1267/2916",
+        "137593/279936",
+        "890029/1679616",
+    ]
     assert [snake.cdf(k) for k in range(1, 9)] == list(map(Fraction, first))
     assert (snake.cdf(0), snake.cdf(50), snake.mean, snake.variance) == (0, FIFTY, 11, 110)
     assert [snake.quantile(p) for p in (0, "1/2", 0.9, "99%", 1)] == [0, 8, 25, 49, math.inf]

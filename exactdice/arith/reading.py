@@ -4,6 +4,7 @@ import math
 import numbers
 import re
 from decimal import Decimal
+from fractions import Fraction
 
 from gmpy2 import mpq, mpz
 
@@ -38,7 +39,7 @@ def rational(value: object, name: str) -> mpq:
     >>> rational("95%", "p") == rational(0.95, "p") == rational("19/20", "p")
     True
     """
-    if isinstance(value, int):
+    if isinstance(value, int | Fraction | mpq):  # in lowest terms, so GMP takes no gcd
         return mpq(value)
     if isinstance(value, numbers.Rational):
         return mpq(int(value.numerator), int(value.denominator))

@@ -22,7 +22,14 @@ _ESCAPES = {
 }
 _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"rvc", strict=True))
 _NAMED = re.compile(r"\b(?:cdf|sf|factorial)(?=\()|(?<=/)pi\b|\brate(?=\^)")
-_SIGNS = {"<=": r"\leq", ">=": r"\geq", "*": r"\,", "...": r"\ldots ", r"\mathrm{pi}": r"\pi ", ". ": r".\ "}
+_SIGNS = {
+    "<=": r"\leq",
+    ">=": r"\geq",
+    "*": r"\,",
+    "...": r"\ldots ",
+    r"\mathrm{pi}": r"\pi ",
+    ". ": r".\ ",
+}
 _WIDE = 90  # a longer cell goes below its table, where it can break into lines
 _PAGE = 40  # the rows of one tabular, which cannot break across pages
 _PIECE, _PARAGRAPH = 30, 30_000  # characters; TeX holds a whole paragraph in memory
@@ -48,7 +55,9 @@ def with_mathematics(sentence: str) -> str:
 
     def is_mathematics(place: int) -> bool:
         if words[place].lower() == "a":  # it is the article, unless a sign is near
-            return any(re.search(r"[-+^<>=]", word) for word in words[max(0, place - 1) : place + 2])
+            return any(
+                re.search(r"[-+^<>=]", word) for word in words[max(0, place - 1) : place + 2]
+            )
         return not re.search(r"[A-Za-z][A-Za-z0-9]", _NAMED.sub("", words[place]))
 
     parts = []

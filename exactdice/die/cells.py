@@ -36,12 +36,16 @@ _POINT, _COMMA = _style(".", ","), _style(",", ".")
 
 def is_number(cell: str) -> bool:
     """Tell whether the cell is a number in either style."""
+    if cell.isascii() and cell.isdigit():
+        return True
     text = cell.translate(_SPELLINGS).strip()
     return any(pattern.fullmatch(text) for pattern in (_POINT, _COMMA, _FRACTION))
 
 
 def read_face(cell: str) -> int | str:
     """Return a whole number as an int, and any other face as it is. 1.000 may be 1000."""
+    if cell.isascii() and cell.isdigit() and len(cell) < 100:
+        return int(cell)
     text = cell.translate(_SPELLINGS)
     if re.fullmatch(r"-?[0-9]([.,][0-9]+)?[eE]\+[0-9]{2}", text):  # a cell formatted as scientific
         number = rational(text.replace(",", "."), "a face")

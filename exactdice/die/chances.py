@@ -30,18 +30,18 @@ class Chances(Mapping[Face, Exact]):
     def __getitem__(self, face: Face) -> Exact:
         if face not in self:
             return Fraction(0)
-        weight = self._weights[face]
+        weight = self._weights[as_key(face)]
         return public((mpq(weight) if isinstance(weight, int) else weight) / self._total)
 
     def __contains__(self, face: object) -> bool:
         try:
-            return face in self._weights
+            return as_key(face) in self._weights
         except TypeError:  # it is unhashable
             return False
 
     def get(self, face: Face, default: Any = None) -> Exact:
         """Return the chance of a face that can occur, else the default."""
-        return default if face not in self._weights else self[face]
+        return self[face] if face in self else default  # noqa: SIM401
 
     def __iter__(self) -> Iterator[Face]:
         return iter(self._weights)
@@ -78,6 +78,11 @@ class Chances(Mapping[Face, Exact]):
         return draw(ax, list(self), list(self.values()), self._label, "")
 
 
+def as_key(face: Face) -> Face:
+    """Return a list as a tuple, so that the pattern [6, 6] finds the outcome (6, 6)."""
+    return tuple(face) if isinstance(face, list) else face
+
+
 def sides(chances: Chances) -> int:
     """Return the number of faces, which `len` cannot do past 2**63."""
     weights = chances._weights
@@ -93,7 +98,7 @@ def abridged(table: Mapping[Face, Exact], size: int) -> str:
 def selected(chances: Chances, outcome: Any) -> list[Face]:
     """Return the outcome, or those that pass a predicate, if any of them can occur."""
     if outcome in chances:
-        return [outcome]
+        return [as_key(outcome)]
     if not callable(outcome):
         raise DiceError(
             f"the outcome {brief(outcome)} is impossible, so it cannot be given; "

@@ -6,6 +6,7 @@ from typing import Any
 from exactdice.arith import limits
 from exactdice.arith.text import brief
 from exactdice.die import Die
+from exactdice.die.chances import as_key
 from exactdice.die.die import weights
 from exactdice.die.weights import Face
 from exactdice.errors import DiceError
@@ -51,7 +52,7 @@ def _faces(pattern: Any, die: Die) -> Sequence[Face]:
         raise DiceError(
             f"a pattern is a list of faces or text, such as [6, 6]; got {brief(pattern)}"
         )
-    faces = list(pattern)
+    faces = list(map(as_key, pattern))
     if not faces:
         raise DiceError("a pattern needs at least one face")
     limits.ROWS.check(len(faces), "the pattern")

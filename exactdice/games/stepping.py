@@ -94,13 +94,13 @@ class Stepper:
             seen |= front
         return 0
 
-    def reached(self, n: int) -> Element:
+    def reached(self, n: int, advice: str = "") -> Element:
         """Return the numerator of the chance of having reached a goal within n rolls."""
         with self._lock:
             if n >= len(self._reached):
                 size = self._digits(n) * (n // 2 + len(self._rows))
-                limits.MEMORY.check(size, _SUBJECT, self._advice)
-                limits.STEPS.check(self.work(n), _SUBJECT, self._advice)
+                limits.MEMORY.check(size, _SUBJECT, advice or self._advice)
+                limits.STEPS.check(self.work(n), _SUBJECT, advice or self._advice)
             for _ in progress(range(len(self._reached), n + 1), "rolling", n):
                 masses, arrived = self._rolled(self._masses)
                 self._reached.append(self._reached[-1] * self.ratio + arrived)
@@ -149,7 +149,7 @@ class Stepper:
     def tail(self, condition: Exact) -> Recurrence:
         """Return the sequence 1 - P(a goal within n rolls) / condition."""
         length = 2 * self.order
-        self.reached(length - 1)
+        self.reached(length - 1, _FEWER)
         whole, part = self.scale * condition.numerator, condition.denominator
         ratio = mpz(self.ratio)
         terms = [whole * ratio**n - part * c for n, c in enumerate(self._reached[:length])]

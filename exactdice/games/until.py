@@ -8,7 +8,7 @@ from exactdice.arith import limits
 from exactdice.arith.convert import Exact, is_sympy, public
 from exactdice.arith.reading import rational, whole
 from exactdice.arith.text import brief
-from exactdice.die.chances import sides
+from exactdice.die.chances import as_key, sides
 from exactdice.die.die import Die, DieLike, is_fair, is_symbolic, number, weight_counts, weights
 from exactdice.die.weights import Face
 from exactdice.errors import DiceError
@@ -61,7 +61,7 @@ def count(times: int, die: DieLike = 6, face: Face = None) -> Game:
         check_face(face, die)
         _STATES.check(times, "the count")
         name = _name("count", times, die=die, face=face)
-        return Stock(name, partial(steps.count_face, times, face), 0, die)
+        return Stock(name, partial(steps.count_face, times, as_key(face)), 0, die)
     name, step = _name("count", times, die=die), partial(steps.count_any, times)
     if is_symbolic(die):
         return Stock(name, step, frozenset(), die)

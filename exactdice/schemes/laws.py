@@ -93,7 +93,9 @@ class TreeLaw(Law):
         return self._tail_sum(2) - self._tail_sum(0) ** 2
 
     def _ball_tail_sum(self, slope: int, bits: int) -> arb:
-        most = self._total * sum(self._counts.values())  # sf(n) is below this over N**n
+        most = (
+            self._total * sum(self._counts.values()) // self._mass + 1
+        )  # sf(n) is below this over N**n
         count = _enough(bits + most.bit_length(), self._base)
         return to_ball(self._partial_sum(0, count, slope, 1)) + most * _rest(count, self._base)
 

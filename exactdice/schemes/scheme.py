@@ -10,7 +10,7 @@ from typing import Any, Self
 from exactdice.arith.convert import is_sympy
 from exactdice.arith.lazy import Forgetful, lazy
 from exactdice.arith.text import brief
-from exactdice.die.chances import selected, sides
+from exactdice.die.chances import as_key, selected, sides
 from exactdice.die.die import Die, DieLike, is_fair, is_symbolic, ordered_faces, with_real_chances
 from exactdice.die.weights import Face
 from exactdice.errors import DiceError
@@ -140,7 +140,7 @@ class Scheme(Forgetful):
         if roll not in self._die:
             raise DiceError(f"the roll {brief(roll)} is not a face of {brief(self._die)}")
         throws = self._throws
-        return throws.index(int(roll)) if isinstance(throws, range) else throws[roll]
+        return throws.index(int(roll)) if isinstance(throws, range) else throws[as_key(roll)]
 
     def sample(self, rng: random.Random | None = None) -> Any:
         """Return a random outcome, without bias. The default source is SystemRandom."""

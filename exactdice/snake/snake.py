@@ -117,8 +117,7 @@ class Snake(WaitingTime):
 
 def recurrence_of(snake: Snake) -> Recurrence:
     """Return the recurrence from which sf(n) is computed."""
-    if snake._law.is_symbolic:
-        raise DiceError("this needs numbers, but the weights have symbols; substitute them")
+    snake._law.check_numeric()
     return snake._law.tail
 
 

@@ -9,7 +9,6 @@ from exactdice.arith import limits
 from exactdice.arith.convert import Exact
 from exactdice.arith.reading import probability, whole
 from exactdice.arith.search import least
-from exactdice.errors import DiceError
 from exactdice.reals import Real
 from exactdice.waiting.law import Law
 
@@ -20,8 +19,7 @@ class Certified:
     __slots__ = ("_law",)
 
     def __init__(self, law: Law) -> None:
-        if law.is_symbolic:
-            raise DiceError("this needs numbers, but the weights have symbols; substitute them")
+        law.check_numeric()
         self._law = law
 
     def pmf(self, n: int) -> Real:

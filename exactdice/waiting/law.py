@@ -9,6 +9,7 @@ from gmpy2 import mpq
 from exactdice.arith import limits
 from exactdice.arith.convert import Exact, to_sympy
 from exactdice.arith.lazy import Forgetful
+from exactdice.errors import DiceError
 from exactdice.reals import Real
 
 
@@ -35,6 +36,11 @@ class Law(Forgetful, ABC):
     @abstractmethod
     def last(self) -> int | None:
         """Return the least n with sf(n) == never(), or None if sf only tends to it."""
+
+    def check_numeric(self) -> None:
+        """Raise DiceError if the weights have symbols."""
+        if self.is_symbolic:
+            raise DiceError("this needs numbers, but the weights have symbols; substitute them")
 
     def never(self) -> Exact:
         """Return the chance that T is infinite."""

@@ -169,3 +169,12 @@ def test_bad_rules_are_refused(make):
 def test_rules_that_are_too_large_are_refused(ask):
     with pytest.raises(LimitError):
         ask()
+
+
+def test_a_list_stands_for_the_tuple_with_its_faces():
+    race = until.pattern([6, 6], [1, 2])
+    assert race.outcomes[[6, 6]] == race.outcomes[6, 6] == Fraction(6, 13)
+    assert race.given([6, 6]).outcomes == {(6, 6): 1}
+    pairs = Die(2).rolls(2)
+    assert until.count(1, pairs, [1, 2]).duration.mean == 4
+    assert until.pattern([[1, 2]], die=pairs).duration.mean == 4

@@ -40,8 +40,13 @@ def by_mpmath(tree):
     name, *parts = tree
     x, *rest = map(by_mpmath, parts)
     special = {
-        **{"+": mpmath.fadd, "-": mpmath.fsub, "*": mpmath.fmul, "/": mpmath.fdiv},
-        **{"^": mpmath.power, "abs": abs, "cbrt": lambda x: mpmath.sign(x) * mpmath.cbrt(abs(x))},
+        "+": mpmath.fadd,
+        "-": mpmath.fsub,
+        "*": mpmath.fmul,
+        "/": mpmath.fdiv,
+        "^": mpmath.power,
+        "abs": abs,
+        "cbrt": lambda x: mpmath.sign(x) * mpmath.cbrt(abs(x)),
     }
     try:
         value = (special.get(name) or getattr(mpmath, name))(x, *rest)
