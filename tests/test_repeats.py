@@ -118,7 +118,7 @@ def test_longer_hashes_agree_with_mpmath(bits):
             )
 
         assert tail(wait.median) <= 0.5 < tail(wait.median - 1)
-        # Ramanujan's series, as in Knuth's The Art of Computer Programming, 1.2.11.3
+        # The first terms of Ramanujan's asymptotic series
         root = mpmath.sqrt(mpmath.pi / 2 / n)
         mean = 1 + n * root - mpmath.mpf(1) / 3 + root / 12 - 4 / (135 * n)
         assert abs(mpmath.mpf(wait.certified.mean.decimal(60)) - mean) < 1e-55

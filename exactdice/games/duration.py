@@ -126,9 +126,8 @@ class ChainLaw(Law):
         return real_term(self._decaying, n) + Real(self.never())
 
     def real_pmf(self, n: int) -> Real:
-        if self._stepper.work(
-            min(n, 2 * self._stepper.order)
-        ) > 30 * _SHORT_WORK and self._is_rounded(n):
+        is_long = self._stepper.work(min(n, 2 * self._stepper.order)) > 30 * _SHORT_WORK
+        if is_long and self._is_rounded(n):
             return super().real_pmf(n)  # a last resort, since a chance of 0 is then a slow tie
         return Real(self.pmf(n)) if self._is_stepped(n) else real_term(self._drops, n)
 

@@ -6,7 +6,7 @@ from typing import Any
 from exactdice.arith.convert import Exact, public
 from exactdice.arith.lazy import lazy
 from exactdice.die import Die
-from exactdice.die.chances import Chances
+from exactdice.die.chances import Chances, sides
 from exactdice.die.die import is_fair, total_weight, weights
 from exactdice.games import rewards
 from exactdice.games.duration import ChainLaw
@@ -57,7 +57,7 @@ class Shortcut(Stock):
 
     @property
     def _is_conditioned(self) -> bool:
-        return self._kept is not None and len(self._kept) < len(self._all_outcomes)
+        return self._kept is not None and len(self._kept) < sides(self._all_outcomes)
 
     @lazy
     def _law(self) -> Law:
@@ -71,6 +71,8 @@ class Shortcut(Stock):
         outcomes = self._all_outcomes
         if self._kept is None:
             return outcomes
+        if len(self._kept) == 1:  # which spares listing a huge die
+            return Die(self._kept)
         return Die({face: w for face, w in weights(outcomes).items() if face in self._kept})
 
     def _expected(self, reward: rewards.Reward) -> Exact:

@@ -64,8 +64,9 @@ class Stepper:
             here = 1 + max(level.get(j, -1) for i in part for j, _ in self._rows[i])
             level.update(dict.fromkeys(part, here))
             levels += [set()] * (here == len(levels))
-            stays = str(dict(self._rows[part[0]]).get(part[0], ""))
-            levels[here].add(stays if len(part) == 1 else tuple(part))
+            stays = dict(self._rows[part[0]]).get(part[0], 0)
+            kind = stays if isinstance(stays, int) else str(stays)  # a polynomial has no hash
+            levels[here].add(kind if len(part) == 1 else tuple(part))
         return levels
 
     @lazy
@@ -81,7 +82,7 @@ class Stepper:
     @lazy
     def last(self) -> int | None:
         """The most rolls that a play can take to reach a goal, if there is a most."""
-        return len(self._levels) if all(kinds == {""} for kinds in self._levels) else None
+        return len(self._levels) if all(kinds == {0} for kinds in self._levels) else None
 
     @lazy
     def first(self) -> int:

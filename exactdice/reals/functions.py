@@ -7,7 +7,8 @@ from flint import fmpq, fmpz
 from gmpy2 import mpq
 
 from exactdice.arith import limits
-from exactdice.arith.convert import to_fmpq, to_mpq
+from exactdice.arith.convert import to_ball, to_fmpq, to_mpq
+from exactdice.arith.precision import precision
 from exactdice.errors import DiceError
 from exactdice.reals.algebra import (
     checked_sign,
@@ -81,7 +82,10 @@ def power(base: Form, exponent: Form) -> Form:
         return rational_power(base, exponent.constant)
     side = checked_sign(base, "the base of a power")
     if side < 0:
-        raise DiceError("a negative number has no real power with this exponent")
+        whole = mpq(floor(exponent))  # undecided, if the exponent may be a whole number
+        if checked_sign(exponent - number(whole), "the exponent's distance from a whole number"):
+            raise DiceError("a negative number has no real power with this exponent")
+        return rational_power(base, whole)
     if side == 0:
         return rational_power(ZERO, mpq(checked_sign(exponent, "the exponent of 0")))
     return exp(multiply(exponent, log(settled(base))))
@@ -117,9 +121,17 @@ def _wave(x: Form, quarters: int) -> Form:
     if leans_negative(x):
         x, quarters = -x, -quarters
     _bounded(x, limits.GAMMA, "a trigonometric function")
-    name = "sin" if quarters % 2 else "cos"
-    value = _inner(x, "a" + name) or atomic(name, x)
+    value = _of_angle("sin" if quarters % 2 else "cos", x)
     return -value if quarters % 4 in (1, 2) else value
+
+
+def _of_angle(name: str, x: Form) -> Form:
+    """Return sin(x) or cos(x). If x is an arc, they follow from its triangle."""
+    if (sine := _inner(x, "asin")) is not None:
+        return sine if name == "sin" else sqrt(ONE - multiply(sine, sine))
+    if (slope := _inner(x, "atan")) is not None:
+        return divide(slope if name == "sin" else ONE, sqrt(ONE + multiply(slope, slope)))
+    return atomic(name, x)
 
 
 def _sin(x: Form) -> Form:
@@ -170,7 +182,9 @@ def _acos(x: Form) -> Form:
 def _atan(x: Form) -> Form:
     if not x.terms:
         return ZERO
-    return _arc("atan", x, lambda angle: _sin(angle) - multiply(x, _cos(angle)))
+    side = -1 if leans_negative(x) else 1
+    slope = x.scaled(side)
+    return _arc("atan", slope, lambda a: _sin(a) - multiply(slope, _cos(a))).scaled(side)
 
 
 def _sinh(x: Form) -> Form:
@@ -257,6 +271,25 @@ def _of_reciprocal(function: Function) -> Function:
     return lambda x: function(settled(divide(ONE, x)))
 
 
+def _undoing(name: str, inverse: Function) -> Function:
+    """Return the inverse, which also knows name(r) for a simple rational r, and gives r back.
+
+    These functions turn only at multiples of pi/2. So they take each value once on a ball that
+    holds none, and if that ball holds both r and the result, the two are equal.
+    """
+
+    def undo(x: Form) -> Form:
+        result = inverse(x)
+        guess = None if x.is_algebraic else guess_rational(result, 2**32)
+        if not guess or FUNCTIONS[name](number(guess)) != x:
+            return result
+        with precision(128):
+            may_turn = (2 * enclose(result, 128).union(to_ball(guess))).sin().contains(0)
+        return result if may_turn else number(guess)
+
+    return undo
+
+
 CONSTANTS: dict[str, Form] = {
     "pi": PI,
     "π": PI,
@@ -303,7 +336,11 @@ FUNCTIONS: dict[str, Callable[..., Form]] = {
     "gamma": _gamma,
     "zeta": _zeta,
     "erf": _erf,
-    **{prefix + name: inverse for name, inverse in _INVERSES.items() for prefix in ("a", "arc")},
+    **{
+        prefix + name: _undoing(name, inverse)
+        for name, inverse in _INVERSES.items()
+        for prefix in ("a", "arc")
+    },
 }
 
 

@@ -205,3 +205,10 @@ def test_quantiles_of_a_large_game_are_those_of_its_formula():
     assert cdf(wait.median - 1) < Fraction(1, 2) <= cdf(wait.median)
     assert wait.quantile(cdf(1000)) == 1000
     assert wait.certified.cdf(399) == 0
+
+
+def test_weights_may_be_longer_than_python_prints():
+    rare = Fraction(1, 10**5000)
+    wait = until.pattern("H", die={"H": rare, "T": 1 - rare}).duration
+    assert (wait.mean, wait.sf(9)) == (1 / rare, (1 - rare) ** 9)
+    assert "digits" in repr(wait)

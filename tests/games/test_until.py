@@ -125,6 +125,8 @@ def test_rules_use_their_structure():
         until.collect(100).expected(lambda _, f: f)
         == until.collect(100).duration.mean * Die(100).mean
     )
+    assert until.run(2, 2**64).given(5).duration.mean == 2**64 + 1
+    assert until.run(2, 2**64).given(5).outcomes == {5: 1}
     assert until.count(3, 365).given(7).duration.median == 88
     loaded = until.collect({face: 1 + face % 7 for face in range(60)}).duration
     assert loaded.cdf(loaded.median - 1) < Fraction(1, 2) <= loaded.cdf(loaded.median)

@@ -8,7 +8,7 @@ import sympy
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from exactdice import DiceError, LimitError, Real
+from exactdice import DiceError, LimitError, Real, UndecidedError
 from exactdice.reals.functions import FUNCTIONS
 
 LEAVES = st.sampled_from(
@@ -103,6 +103,12 @@ def test_each_function_has_mpmaths_value_and_domain(name, argument):
         ("zeta(2)/pi^2", "1/6"),
         ("gamma(1/2)^2/pi", 1),
         ("cos(pi/5) - phi/2", 0),
+        ("sin(acos(3/5))", "4/5"),
+        ("cos(atan(-3/4))", "4/5"),
+        ("cot(atan(4))", "1/4"),
+        ("acos(cos(3))", 3),
+        ("acosh(cosh(-2))", 2),
+        ("atan(tan(1/4)) + atanh(tanh(5))", "21/4"),
     ],
 )
 def test_the_grammar_reads_as_python_does_and_folds_rationals(expression, value):
@@ -118,6 +124,8 @@ def test_the_grammar_reads_as_python_does_and_folds_rationals(expression, value)
         ('__import__("os")', DiceError, "unknown name"),
         ("log(-1)", DiceError, "positive"),
         ("1/(pi-pi)", DiceError, "division by zero"),
+        ("(-2)^pi", DiceError, "no real power"),
+        ("(-2)^(sin(1)^2 + cos(1)^2)", UndecidedError, "boundary"),
         ("1/0", DiceError, "division by zero"),
         ("pie", DiceError, "did you mean pi"),
         ("2 pi", DiceError, "expected one of"),
@@ -154,3 +162,8 @@ def test_arithmetic_and_comparison():
     assert pickle.loads(pickle.dumps(x + 1)) == x + 1
     with pytest.raises(TypeError):
         hash(x)
+
+
+def test_an_inverse_undoes_a_function_only_on_its_own_branch():
+    assert Real("acos(cos(4))").decimal(30) == Real("2*pi - 4").decimal(30)
+    assert Real("atan(tan(2))").decimal(30) == Real("2 - pi").decimal(30)
