@@ -8,8 +8,9 @@ from exactdice.arith.reading import rational
 from exactdice.arith.text import brief
 from exactdice.errors import DiceError
 from exactdice.reals.algebra import multiply
+from exactdice.reals.elementary import power
 from exactdice.reals.forms import ONE, Form, number, total
-from exactdice.reals.functions import CONSTANTS, FUNCTIONS, call, power
+from exactdice.reals.functions import CONSTANTS, FUNCTIONS, call
 
 _CONSTANTS = {
     "Pi": "pi",

@@ -19,8 +19,9 @@ from exactdice.arith.reading import DECIMAL, decimal_parts
 from exactdice.arith.text import brief
 from exactdice.errors import DiceError
 from exactdice.reals.algebra import divide, multiply, times_power
+from exactdice.reals.elementary import power
 from exactdice.reals.forms import Form, number
-from exactdice.reals.functions import CONSTANTS, FUNCTIONS, call, power
+from exactdice.reals.functions import CONSTANTS, FUNCTIONS, call
 
 _TOKEN = re.compile(rf"(?P<number>{DECIMAL})|(?P<name>[^\W\d]\w*)|\*\*|\S")
 _TYPESET = str.maketrans("\N{MINUS SIGN}\N{MULTIPLICATION SIGN}\N{DIVISION SIGN}", "-*/")

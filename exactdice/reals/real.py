@@ -18,7 +18,7 @@ from exactdice.arith.radix import ALPHABET
 from exactdice.arith.reading import rational, whole
 from exactdice.arith.text import brief, fraction_text
 from exactdice.errors import DiceError, UndecidedError
-from exactdice.reals import algebra, balls, decide, digits, forms, functions
+from exactdice.reals import algebra, balls, decide, digits, elementary, forms
 from exactdice.reals.forms import Form
 from exactdice.reals.from_sympy import from_sympy
 from exactdice.reals.parser import parse
@@ -157,7 +157,7 @@ class Real:
         return Real(-self._form)
 
     def __abs__(self) -> "Real":
-        return Real(functions.absolute(self._form))
+        return Real(elementary.absolute(self._form))
 
     __add__ = __radd__ = _arithmetic(operator.add)
     __mul__ = __rmul__ = _arithmetic(algebra.multiply)
@@ -165,8 +165,8 @@ class Real:
     __rsub__ = _arithmetic(operator.sub, reflected=True)
     __truediv__ = _arithmetic(algebra.divide)
     __rtruediv__ = _arithmetic(algebra.divide, reflected=True)
-    __pow__ = _arithmetic(functions.power)
-    __rpow__ = _arithmetic(functions.power, reflected=True)
+    __pow__ = _arithmetic(elementary.power)
+    __rpow__ = _arithmetic(elementary.power, reflected=True)
     __lt__ = _comparison(operator.lt)
     __le__ = _comparison(operator.le)
     __gt__ = _comparison(operator.gt)
