@@ -123,7 +123,7 @@ def _separator(text: str) -> str:
 def _rows(text: str, separator: str) -> list[Row]:
     if separator == " ":
         lines = [line.strip() for line in text.split("\n")]
-        found = ((line, _LAST_NUMBER.fullmatch(line[:1000])) for line in lines)
+        found = ((line, _LAST_NUMBER.fullmatch(line)) for line in lines)
         split = [(n, list(m.groups()) if m else [line]) for n, (line, m) in enumerate(found, 1)]
     else:
         reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)

@@ -120,3 +120,8 @@ def test_files_that_cannot_be_read(read, tmp_path):
             Die.read(path)
     with pytest.raises(LimitError):
         read(b"1,1\n" * (limits.FILE.most // 4 + 1))
+
+
+@pytest.mark.parametrize("separator", [" ", ","])
+def test_a_long_weight_is_read_whole(read, separator):
+    assert read(f"H{separator}1\nT{separator}{10**1200}\n") == Die({"H": 1, "T": 10**1200})
