@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import sympy
 
 from exactdice.arith.convert import Exact, to_sympy
-from exactdice.arith.reading import rational
+from exactdice.arith.reading import rational, without_floats
 from exactdice.arith.text import brief
 from exactdice.errors import DiceError
 from exactdice.reals import Real
@@ -21,7 +21,7 @@ def expression(value: Exact) -> Exact:
         return to_sympy(rational(value, "a term that is not a sympy expression"))
     if not isinstance(value, sympy.Expr) or value.is_Matrix:
         raise DiceError(f"expected one expression for a number, got {brief(value)}")
-    return value.xreplace({x: to_sympy(rational(x, "a number")) for x in value.atoms(sympy.Float)})
+    return without_floats(value, "a number")
 
 
 def is_zero(difference: Exact) -> bool:

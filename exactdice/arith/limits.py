@@ -72,6 +72,13 @@ MEMORY = Limit(2_000_000_000, "digits")
 STEPS = Limit(1_000_000_000, "steps")
 
 
+def check_fraction(base: int, exponent: int) -> int:
+    """Refuse a fraction over base**exponent that is too long; else return its digits."""
+    digits = digits_in_power(base, exponent)
+    FRACTION.check(digits, "the exact fraction", USE_CERTIFIED)
+    return digits
+
+
 def steps(operations: int, digits: int) -> int:
     """Estimate the steps of so many additions of numbers this long; a step is about 0.2 µs."""
     return int(operations) * (1 + int(digits) // 1000)

@@ -9,7 +9,7 @@ from fractions import Fraction
 from gmpy2 import mpq, mpz
 
 from exactdice.arith import limits
-from exactdice.arith.convert import is_sympy
+from exactdice.arith.convert import Exact, is_sympy, to_sympy
 from exactdice.arith.text import brief
 from exactdice.errors import DiceError
 
@@ -67,6 +67,14 @@ def probability(value: object) -> mpq:
     if not 0 <= number <= 1:
         raise DiceError(f"probability must be between 0 and 1, got {brief(number)}")
     return number
+
+
+def without_floats(expression: Exact, name: str) -> Exact:
+    """Return a sympy expression with each float in it read as a rational."""
+    import sympy
+
+    floats = expression.atoms(sympy.Float)
+    return expression.xreplace({x: to_sympy(rational(x, name)) for x in floats})
 
 
 def _from_float(value: object, name: str) -> mpq:

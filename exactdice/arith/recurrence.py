@@ -16,6 +16,14 @@ from exactdice.arith.progress import progress
 _CACHED_BITS = 2**32
 
 
+def power_of_x(exponent: int, modulus: fmpz_poly | fmpq_poly) -> fmpz_poly | fmpq_poly:
+    """Return x**exponent modulo a monic polynomial."""
+    power = type(modulus)([1])
+    for bit in progress(f"{exponent:b}", "squaring", exponent.bit_length()):
+        power = (power * power).left_shift(int(bit)) % modulus
+    return power
+
+
 class Recurrence(Forgetful):
     """The sequence a[n] / (scale * ratio**n), where sum(a[n] * z**n) = top(z) / bottom(z).
 
@@ -71,22 +79,15 @@ class Recurrence(Forgetful):
         elif not self.order:
             return Fraction(0)
         else:
-            digits = limits.digits_in_power(self.ratio, n)
-            limits.FRACTION.check(digits, "the exact fraction", limits.USE_CERTIFIED)
+            digits = limits.check_fraction(self.ratio, n)
             size = digits * self.order
             limits.POLYNOMIAL.check(size, "the exact fraction", limits.USE_CERTIFIED)
             half, odd = divmod(n - self.delay, 2)
             head = self.head[self.delay + odd :]
             with precision(size):
-                r = self._power(half).coeffs()
+                r = power_of_x(half, self.characteristic).coeffs()
                 whole = sum(c * sum(map(mul, r, head[i : i + len(r)])) for i, c in enumerate(r))
         return over_smooth(int(whole), self.scale * mpz(self.ratio) ** n, self.scale * self.ratio)
-
-    def _power(self, exponent: int) -> fmpz_poly:
-        power = fmpz_poly([1])
-        for bit in progress(f"{exponent:b}", "squaring", exponent.bit_length()):
-            power = (power * power).left_shift(int(bit)) % self.characteristic
-        return power
 
     def ball(self, n: int, bits: int) -> arb:
         """Return a ball around term n, worked out with at least this many bits."""

@@ -7,6 +7,7 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
+from fractions import Fraction
 from typing import Any, TypeAlias
 
 from exactdice.arith import limits
@@ -16,7 +17,7 @@ from exactdice.arith.text import brief
 from exactdice.die import notation
 from exactdice.die.chances import Chances, abridged, sides
 from exactdice.die.sums import summed
-from exactdice.die.weights import Face, Uniform, Weights, counted, normalised
+from exactdice.die.weights import Face, Uniform, Weights, counted, merged, normalised
 from exactdice.errors import DiceError
 from exactdice.reals import Real
 
@@ -58,14 +59,14 @@ class Die(Chances):
     def mean(self) -> Exact:
         """The mean face."""
         if isinstance(self._weights, Uniform):
-            return public(rational(self._weights.faces[0] + self._weights.faces[-1], "") / 2)
+            return Fraction(self._weights.faces[0] + self._weights.faces[-1], 2)
         return public(self._moment(1))
 
     @property
     def variance(self) -> Exact:
         """The variance of the face."""
         if isinstance(self._weights, Uniform):
-            return public(rational((sides(self) ** 2 - 1) * self._weights.faces.step**2, "") / 12)
+            return Fraction((sides(self) ** 2 - 1) * self._weights.faces.step**2, 12)
         return public(self._moment(2) - self._moment(1) ** 2)
 
     def _moment(self, order: int) -> Exact:
@@ -74,9 +75,9 @@ class Die(Chances):
 
     def total(self, count: int) -> "Die":
         """Return the sum of `count` rolls."""
-        table = _merged((number(face), w) for face, w in weights(self).items())
+        table = merged((number(face), w) for face, w in weights(self).items())
         sums = summed([(table, whole(count, "the number of rolls"))])
-        return Die(_merged((number(face), w) for face, w in sums.items()))
+        return Die(merged((number(face), w) for face, w in sums.items()))
 
     def rolls(self, count: int) -> "Die":
         """Return the tuple of `count` rolls."""
@@ -92,9 +93,7 @@ class Die(Chances):
         """Return the die that shows f(face)."""
         if not callable(f):
             raise DiceError(f"map needs a function of the face, got {brief(f)}")
-        pairs = [(f(face), w) for face, w in weights(self).items()]
-        counted(face for face, _ in pairs)  # this names a face that is unhashable
-        return Die(_merged(pairs))
+        return Die(merged((f(face), w) for face, w in weights(self).items()))
 
     def __repr__(self) -> str:
         if not isinstance(self._weights, Uniform):
@@ -117,13 +116,6 @@ def _weights_from(faces: Any) -> Weights:
         "a die is a number of sides, a list of faces, a mapping from face to weight, or notation "
         f"such as '2d6'; got {brief(faces)}"
     )
-
-
-def _merged(pairs: Iterable[tuple[Face, Exact]]) -> Weights:
-    table: dict[Face, Exact] = {}
-    for face, weight in pairs:
-        table[face] = table.get(face, 0) + weight
-    return table
 
 
 def _joint(dice: list[Die]) -> Die:

@@ -11,7 +11,7 @@ from gmpy2 import mpq
 
 from exactdice.arith import limits
 from exactdice.arith.text import brief
-from exactdice.die.cells import is_number, read_face, read_numbers
+from exactdice.die.cells import read_face, read_numbers
 from exactdice.die.layout import Row, face_and_weight_cells
 from exactdice.die.weights import Face
 from exactdice.errors import DiceError
@@ -113,8 +113,7 @@ def _separator(text: str) -> str:
     sample = "\n".join([line for line in text.split("\n") if line.strip()][:_SAMPLE])
 
     def score(separator: str) -> int:
-        filled = ([cell for cell in row.cells if cell] for row in _rows(sample, separator))
-        return sum(len(cells) > 1 and any(map(is_number, cells)) for cells in filled)
+        return sum(row.is_data for row in _rows(sample, separator))
 
     best = max(_SEPARATORS, key=score)
     return best if 2 * score(best) > score(" ") or not score(" ") else " "

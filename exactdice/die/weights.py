@@ -11,7 +11,7 @@ from gmpy2 import mpq
 
 from exactdice.arith import limits
 from exactdice.arith.convert import Exact, is_sympy, to_sympy
-from exactdice.arith.reading import rational
+from exactdice.arith.reading import rational, without_floats
 from exactdice.arith.text import brief
 from exactdice.errors import DiceError
 from exactdice.reals.real import Real, as_fraction
@@ -53,6 +53,15 @@ def counted(faces: Iterable[Face]) -> Weights:
     if isinstance(faces, set | frozenset):  # the order of a set of text changes from run to run
         listed.sort(key=lambda face: (0, face) if isinstance(face, int) else (1, repr(face)))
     return normalised(Counter(map(_plain, listed)).items())
+
+
+def merged(pairs: Iterable[tuple[Face, Exact]]) -> Weights:
+    """Return the total weight of each face."""
+    table: dict[Face, Exact] = {}
+    for given, weight in pairs:
+        face = _plain(given)
+        table[face] = table.get(face, 0) + weight
+    return table
 
 
 def normalised(pairs: Iterable[tuple[Face, object]]) -> Weights:
@@ -111,8 +120,7 @@ def _symbolic_weight(given: Exact, name: str) -> Exact:
 
     if not isinstance(given, sympy.Expr) or given.has(sympy.oo, -sympy.oo, sympy.zoo, sympy.nan):
         raise DiceError(f"{name} must be a finite number or expression, got {brief(given)}")
-    floats = {x: to_sympy(rational(x, name)) for x in given.atoms(sympy.Float)}
-    weight = given.xreplace(floats).cancel()
+    weight = without_floats(given, name).cancel()
     if weight.is_negative or weight.is_real is False:
         raise DiceError(f"{name} cannot be negative or complex, got {brief(given)}")
     return mpq(int(weight.p), int(weight.q)) if weight.is_Rational else weight

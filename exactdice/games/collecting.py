@@ -61,8 +61,7 @@ class CollectLaw(Law):
     def sf(self, n: int) -> mpq:
         if n < self._sides * self._times or self._sides == 1:
             return mpq(n < self._sides * self._times)
-        digits = limits.digits_in_power(self._total, n)
-        limits.FRACTION.check(digits, "the exact fraction", limits.USE_CERTIFIED)
+        digits = limits.check_fraction(self._total, n)
         work = limits.steps(len(self._terms), 300 * digits)
         limits.STEPS.check(work, "the exact fraction", limits.USE_CERTIFIED)
         terms = progress(self._terms, "adding", len(self._terms))

@@ -101,8 +101,7 @@ class ChainLaw(Law):
     def _check_length(self, n: int) -> None:
         """Refuse a fraction that is too long before, and not after, the recurrence is found."""
         if self._stepper.order > 100:
-            digits = limits.digits_in_power(self._stepper.ratio, n)
-            limits.FRACTION.check(digits, "the exact fraction", limits.USE_CERTIFIED)
+            limits.check_fraction(self._stepper.ratio, n)
 
     def _is_rounded(self, n: int) -> bool:
         """Tell whether stepping with rounded masses is much shorter than the exact ways."""

@@ -31,7 +31,7 @@ def explore(rule: Rule, most: int, advice: str) -> Map:
     rows: list[dict[int, Exact]] = []
     totals: list[Exact] = []
     ends = {node: state.outcome for state, node in nodes.items() if isinstance(state, Stop)}
-    step, last_die, faces = rule.step, None, list(start.items())
+    step, last_die = rule.step, None
     room = max(most, limits.STATES)
     memory = room * limits.BYTES_PER_STATE
     longest = room * limits.LONGEST_STATE // limits.STATES + 4 * _bytes(states[0], memory)

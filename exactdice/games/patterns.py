@@ -21,11 +21,11 @@ class Watcher:
 
     def __init__(self, patterns: Iterable[Any], die: Die) -> None:
         self._next: list[dict[Face, int]] = [{}]
-        self._outcomes: list[Any] = []
+        outcomes: list[Any] = []
         ranks: dict[int, int] = {}  # a state -> the first listed pattern that ends there
         for rank, pattern in enumerate(patterns):
             faces = _faces(pattern, die)
-            self._outcomes.append(pattern if isinstance(pattern, str) else tuple(faces))
+            outcomes.append(pattern if isinstance(pattern, str) else tuple(faces))
             state = 0
             for face in faces:
                 state = self._next[state].setdefault(face, len(self._next))
@@ -39,7 +39,7 @@ class Watcher:
             inherited = self._next[fallback]
             queue += [(after, inherited.get(face, 0)) for face, after in self._next[state].items()]
             self._next[state] = inherited | self._next[state]
-        self._stops = {state: Stop(self._outcomes[rank]) for state, rank in ranks.items()}
+        self._stops = {state: Stop(outcomes[rank]) for state, rank in ranks.items()}
 
     def __call__(self, state: int, face: Face) -> int | Stop:
         after = self._next[state].get(face, 0)

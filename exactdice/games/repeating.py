@@ -19,14 +19,14 @@ from exactdice.arith.precision import is_below, precision
 from exactdice.arith.progress import progress
 from exactdice.arith.sums import balanced, compose, power
 from exactdice.reals.real import Real, computed
-from exactdice.waiting import Law
+from exactdice.waiting.tail_sums import TailSumLaw
 
 _SUBJECT = "the table of repeats"
 _FEWER = "choose fewer sides or fewer repeats"
 _FIRST_LENGTH = 64
 
 
-class RepeatLaw(Law):
+class RepeatLaw(TailSumLaw):
     """The wait until a face has come up `times` times; counts[w] faces have the weight w."""
 
     def __init__(self, counts: Mapping[int, int], times: int) -> None:
@@ -128,16 +128,6 @@ class RepeatLaw(Law):
         _, top, bottom = balanced(compose, maps, (1, 0, 1))
         return mpq(top, bottom * int(product.denom()))
 
-    @lazy
-    def _mean(self) -> mpq:
-        return self._tail_sum(0)
-
-    def mean(self) -> mpq:
-        return self._mean
-
-    def variance(self) -> mpq:
-        return self._tail_sum(2) - self._mean**2
-
     def _ball_sf(self, n: int, bits: int) -> arb:
         return self._balls(n + 1, bits)[n] * arb.fac_ui(n) / arb(self._total) ** n
 
@@ -159,13 +149,6 @@ class RepeatLaw(Law):
             total += (slope * m + 1) * c * factor
             factor = factor * (m + 1) / self._total
         return total
-
-    def real_mean(self) -> Real:
-        return computed(RepeatLaw._ball_tail_sum, self, 0, exact=RepeatLaw._tail_sum)
-
-    def real_variance(self) -> Real:
-        square = computed(RepeatLaw._ball_tail_sum, self, 2, exact=RepeatLaw._tail_sum)
-        return square - self.real_mean() ** 2
 
     def chance_for(self, weight: int) -> Exact:
         """Return the chance that a certain face of this weight is the one.

@@ -70,9 +70,9 @@ def expected(rule: Rule, found: Map, kept: Collection[int] | None, reward: Rewar
 
 
 def _endless_sum(amounts: set[Exact]) -> float:
-    if all(to_sympy(a).is_positive if is_sympy(a) else a > 0 for a in amounts):
+    if all(a.is_positive if is_sympy(a) else a > 0 for a in amounts):
         return math.inf
-    if all(to_sympy(a).is_negative if is_sympy(a) else a < 0 for a in amounts):
+    if all(a.is_negative if is_sympy(a) else a < 0 for a in amounts):
         return -math.inf
     raise DiceError(
         "the game may go on for ever with both gains and losses, so their sum has no mean; "

@@ -90,8 +90,7 @@ class BirthdayLaw(Law):
 def _exact_sf(sides: int, rolls: int) -> Exact:
     if rolls > sides:
         return mpq(0)
-    digits = limits.digits_in_power(sides, rolls)
-    limits.FRACTION.check(digits, "the exact fraction", limits.USE_CERTIFIED)
+    limits.check_fraction(sides, rolls)
     factors = range(sides, sides - rolls, -1)
     batches = (mpz(math.prod(factors[k : k + _BATCH])) for k in range(0, rolls, _BATCH))
     return over_smooth(balanced(operator.mul, batches, mpz(1)), mpz(sides) ** rolls, sides)

@@ -25,7 +25,7 @@ def exact_q(n: int) -> Fraction:
     >>> exact_q(3)
     Fraction(17, 9)
     """
-    limits.FRACTION.check(limits.digits_in_power(n, n), "the exact fraction", limits.USE_CERTIFIED)
+    limits.check_fraction(n, n)
     power = cache(lambda k: mpz(n) ** k)
 
     def stretch(first: int) -> tuple[mpz, mpz, int]:

@@ -20,9 +20,10 @@ from exactdice.arith.sums import horner
 from exactdice.errors import DiceError, LimitError
 from exactdice.reals.real import Real, ball_of, computed
 from exactdice.waiting import Law
+from exactdice.waiting.tail_sums import TailSumLaw
 
 
-class TreeLaw(Law):
+class TreeLaw(TailSumLaw):
     """The throws, given one of so many outcomes of each weight; all weights add up to `total`."""
 
     def __init__(self, counts: Iterable[tuple[int, int]], total: int, base: int) -> None:
@@ -49,8 +50,7 @@ class TreeLaw(Law):
     def sf(self, n: int) -> mpq:
         if not (lacking := next(self._lacking(n))):
             return mpq(0)
-        digits = limits.digits_in_power(self._base, n)
-        limits.FRACTION.check(digits, "the exact fraction", limits.USE_CERTIFIED)
+        limits.check_fraction(self._base, n)
         return mpq(lacking, self._mass * mpz(self._base) ** n)
 
     def real_sf(self, n: int) -> Real:
@@ -86,25 +86,11 @@ class TreeLaw(Law):
             periods += self._partial_sum(before, length, 0, slope * length) * scale / (scale - 1)
         return self._partial_sum(0, before, slope, 1) + periods / (scale - 1)
 
-    def mean(self) -> mpq:
-        return self._tail_sum(0)
-
-    def variance(self) -> mpq:
-        return self._tail_sum(2) - self._tail_sum(0) ** 2
-
     def _ball_tail_sum(self, slope: int, bits: int) -> arb:
-        most = (
-            self._total * sum(self._counts.values()) // self._mass + 1
-        )  # sf(n) is below this over N**n
+        # sf(n) is below this over N**n.
+        most = self._total * sum(self._counts.values()) // self._mass + 1
         count = _enough(bits + most.bit_length(), self._base)
         return to_ball(self._partial_sum(0, count, slope, 1)) + most * _rest(count, self._base)
-
-    def real_mean(self) -> Real:
-        return computed(TreeLaw._ball_tail_sum, self, 0, exact=TreeLaw._tail_sum)
-
-    def real_variance(self) -> Real:
-        square = computed(TreeLaw._ball_tail_sum, self, 2, exact=TreeLaw._tail_sum)
-        return square - self.real_mean() ** 2
 
     def pgf(self, z: Exact) -> Exact:
         import sympy

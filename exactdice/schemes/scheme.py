@@ -172,7 +172,7 @@ def _indices(faces: Sequence[Face], wanted: list[Face]) -> Iterable[int]:
     return (index for index, face in enumerate(faces) if face in chosen)
 
 
-def is_notation(text: str) -> bool:
+def _is_notation(text: str) -> bool:
     """Tell dice notation from an expression for a chance, in which no name has a "d"."""
     return "d" in text.lower() and not text.lower().strip("0123456789d%+- ")
 
@@ -182,7 +182,7 @@ def _read_target(target: Any) -> Die | Real:
     is_listed = (
         isinstance(target, Iterable) and not isinstance(target, str) and not is_sympy(target)
     )
-    if is_listed or (isinstance(target, str) and is_notation(target)):
+    if is_listed or (isinstance(target, str) and _is_notation(target)):
         die = Die(target)
         if is_symbolic(die):
             raise DiceError("a scheme needs numbers as weights, not symbols")

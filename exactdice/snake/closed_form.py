@@ -11,7 +11,7 @@ from flint import fmpq_mat, fmpq_poly, fmpz_poly
 
 from exactdice.arith import limits
 from exactdice.arith.convert import Exact, to_fmpq, to_mpq, to_sympy
-from exactdice.arith.recurrence import Recurrence
+from exactdice.arith.recurrence import Recurrence, power_of_x
 
 _ROOT = sympy.Symbol("r")
 
@@ -36,10 +36,7 @@ class SumOverRoots(sympy.Expr):  # type: ignore[misc]
         f, g = (fmpq_poly([to_fmpq(c) for c in part]) for part in self.args[:2])
         size = limits.digits_in_power(f.denom(), n)
         limits.POLYNOMIAL.check(size, "the closed form", limits.USE_CERTIFIED)
-        power = fmpq_poly([1])
-        for bit in f"{int(n):b}":
-            power = (power * power).left_shift(int(bit)) % f
-        return to_sympy(to_mpq((power * g % f)[f.degree() - 1]))
+        return to_sympy(to_mpq((power_of_x(int(n), f) * g % f)[f.degree() - 1]))
 
     def _eval_evalf(self, prec: int) -> Exact:
         value = self.doit()

@@ -56,7 +56,7 @@ def _root(factor: Coefficients, bits: int) -> arb:
     while True:
         with precision(bits):
             roots = sorted((r for r, _ in fmpz_poly(list(factor)).complex_roots()), key=_size)
-            if abs(roots[0]) < abs(roots[1]) and all(abs(roots[0]) < abs(r) for r in roots[2:]):
+            if all(abs(roots[0]) < abs(r) for r in roots[1:]):
                 return roots[0].real
         bits *= 2
 
