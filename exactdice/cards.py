@@ -7,6 +7,7 @@ on the order of turning. We count the orders that close each gap for each hand, 
 deck's falling-factorial weights last.
 """
 
+import importlib
 import math
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -16,16 +17,15 @@ from typing import Any, NamedTuple
 from flint import fmpz_poly
 from gmpy2 import mpq
 
-from exactdice.arith import limits
+from exactdice import limits
 from exactdice.arith.convert import fraction
 from exactdice.arith.progress import progress
 from exactdice.arith.reading import whole
 from exactdice.arith.text import brief
-from exactdice.die.die import Die, counting_die, is_symbolic
+from exactdice.die import Die, counting_die, is_symbolic
 from exactdice.errors import DiceError
-from exactdice.extras import require
 
-Array = Any  # numpy is optional, so its class cannot be named
+Array = Any  # numpy is imported on first use, so its class cannot be named
 
 _FIRST_TEN = Die(10)
 _ADVICE = "choose fewer cards or fewer different values"
@@ -108,7 +108,7 @@ class _Hands:
         self._width = 62 - len(copies).bit_length()
         self._kinds = {(1, 0): 0}  # (the ways to draw the hand in one order, its cards) -> number
         self._words = self._checked_size()
-        self._numpy = require("numpy", "deck")
+        self._numpy: Any = importlib.import_module("numpy")
 
     def _checked_size(self) -> int:
         """Return the most words that are held at once, for each limb of the counters."""

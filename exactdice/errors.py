@@ -1,4 +1,8 @@
-"""The three ways in which a question can go unanswered."""
+"""The ways in which a question can go unanswered, and the warning for one that is in doubt."""
+
+import sys
+import warnings
+from types import FrameType
 
 
 class DiceError(ValueError):
@@ -6,7 +10,26 @@ class DiceError(ValueError):
 
 
 class LimitError(DiceError):
-    """The work is too large; the message names the limit and the way round it."""
+    """The work is too large.
+
+    `limit` is the most that is taken on and `size` what was needed, where they are known.
+    `advice` is the way round, and `cause` the message without it.
+    """
+
+    cause = advice = ""
+    limit: int | None = None
+    size: int | None = None
+
+    def __init__(
+        self, message: str = "", advice: str = "", limit: int | None = None, size: int | None = None
+    ) -> None:
+        super().__init__(f"{message}; {advice}" if advice else message)
+        self.cause, self.advice, self.limit, self.size = message, advice, limit, size
+
+    def reworded(self, prefix: str = "", advice: str | None = None) -> "LimitError":
+        """Return the same refusal, with its context before it or with another way round."""
+        way_round = self.advice if advice is None else advice
+        return LimitError(prefix + self.cause, way_round, self.limit, self.size)
 
 
 class UndecidedError(DiceError):
@@ -15,3 +38,16 @@ class UndecidedError(DiceError):
     def __init__(self, message: str, prefix: str = "") -> None:
         super().__init__(message)
         self.prefix = prefix
+
+
+class DiceWarning(UserWarning):
+    """The input is legal but doubtful; the message names the cause and the way round."""
+
+
+def warn(message: str) -> None:
+    """Issue a DiceWarning, for the line outside this package that led to it."""
+    frame: FrameType | None = sys._getframe()
+    level = 1
+    while frame and frame.f_globals.get("__name__", "").startswith("exactdice."):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, DiceWarning, stacklevel=level)

@@ -5,19 +5,23 @@ import itertools
 import math
 import random
 from collections import Counter
-from collections.abc import Callable, Hashable
-from typing import NamedTuple, TypeAlias
+from collections.abc import Callable, Hashable, Sequence
+from functools import cache
+from operator import methodcaller
+from typing import NamedTuple, TypeAlias, cast
 
-from exactdice.arith import limits
+from exactdice import limits
 from exactdice.arith.convert import Exact
 from exactdice.arith.progress import progress
-from exactdice.die.die import Die, is_fair, ordered_faces, total_weight, weights
-from exactdice.die.weights import Face
-from exactdice.games.rule import Rule, Stop
+from exactdice.die import Die, Face
+from exactdice.games import Board, Rule, Stop
 
 Roll: TypeAlias = Callable[[Die], Face]
 # Plays once, for at most so many rolls. It returns the wait, or math.inf, and the Stop if any.
 Play: TypeAlias = Callable[[Roll, float], tuple[float, Stop | None]]
+
+
+CROWD = 1_000  # a population that is given up as one that never dies out
 
 
 class Estimate(NamedTuple):
@@ -56,31 +60,67 @@ def play_repeat(die: Die, times: int, uncounted: int) -> Play:
 
 
 def play_rule(rule: Rule) -> Play:
-    """Return the play that follows a game's step."""
+    """Return the play that follows the step of a ready rule, which always rolls one die."""
+    die = cast(Die, rule.die)
 
     def play(roll: Roll, horizon: float) -> tuple[float, Stop | None]:
         state, rolls = roll(rule.start), 0
         while not isinstance(state, Stop):
             if rolls >= horizon:
                 return math.inf, None
-            state, rolls = rule.step(state, roll(rule.die_at(state))), rolls + 1
+            state, rolls = rule.step(state, roll(die)), rolls + 1
         return rolls, state
 
     return play
 
 
-def _roller(rng: random.Random) -> Roll:
-    prepared: dict[int, tuple[Die, range | list[Face], list[int]]] = {}
+def play_board(board: Board) -> Play:
+    """Return the play that follows the moves that were found for a game."""
+    chain = board.sure.chain
+    start: Die = Die(chain.masses)
 
-    def roll(die: Die) -> Face:
-        if id(die) not in prepared:
-            ends = [] if is_fair(die) else list(itertools.accumulate(weights(die).values()))
-            prepared[id(die)] = die, ordered_faces(die), ends
-        _, faces, ends = prepared[id(die)]
-        case = rng.randrange(total_weight(die))
-        return faces[bisect.bisect_right(ends, case) if ends else case]
+    @cache
+    def die_at(node: int) -> Die:
+        return Die(dict(enumerate(weight for _, weight in chain.model.row(node))))
 
-    return roll
+    def play(roll: Roll, horizon: float) -> tuple[float, Stop | None]:
+        node, rolls = roll(start), 0
+        while not isinstance(board.states[node], Stop):
+            if rolls >= horizon:
+                return math.inf, None
+            node, rolls = chain.model.graph.row(node)[roll(die_at(node))], rolls + 1
+        return rolls, board.states[node]
+
+    return play
+
+
+def play_total(finite: Die, exploding: Sequence[tuple[Die, int, int]] = ()) -> Play:
+    """Return the play that adds up a die, and so many of each exploding one times its factor."""
+    dice = [(die, max(die), factor) for die, count, factor in exploding for _ in range(count)]
+
+    def play(roll: Roll, horizon: float) -> tuple[float, None]:
+        total = roll(finite)
+        for die, highest, factor in dice:
+            while (face := roll(die)) == highest:
+                total += factor * face
+            total += factor * face
+        return total, None
+
+    return play
+
+
+def play_branching(offspring: Die, start: int) -> Play:
+    """Return the play in which each member rolls for its children. A crowd counts as endless."""
+
+    def play(roll: Roll, horizon: float) -> tuple[float, Stop | None]:
+        alive, generations = start, 0
+        while alive:
+            if generations >= horizon or alive > CROWD:
+                return math.inf, None
+            alive, generations = sum(roll(offspring) for _ in range(alive)), generations + 1
+        return generations, Stop()
+
+    return play
 
 
 class Simulation:
@@ -88,7 +128,7 @@ class Simulation:
 
     def __init__(self, play: Play, count: int, seed: int | None, horizon: float, rolls: int):
         limits.SIMULATION.check(count * (rolls + 1), "the simulation", "simulate fewer plays")
-        roll = _roller(random.Random(seed))
+        roll = methodcaller("sample", random.Random(seed))
         self._count = count
         self._waits: Counter[float] = Counter()
         self._stops: Counter[Stop | None] = Counter()

@@ -4,8 +4,9 @@ import inspect
 from collections.abc import Callable
 from functools import partial
 
-from exactdice.proofs import digits, errata, rejection, repeats, series, snake
 from exactdice.proofs.verdict import Proof, Verdict
+
+from exactdice.proofs import digits, errata, rejection, repeats, series, snake
 
 
 def claims() -> dict[str, Callable[..., Verdict]]:

@@ -6,7 +6,6 @@ Terms are sympy expressions or rationals. The assumptions are those of the symbo
 from collections.abc import Callable, Iterable
 
 import sympy
-from exactdice.proofs import algebra
 from exactdice.proofs.algebra import expression
 from exactdice.proofs.verdict import Proof, Step, Verdict
 
@@ -15,6 +14,7 @@ from exactdice.arith.reading import whole
 from exactdice.arith.sums import geometric_sum
 from exactdice.arith.text import brief
 from exactdice.errors import DiceError
+from exactdice.proofs import algebra
 
 Case = dict[Exact, Exact]
 

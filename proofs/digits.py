@@ -8,8 +8,9 @@ from exactdice.proofs.verdict import Proof, Verdict
 from exactdice.arith import sums
 from exactdice.arith.convert import Exact
 from exactdice.reals import Real
-from exactdice.schemes import Scheme, rejection, tree
+from exactdice.schemes import Scheme, tree
 from exactdice.schemes.cases import Deal
+from exactdice.waiting import RoundsLaw
 
 N, m = sympy.symbols("N m", integer=True, positive=True)
 i, k = sympy.symbols("i k", integer=True, nonnegative=True)
@@ -51,7 +52,7 @@ def digit_throws(mean: Exact = N / (N - 1)) -> Verdict:
         "With N = m + 1, whatever the digit, the number of faces that decide is", deciding, m
     )
     proof.series((1 / (m + 1)) ** k, k, mean.subs(N, m + 1))
-    law = rejection.rounds_law(m, m + 1)
+    law = RoundsLaw(m, m + 1)
     proof.equal("The library's solver agrees:", law.mean(), mean.subs(N, m + 1))
     return proof.verdict()
 

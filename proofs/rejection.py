@@ -5,6 +5,7 @@ from exactdice.proofs.verdict import Proof, Verdict
 
 from exactdice.arith.convert import Exact
 from exactdice.schemes import rejection
+from exactdice.waiting import RoundsLaw
 
 a, k = sympy.symbols("a k", integer=True, nonnegative=True)
 b, r, m = sympy.symbols("b r m", integer=True, positive=True)
@@ -46,7 +47,7 @@ def rejection_ends(chance: Exact = sympy.S.One) -> Verdict:
     proof = Proof(f"Rejection ends with probability {chance}.", _CASES)
     proof.equal(
         "The library's chance of going on for ever is",
-        rejection.rounds_law(b, b + m).never(),
+        RoundsLaw(b, b + m).never(),
         1 - chance,
     )
     return _wins(proof, b, b, chance)
@@ -58,7 +59,7 @@ def rejection_rounds(mean: Exact = N / b) -> Verdict:
     proof.above("More than k rounds have the chance (m/N)^k, where", 1, m / (b + m))
     proof.series((m / (b + m)) ** k, k, mean.subs(N, b + m))
     proof.equal("With m = 0, the number of rounds is", mean.subs(N, b), 1)
-    law = rejection.rounds_law(b, b + m)
+    law = RoundsLaw(b, b + m)
     proof.equal("The library's solver agrees:", law.mean(), mean.subs(N, b + m))
     return proof.verdict()
 
@@ -66,7 +67,7 @@ def rejection_rounds(mean: Exact = N / b) -> Verdict:
 def rejection_exact_fit(rounds: Exact = 1) -> Verdict:
     """The case b = N."""
     proof = Proof(f"If b = N, rejection gives a/b in exactly {rounds} round.", "0 <= a < b = N")
-    law = rejection.rounds_law(b, b)
+    law = RoundsLaw(b, b)
     proof.equal(
         "By the library's formula, a win has the chance", rejection.rejection_chance(a, b, b), a / b
     )

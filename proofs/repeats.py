@@ -7,7 +7,8 @@ import sympy
 from exactdice.proofs.verdict import Proof, Verdict
 
 from exactdice.arith.convert import Exact, to_sympy
-from exactdice.repeats import FirstRepeat, birthday, fewest_sides
+from exactdice.repeats import FirstRepeat, fewest_sides
+from exactdice.until import birthday
 
 n = sympy.Symbol("n", integer=True, positive=True)
 i, j = sympy.symbols("i j", integer=True, nonnegative=True)

@@ -8,7 +8,7 @@ from exactdice.proofs.verdict import Proof, Verdict
 from exactdice.arith.convert import Exact, to_sympy
 from exactdice.snake import Snake
 from exactdice.snake import snake as library
-from exactdice.snake.closed_form import SumOverRoots
+from exactdice.waiting.closed_form import SumOverRoots
 
 s, g = sympy.symbols("s g", integer=True, positive=True)
 n, k, x = sympy.symbols("n k x")

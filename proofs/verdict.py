@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import sympy
-from exactdice.proofs import algebra
 
 from exactdice.arith.convert import Exact
+from exactdice.proofs import algebra
 
 
 class Step(NamedTuple):

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import exactdice
-from exactdice.arith import limits
+from exactdice import limits
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

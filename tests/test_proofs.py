@@ -3,16 +3,16 @@ import sys
 
 import pytest
 import sympy
-from exactdice.proofs import claims, digits, geometric, identity, induction, rejection, repeats
-from exactdice.proofs import series as geometric_series
-from exactdice.proofs import snake as snake_claims
 
 from exactdice import DiceError, Snake
 from exactdice.arith import sums
-from exactdice.repeats import birthday
+from exactdice.proofs import claims, digits, geometric, identity, induction, rejection, repeats
+from exactdice.proofs import series as geometric_series
+from exactdice.proofs import snake as snake_claims
 from exactdice.schemes import rejection as rejection_rule
 from exactdice.schemes import tree
 from exactdice.snake import snake as snake_module
+from exactdice.until import birthday
 
 x, n = sympy.symbols("x n")
 a, r = geometric_series.a, geometric_series.r

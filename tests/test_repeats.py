@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from exactdice import DiceError, FirstRepeat, LimitError, fewest_sides, until
 from exactdice.arith.convert import to_ball
 from exactdice.arith.precision import precision
-from exactdice.repeats import ramanujan
+from exactdice.until import ramanujan
 from tests import naive
 
 

@@ -7,15 +7,22 @@ Inside the package an exact value is an mpq, or a sympy expression where the inp
 import numbers
 import sys
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import gmpy2
 from flint import arb, fmpq, fmpz
 from gmpy2 import mpq, mpz
 
-# A Fraction (an mpq inside the package), a sympy expression, a Real or math.inf. Which one
-# follows from the input and not from any signature, so a union would only make callers cast.
+if TYPE_CHECKING:
+    from sympy import Expr
+else:
+    Expr = Any  # sympy is slow to import
+
+# For the inside only, where one formula serves integers, mpqs, polynomials and sympy expressions.
 Exact: TypeAlias = Any
+
+Expression: TypeAlias = Expr
+Rational: TypeAlias = Fraction | Expr  # the second, where the input had symbols
 
 
 class LowestTerms:
@@ -58,6 +65,13 @@ def to_sympy(value: Exact) -> Exact:
     return sympy.Rational(int(value.numerator), int(value.denominator))
 
 
+def alike(*values: Exact) -> list[Exact]:
+    """Return values that can meet in one formula. An mpq times a sympy expression is a float."""
+    if any(map(is_sympy, values)):
+        return list(map(to_sympy, values))
+    return [mpq(x) if isinstance(x, int | Fraction | mpz) else x for x in values]
+
+
 def to_fmpq(value: Exact) -> fmpq:
     """Return a rational as FLINT's type."""
     return fmpq(int(value.numerator), int(value.denominator))
@@ -72,6 +86,12 @@ def to_ball(value: Exact) -> arb:
     """Return a ball around a rational, at the current precision."""
     top = arb(fmpz(int(value.numerator)))
     return top if value.denominator == 1 else top / fmpz(int(value.denominator))
+
+
+def from_ball(point: arb) -> mpq:
+    """Return the middle of a ball, exactly."""
+    mantissa, exponent = point.mid().man_exp()
+    return int(mantissa) * mpq(2) ** int(exponent)
 
 
 def over_smooth(numerator: int, denominator: int, radix: int) -> Fraction:

@@ -3,26 +3,35 @@
 import sys
 import time
 from collections.abc import Iterable, Iterator
-from typing import TypeVar
+from typing import Any, TypeVar
 
 T = TypeVar("T")
 
 _QUIET_SECONDS = 0.7
 
 
-def progress(items: Iterable[T], label: str, total: int | None = None) -> Iterable[T]:
-    """Pass the items on; once they have taken a while, count them on standard error."""
-    if sys.stderr is None or not sys.stderr.isatty():
-        return items
-    return _with_bar(iter(items), label, total)
+def progress(
+    items: Iterable[T], label: str, total: int | None = None, scale: int = 1
+) -> Iterable[T]:
+    """Pass the items on; once they have taken a while, count each as `scale` on standard error."""
+    return _with_bar(iter(items), label, total, scale) if is_terminal(sys.stderr) else items
 
 
-def _with_bar(items: Iterator[T], label: str, total: int | None) -> Iterator[T]:
+def is_terminal(stream: Any) -> bool:
+    """Tell whether a stream is a terminal. It may be None, closed, or no more than a `write`."""
+    try:
+        return stream.isatty() is True
+    except (AttributeError, OSError, ValueError):
+        return False
+
+
+def _with_bar(items: Iterator[T], label: str, total: int | None, scale: int) -> Iterator[T]:
     deadline = time.monotonic() + _QUIET_SECONDS
     for done, item in enumerate(items, 1):
         yield item
         if time.monotonic() > deadline:
             from tqdm import tqdm
 
-            yield from tqdm(items, desc=label, total=total, initial=done, leave=False, unit="")
+            units = {"unit": "", "unit_scale": scale > 1 and scale}
+            yield from tqdm(items, desc=label, total=total, initial=done, leave=False, **units)
             return

@@ -1,48 +1,20 @@
 """The digits of an integer in any base, and the period of a fraction's digits."""
 
 import math
-from functools import cache
 
 import gmpy2
 from gmpy2 import mpz
 
-from exactdice.arith import limits
+from exactdice import limits
 from exactdice.arith.text import integer_text
 
 ALPHABET = "0123456789abcdefghijklmnopqrstuvwxyz"
-_THREADED_DIGITS, _LEAF_DIGITS = 300_000, 32_000
 _VALUES = bytes.maketrans(ALPHABET.encode(), bytes(range(len(ALPHABET))))
 
 
 def digit_text(number: mpz, base: int, count: int) -> str:
-    """Return the `count` digits of a number below base**count, as text.
-
-    GMP's own conversion holds Python's lock, but its divisions need not. So a long number is
-    halved again and again, and the two halves go to two threads.
-    """
-    if count < _THREADED_DIGITS or base.bit_count() == 1:
-        return integer_text(number, base).zfill(count) if count else ""
-    twos = mpz(base).bit_scan1()
-    odd_power = cache(lambda places: mpz(base >> twos) ** places)
-
-    def halves(part: mpz, places: int) -> tuple[list[mpz], list[int]]:
-        low = places // 2
-        high, rest = divmod(part >> twos * low, odd_power(low))
-        return [high, rest << twos * low | gmpy2.f_mod_2exp(part, twos * low)], [places - low, low]
-
-    def written(part: mpz, places: int) -> str:
-        if places <= _LEAF_DIGITS:
-            return integer_text(part, base).zfill(places)
-        return "".join(map(written, *halves(part, places)))
-
-    def on_thread(part: mpz, places: int) -> str:
-        with gmpy2.context(allow_release_gil=True):
-            return written(part, places)
-
-    from concurrent.futures import ThreadPoolExecutor
-
-    with ThreadPoolExecutor(2) as pool:
-        return "".join(pool.map(on_thread, *halves(number, count)))
+    """Return the `count` digits of a number below base**count, as text."""
+    return integer_text(number, base).zfill(count) if count else ""
 
 
 def digit_values(number: mpz, base: int, count: int) -> bytes | list[int]:

@@ -3,17 +3,21 @@
 import math
 import numbers
 import re
+import sys
 from decimal import Decimal
 from fractions import Fraction
+from typing import Any, SupportsFloat, TypeAlias
 
 from gmpy2 import mpq, mpz
 
-from exactdice.arith import limits
-from exactdice.arith.convert import Exact, is_sympy, to_sympy
+from exactdice import limits
+from exactdice.arith.convert import Exact, fraction, is_sympy, to_sympy
 from exactdice.arith.text import brief
 from exactdice.errors import DiceError
 
-_FLOAT_FIGURES = 12
+Number: TypeAlias = SupportsFloat | str  # what may go in wherever a number does
+
+_FLOAT_FIGURES, _FLOAT_BITS = 12, 53
 _DIGITS = r"[0-9]+(?:_[0-9]+)*"
 DECIMAL = (
     rf"(?=\.?[0-9])(?P<whole>{_DIGITS})?"
@@ -39,15 +43,46 @@ def rational(value: object, name: str) -> mpq:
     >>> rational("95%", "p") == rational(0.95, "p") == rational("19/20", "p")
     True
     """
-    if isinstance(value, int | Fraction | mpq):  # in lowest terms, so GMP takes no gcd
+    if isinstance(value, int | mpq):
         return mpq(value)
+    if isinstance(value, Fraction):  # GMP takes no gcd of it, but chokes on foreign integers in it
+        return mpq(fraction(value))
     if isinstance(value, numbers.Rational):
         return mpq(int(value.numerator), int(value.denominator))
+    if _is_numpy_bool(value):
+        return mpq(bool(value))
     if isinstance(value, str | Decimal):
         return _from_text(str(value), name)
     if isinstance(value, numbers.Real) or (is_sympy(value) and getattr(value, "is_Float", False)):
         return _from_float(value, name)
     raise DiceError(f"{name} must be a rational number, got {brief(value)}")
+
+
+def is_number(value: object) -> bool:
+    """Tell whether the value is a plain number of any library."""
+    is_float = is_sympy(value) and getattr(value, "is_Float", False)
+    return isinstance(value, numbers.Real | Decimal) or is_float or _is_numpy_bool(value)
+
+
+def _is_numpy_bool(value: object) -> bool:
+    return isinstance(value, getattr(sys.modules.get("numpy"), "bool_", ()))
+
+
+def amount(value: object, name: str) -> Exact:
+    """Return a rational as an mpq, or an expression with symbols as it is, but without floats."""
+    if is_sympy(value) and not getattr(value, "is_Number", False):
+        return without_floats(value, name)
+    return rational(value, name)
+
+
+def infinity(value: Any) -> float | None:
+    """Return inf, -inf or nan, if the value is any library's or is the text for an infinity."""
+    if isinstance(value, numbers.Rational) or not (
+        is_number(value) or is_sympy(value) or isinstance(value, str)
+    ):
+        return None
+    match = re.fullmatch(r"(?i)([-+]?)(?:(inf|infinity|oo|∞)|s?nan)", str(value).strip())
+    return float(match[1] + ("inf" if match[2] else "nan")) if match else None
 
 
 def whole(value: object, name: str, least: int | None = 0) -> int:
@@ -77,22 +112,46 @@ def without_floats(expression: Exact, name: str) -> Exact:
     return expression.xreplace({x: to_sympy(rational(x, name)) for x in floats})
 
 
-def _from_float(value: object, name: str) -> mpq:
-    # Wider floats must not pass as the short double that they round to.
+def _from_float(value: Any, name: str) -> mpq:
+    """Return the decimal that a float prints as, if that is short for its width and is the float.
+
+    sympy and mpmath print fewer digits than they hold, and a narrow float has few to print.
+    """
     text = str(value)
     try:
-        figures = "".join(map(str, Decimal(text).as_tuple().digits)).strip("0")
+        figures = len("".join(map(str, Decimal(text).as_tuple().digits)).strip("0"))
         finite = Decimal(text).is_finite()
     except ArithmeticError:
         finite = False
     if not finite:
         raise DiceError(f"{name} must be a finite number, got {brief(value)}")
-    if len(figures) > _FLOAT_FIGURES:
-        raise DiceError(
-            f"{name} is the float {text}, which is probably rounded; "
-            'pass the exact value as text, such as "1/3"'
-        )
-    return _from_text(text, name)
+    if figures <= _FLOAT_FIGURES:
+        printed = _from_text(text, name)
+        if isinstance(value, float):
+            return printed
+        held, bits = _binary(value)
+        is_short = figures <= max(1, bits * _FLOAT_FIGURES // _FLOAT_BITS)
+        if (is_short and abs(printed - held) * 2**bits <= abs(held)) or (
+            printed == held and abs(held) < 2 ** (bits - 1)
+        ):
+            return printed
+    raise DiceError(
+        f"{name} is the float {text}, which is probably rounded; "
+        'pass the exact value as text, such as "1/3"'
+    )
+
+
+def _binary(value: Any) -> tuple[mpq, int]:
+    """Return the exact value of a float of gmpy2, numpy, sympy or mpmath, and its bits."""
+    if hasattr(value, "precision"):
+        return mpq(value), value.precision
+    if hasattr(value, "dtype"):
+        return mpq(*value.as_integer_ratio()), sys.modules["numpy"].finfo(value).nmant + 1
+    if not hasattr(value, "_mpf_"):
+        return mpq(float(value)), _FLOAT_BITS
+    sign, mantissa, exponent, _ = value._mpf_
+    bits = value._prec if is_sympy(value) else max(_FLOAT_BITS, value.context.prec)
+    return (-1) ** sign * int(mantissa) * mpq(2) ** int(exponent), bits
 
 
 def _from_text(text: str, name: str) -> mpq:

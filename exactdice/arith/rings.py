@@ -4,7 +4,7 @@ The solver needs only sums, products, exact division and a gcd, so it serves bot
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import reduce
 from typing import Any, TypeAlias
 
@@ -77,6 +77,19 @@ class Integers:
         stretched = bottom if common == divisor else bottom * (divisor // common)
         return Quotient(self, top // common, stretched)
 
+    def common(self, values: Sequence[Value]) -> tuple[list[Element], Element]:
+        """Return the numerators over one denominator, and that."""
+        bottom, bottoms = mpz(1), {value.denominator for value in values}
+        for own in sorted(bottoms, reverse=True):
+            if bottom % own:
+                bottom = gmpy2.lcm(bottom, own)
+        stretches = {own: bottom // own for own in bottoms}
+        return [value.numerator * stretches[value.denominator] for value in values], bottom
+
+    def weight(self, value: Element) -> Exact:
+        """Undo `lift`."""
+        return int(value)
+
     def exact(self, value: Value) -> Exact:
         """Return the value as an mpq."""
         return mpq(value.numerator, value.denominator)
@@ -103,6 +116,8 @@ class Polynomials:
 
         if isinstance(weight, fmpz_mpoly):
             return weight
+        if isinstance(weight, int):
+            return self._context.constant(weight)
         if weight not in self._lifted:
             terms = sympy.Poly(to_sympy(weight), *self._symbols).terms()
             self._lifted[weight] = self._context.from_dict({k: int(c) for k, c in terms})
@@ -110,11 +125,11 @@ class Polynomials:
 
     def gcd(self, *values: Element) -> Element:
         """Return the greatest common divisor."""
-        return reduce(lambda a, b: a if a == 1 else a.gcd(b), values)
+        return reduce(lambda a, b: a if a == 1 else a.gcd(b), map(self.lift, values))
 
     def lcm(self, *values: Element) -> Element:
         """Return a least common multiple."""
-        return reduce(lambda a, b: a * (b // a.gcd(b)), values, self.lift(1))
+        return reduce(lambda a, b: a * (b // a.gcd(b)), map(self.lift, values), self.lift(1))
 
     def bits(self, value: Element) -> int:
         """Estimate the size."""
@@ -134,15 +149,21 @@ class Polynomials:
         """Return value/divisor."""
         return self.quotient(value.numerator, value.denominator * divisor)
 
+    def common(self, values: Sequence[Value]) -> tuple[list[Element], Element]:
+        """Return the numerators over one denominator, and that."""
+        bottom = self.lcm(*(value.denominator for value in values))
+        return [value.numerator * (bottom // value.denominator) for value in values], bottom
+
     def exact(self, value: Value) -> Exact:
         """Return the value as a sympy expression in lowest terms."""
         reduced = self.divide(value, 1)
-        return self._expression(reduced.numerator) / self._expression(reduced.denominator)
+        return self.weight(reduced.numerator) / self.weight(reduced.denominator)
 
-    def _expression(self, value: Element) -> Exact:
+    def weight(self, value: Element) -> Exact:
+        """Undo `lift`."""
         import sympy
 
-        terms = {tuple(map(int, powers)): int(c) for powers, c in value.terms()}
+        terms = {tuple(map(int, powers)): int(c) for powers, c in self.lift(value).terms()}
         return sympy.Poly.from_dict(terms, *self._symbols, domain=sympy.ZZ).as_expr()
 
 

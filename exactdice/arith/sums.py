@@ -1,13 +1,14 @@
 """Sums and products of many terms, arranged so that the operands stay balanced."""
 
 import itertools
+import math
 import operator
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from gmpy2 import mpq, mpz
 
-from exactdice.arith.convert import Exact
+from exactdice.arith.convert import Exact, alike
 
 T = TypeVar("T")
 
@@ -50,6 +51,12 @@ def power(multiply: Callable[[T, T], T], base: T, exponent: int) -> T:
 def rational_sum(terms: Iterable[mpq]) -> mpq:
     """Return the sum of many rationals with unlike denominators."""
     return balanced(operator.add, terms, mpq(0))
+
+
+def sum_of_products(terms: Iterable[Sequence[Exact]]) -> Exact:
+    """Return the sum of the products of rationals, sympy expressions or Reals."""
+    products = (math.prod(alike(*term)) for term in terms)
+    return balanced(lambda a, b: operator.add(*alike(a, b)), products, mpq(0))
 
 
 def compose(outer: Affine, inner: Affine) -> Affine:

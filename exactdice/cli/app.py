@@ -1,48 +1,55 @@
 """Choose the command, run it, and turn each way of failing into one line and an exit status."""
 
 import argparse
+import errno
 import os
 import signal
 import sys
 import threading
+import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from typing import Any
 
 from exactdice import __version__
-from exactdice.arith.limits import USE_CERTIFIED
-from exactdice.cli import cards, digits, prove, repeat, scheme, snake, until
+from exactdice.cli import cards, digits, game, prove, repeat, roll, scheme, snake, until
 from exactdice.cli.arguments import Parser, examples, shielded
-from exactdice.errors import DiceError, LimitError, UndecidedError
+from exactdice.errors import DiceError, DiceWarning, LimitError, UndecidedError
+from exactdice.limits import USE_CERTIFIED
 
 _BAD_INPUT, _UNANSWERED = 2, 3
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command line, and return the exit status."""
+    if sys.stdout is None:
+        return _fail("cannot write the results: standard output is closed", _BAD_INPUT)
     try:
-        with _dying_on_interrupt():
-            status = _run(sys.argv[1:] if arguments is None else arguments)
+        with _dying_on_interrupt(), _spoken_doubts() as doubts:
+            status = _run(sys.argv[1:] if arguments is None else arguments, doubts)
             sys.stdout.flush()
             return status
     except UndecidedError as error:
         certain = f"; certain so far: {error.prefix[:200]}" * bool(error.prefix)
         return _fail(f"undecided: {error}{certain}", _UNANSWERED)
     except LimitError as error:
-        advice = "leave out --full for a certified decimal"
-        return _fail(str(error).replace(USE_CERTIFIED, advice), _UNANSWERED)
+        advice = (
+            "leave out --full for a certified decimal" if error.advice == USE_CERTIFIED else None
+        )
+        return _fail(str(error.reworded(advice=advice)), _UNANSWERED)
     except DiceError as error:
-        return _fail(str(error), _BAD_INPUT)
+        return _fail("; ".join([str(error), *getattr(error, "__notes__", ())]), _BAD_INPUT)
     except MemoryError:
         return _fail("the machine's memory is past its limit; ask a smaller question", _UNANSWERED)
     except OSError as error:
-        # Python flushes once more on its way out, and would complain.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if isinstance(error, BrokenPipeError):
+        with suppress(OSError):  # Python flushes once more on its way out, and would complain
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError) or (os.name == "nt" and error.errno == errno.EINVAL):
             return 0
         return _fail(f"cannot write the results: {error.strerror}", _BAD_INPUT)
 
 
-def _run(arguments: Sequence[str]) -> int:
+def _run(arguments: Sequence[str], doubts: list[str]) -> int:
     parser = _parser()
     try:
         options = parser.parse_args(list(map(shielded, arguments)))
@@ -51,6 +58,7 @@ def _run(arguments: Sequence[str]) -> int:
     if "run" not in options:
         parser.print_help()
         return 0
+    options.doubts = doubts
     return options.run(options) or 0
 
 
@@ -64,20 +72,47 @@ def _parser() -> argparse.ArgumentParser:
             "digits 1/pi --base 6 --count 40",
             "scheme 1/7 --die 6",
             "until pattern 66",
+            "roll 4d6kh3 --cdf 15",
+            "game craps.py",
             "cards --court 5",
             "prove",
         ),
     )
     parser.add_argument("--version", action="version", version=f"exactdice {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for module in (snake, repeat, digits, scheme, until, cards, prove):
+    for module in (roll, until, game, snake, repeat, digits, scheme, cards, prove):
         module.register(commands)
     return parser
 
 
 def _fail(message: str, status: int) -> int:
-    print("exactdice:", " ".join(message.splitlines()), file=sys.stderr)
+    _say(message)
     return status
+
+
+def _say(message: str) -> None:
+    if sys.stderr is not None:
+        with suppress(OSError, ValueError):
+            print("exactdice:", " ".join(message.splitlines()), file=sys.stderr)
+
+
+@contextmanager
+def _spoken_doubts() -> Iterator[list[str]]:
+    """Print each DiceWarning once, in one line, and give the list of them."""
+    doubts: list[str] = []
+    usual = warnings.showwarning
+
+    def show(message: Warning | str, category: type[Warning], *place: Any) -> None:
+        if not issubclass(category, DiceWarning):
+            usual(message, category, *place)
+        elif str(message) not in doubts:
+            doubts.append(str(message))
+            _say(f"warning: {message}")
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("always", DiceWarning)
+        warnings.showwarning = show  # type: ignore[assignment]
+        yield doubts
 
 
 @contextmanager

@@ -6,13 +6,12 @@ import re
 from collections.abc import Callable
 from typing import Any, NoReturn, TypeAlias
 
-from exactdice.arith import limits
+from exactdice import limits
 from exactdice.arith.reading import whole
 from exactdice.arith.text import brief
-from exactdice.die import Die
-from exactdice.die.cells import read_face
-from exactdice.die.weights import Face
+from exactdice.die import Die, is_list, is_notation
 from exactdice.errors import DiceError
+from exactdice.tables import Column, read_face
 
 Options: TypeAlias = argparse.Namespace
 Commands: TypeAlias = Any  # argparse keeps the class of add_subparsers private
@@ -58,7 +57,22 @@ def add_command(
     output.add_argument(
         "--full", action="store_true", help="print whole fractions, or refuse if they are too long"
     )
+    output.add_argument("--round", metavar="PLACES", help="round the decimals, correctly")
+    output.add_argument("--sheet", metavar="FILE.xlsx", help="also save the tables as a workbook")
     return parser
+
+
+def add_weights(parser: Parser) -> None:
+    """Add the flags on how weights are read."""
+    group = parser.add_argument_group("weights")
+    group.add_argument("--rest", metavar="FACE", help="they are chances, and FACE has what is left")
+    group.add_argument(
+        "--face-column",
+        metavar="C",
+        action="append",
+        help="the file's column of faces, by header or by number from 1; repeat it for several",
+    )
+    group.add_argument("--weight-column", metavar="C", help="the file's column of weights")
 
 
 def add_die(parser: Parser, default: str | None = "6") -> None:
@@ -66,8 +80,9 @@ def add_die(parser: Parser, default: str | None = "6") -> None:
     parser.add_argument(
         "--die",
         default=default,
-        help="sides (6), notation (2d6), faces (H,T), weights (H:2,T:1) or a CSV file",
+        help="sides (6), notation (4d6kh3), faces (H,T), weights (H:2,T:1) or a CSV file",
     )
+    add_weights(parser)
 
 
 def add_starts(parser: Parser, default: str) -> None:
@@ -85,41 +100,36 @@ def _is_file(text: str) -> bool:
 
 def is_table(text: str) -> bool:
     """Tell whether the text lists faces, or names a file of them."""
-    return bool(re.match(r"[^(]*[,:]", text)) or _is_file(text)
+    return is_list(text) or _is_file(text)
 
 
-def read_die(text: str) -> Die:
-    """Return the die for sides, notation, a list of faces or of weights, or a file."""
-    if _is_file(text):
-        return Die.read(text)
-    if ":" in text:
-        return Die(read_pairs(text))
-    return Die(read_faces(text) if "," in text else text)
+def read_dice(options: Options, *texts: str) -> list[Die]:
+    """Return the dice for sides, notation, lists or files. The first with weights gets the flags."""
+    rest = None if options.rest is None else read_face(options.rest)
+    faces = [_column(part) for text in options.face_column or () for part in text.split(",")]
+    weight = None if options.weight_column is None else _column(options.weight_column)
+    dice: list[Die] = []
+    for text in texts:
+        if _is_file(text):
+            dice.append(Die.read(text, face=faces, weight=weight, rest=rest))
+            faces, weight, rest = [], None, None
+        elif ":" in text:
+            dice.append(Die(text, rest=rest))
+            rest = None
+        else:
+            dice.append(Die(text))
+    if rest is not None:
+        raise DiceError("--rest needs a die with chances, such as gem:5% or a file")
+    if faces or weight is not None:
+        raise DiceError("--face-column and --weight-column need a die from a file")
+    return dice
 
 
-def read_faces(text: str) -> list[Face]:
-    """Return the faces in text such as 1,2,H."""
-    faces = [read_face(word.strip()) for word in text.removesuffix(",").split(",")]
-    if "" in faces:
-        raise DiceError(f"{brief(text)} has an empty face")
-    return faces
+def _column(text: str) -> Column:
+    return int(text) if re.fullmatch(r"[0-9]{1,3}", text) else text.strip()  # 2024 is a header
 
 
-def read_pairs(text: str) -> dict[Face, Any]:
-    """Return the pairs in text such as H:2,T:1."""
-    pairs: dict[Face, str] = {}
-    for item in text.removesuffix(",").split(","):
-        name, _, amount = item.rpartition(":")
-        face = read_face(name.strip())
-        if face == "":
-            raise DiceError(f"expected pairs such as 1:4,2:3, but found {brief(item)}")
-        if face in pairs:
-            raise DiceError(f"{brief(face)} stands twice in {brief(text)}")
-        pairs[face] = amount
-    return pairs
-
-
-def read_range(text: str, name: str, least: int = 0) -> range:
+def read_range(text: str, name: str, least: int | None = 0) -> range:
     """Return the numbers in text such as 2..20, or one number."""
     first, dots, last = text.partition("..")
     low = whole(first, name, least)
@@ -130,8 +140,14 @@ def read_range(text: str, name: str, least: int = 0) -> range:
     return range(low, high + 1)
 
 
-def read_start(text: str) -> int | Die:
-    """Return a place, or a die over places."""
-    if is_table(text) or "d" in text:
-        return read_die(text)
-    return Die(read_range(text, "a start", 1)) if ".." in text else whole(text, "a start", 1)
+def read_starts(options: Options, *texts: str) -> list[Any]:
+    """Return the die, if the command has one; and for each text a place, or a die over places."""
+    tables = [text for text in texts if is_table(text) or is_notation(text)]
+    own = [options.die] if "die" in options else []
+    dice = read_dice(options, *own, *tables)
+    found = dict(zip(tables, dice[len(own) :], strict=True))
+
+    def start(text: str) -> int | Die:
+        return Die(read_range(text, "a start", 1)) if ".." in text else whole(text, "a start", 1)
+
+    return [*dice[: len(own)], *(found.get(text) or start(text) for text in texts)]

@@ -8,10 +8,10 @@ from exactdice.arith.reading import whole
 from exactdice.arith.text import brief
 from exactdice.cli import arguments, latex
 from exactdice.cli.arguments import Commands, Options
-from exactdice.cli.formats import show, write
+from exactdice.cli.formats import show
 from exactdice.cli.report import Report, Table
 from exactdice.errors import DiceError
-from exactdice.reals.real import Real, positional
+from exactdice.reals import Real, positional
 
 _FIRST_WRITE, _LONGEST_WRITE = 16, 4096
 
@@ -21,12 +21,13 @@ def register(commands: Commands) -> None:
     parser = arguments.add_command(
         commands,
         "digits",
-        "guaranteed digits of a number, cut off and never rounded",
+        "guaranteed digits of a number, cut off or correctly rounded",
         _run,
         "digits 1/pi --base 6 --count 40",
         "digits 'exp(pi*sqrt(163))' --count 15",
         "digits pi --start 762 --count 7",
         "digits 1/7 --base 6 --expansion",
+        "digits 2pi --round 7",
         "digits 1/e --stream | head -c 60",
     )
     parser.add_argument("number", metavar="NUMBER", help="an expression, such as 1/pi or sqrt(2)")
@@ -46,28 +47,34 @@ def _run(options: Options) -> None:
         raise DiceError("--expansion writes the whole number, so it takes no --start")
     number = Real(options.number)
     count = whole(50 if options.count is None else options.count, "--count")
+    if options.round is not None and (
+        base != 10 or options.stream or options.expansion or options.start or options.count
+    ):
+        raise DiceError("--round gives so many decimal places, so it takes no other amount or base")
     if options.stream:
         _stream(number, base, options)
         return
-    if options.expansion:
+    if options.round is not None:
+        text = f"{number:.{whole(options.round, '--round')}f}"
+    elif options.expansion:
         text = number.expansion(base=base)
     elif options.start is None:
         text = positional(number, base, count)
     else:
         text = number.digits(count, base=base, start=options.start)
+    table = Table("answers", ["number", "base", "digits"], [[options.number, base, text]])
+    own = None
     if options.format == "text":
-        write(text)
+        own = text
     elif options.format == "latex":
-        write(
-            "\n\n".join([latex.escaped(f"{options.number} in base {base}:"), *latex.flowing(text)])
+        own = "\n\n".join(
+            [latex.escaped(f"{options.number} in base {base}:"), *latex.flowing(text)]
         )
-    else:
-        table = Table("answers", ["number", "base", "digits"], [[options.number, base, text]])
-        show(Report("Guaranteed digits", [table]), options)
+    show(Report("Guaranteed digits", [table]), options, own)
 
 
 def _stream(number: Real, base: int, options: Options) -> None:
-    if options.format != "text":
+    if options.format != "text" or options.sheet is not None:
         raise DiceError("--stream never ends, so it can only be written as text")
     digits = number.stream(base=base, start=1 if options.start is None else options.start)
     if options.start is None:

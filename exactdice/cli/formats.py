@@ -8,8 +8,11 @@ import re
 import sys
 from fractions import Fraction
 
+from exactdice.arith.convert import is_sympy
+from exactdice.arith.progress import is_terminal
+from exactdice.arith.reading import whole
 from exactdice.arith.text import fraction_text, integer_text
-from exactdice.cli import latex
+from exactdice.cli import latex, sheet
 from exactdice.cli.arguments import Options
 from exactdice.cli.report import Cell, Report, Table, Value, plain
 
@@ -20,18 +23,25 @@ _SHORTENED = "Long fractions are shortened here; --full prints them whole."
 _CONTROLS = re.compile(r"[\0-\x09\x0b-\x1f\x7f-\x9f]")
 
 
-def show(report: Report, options: Options) -> None:
-    """Print the report in the format that was asked for."""
-    report = report.finished()
-    if options.format == "text":
-        write(_text(report, is_short=sys.stdout.isatty() and not options.full))
+def show(report: Report, options: Options, own: str | None = None) -> None:
+    """Save any workbook, and print the report in the format that was asked for, or else `own`."""
+    report = report.finished(None if options.round is None else whole(options.round, "--round"))
+    with_doubts = Report(report.title, report.tables, report.notes + options.doubts)
+    if options.sheet is not None:
+        sheet.save(with_doubts, options.sheet)
+    if own is not None:
+        write(own)
+    elif options.format == "text":
+        write(_text(report, is_short=is_terminal(sys.stdout) and not options.full))
+    elif options.format == "json":
+        write(_json(with_doubts))
     else:
-        write({"json": _json, "csv": _csv, "latex": latex.report}[options.format](report))
+        write({"csv": _csv, "latex": latex.report}[options.format](report))
 
 
 def write(text: str) -> None:
     """Print lines, with escapes for what the output's encoding lacks."""
-    encoding = sys.stdout.encoding or "utf-8"
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
     print(text if text.isascii() else text.encode(encoding, "backslashreplace").decode(encoding))
 
 
@@ -40,7 +50,12 @@ def _text(report: Report, *, is_short: bool) -> str:
 
     def written(cell: Cell) -> str:
         text = plain(cell)
-        if not is_short or len(text) <= _LONG or not isinstance(cell, Value):
+        if (
+            not is_short
+            or len(text) <= _LONG
+            or not isinstance(cell, Value)
+            or is_sympy(cell.number)
+        ):
             return text
         if _SHORTENED not in notes:
             notes.append(_SHORTENED)
@@ -92,7 +107,7 @@ def _json_value(cell: Cell) -> object:
         return fraction_text(value) + "/1" * (value.denominator == 1)
     if isinstance(value, int) and abs(value) > 2**53:  # many readers would round it
         return integer_text(value)
-    return "inf" if value == math.inf else value
+    return plain(cell) if is_sympy(value) or value in (math.inf, -math.inf) else value
 
 
 def _csv(report: Report) -> str:

@@ -3,19 +3,19 @@
 import difflib
 import json
 from collections import Counter
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from exactdice.arith.progress import progress
 from exactdice.arith.text import brief
 from exactdice.cli import arguments
 from exactdice.cli.arguments import Commands, Options
-from exactdice.cli.formats import show, write
-from exactdice.cli.latex import escaped, with_mathematics
+from exactdice.cli.formats import show
 from exactdice.cli.report import Report, Table
+from exactdice.display import escaped
 from exactdice.errors import DiceError
 
 if TYPE_CHECKING:
-    from exactdice.proofs.verdict import Step, Verdict
+    from exactdice.proofs import Verdict
 
 
 def register(commands: Commands) -> None:
@@ -42,17 +42,30 @@ def _run(options: Options) -> int:
         raise DiceError(f"no claim is named {brief(options.name)}; {hint}")
     names = list(known) if options.name is None else [options.name]
     verdicts = {name: known[name]() for name in progress(names, "proving", len(names))}
+    return _show(verdicts, options, with_steps=options.name is not None)
+
+
+def show_solution(game: Any, options: Options) -> int:
+    """Print the proof of a game's answers, and return the exit status."""
+    from exactdice.proofs import solution
+
+    return _show({repr(game)[1:-1]: solution(game)}, options, with_steps=True)
+
+
+def _show(verdicts: dict[str, "Verdict"], options: Options, *, with_steps: bool) -> int:
+    own = None
     if options.format == "json":
-        write(json.dumps([_record(*pair) for pair in verdicts.items()], indent=2))
+        own = json.dumps([_record(*pair) for pair in verdicts.items()], indent=2)
     elif options.format == "latex":
-        write("\n\n".join(_latex(*pair) for pair in verdicts.items()))
-    elif options.format == "text" and options.name is not None:
-        write(f"{options.name}: {verdicts[options.name]}")
-    else:
-        rows = [[name, verdict.status, verdict.statement] for name, verdict in verdicts.items()]
-        tally = Counter(verdict.status for verdict in verdicts.values())
-        note = ", ".join(f"{count} {status}" for status, count in tally.items())
-        show(Report("", [Table("claims", ["name", "status", "statement"], rows)], [note]), options)
+        own = "\n\n".join(
+            rf"\paragraph{{{escaped(name)}.}} {x.latex()}" for name, x in verdicts.items()
+        )
+    elif options.format == "text" and with_steps:
+        own = "\n\n".join(f"{name}: {verdict}" for name, verdict in verdicts.items())
+    rows = [[name, verdict.status, verdict.statement] for name, verdict in verdicts.items()]
+    tally = Counter(verdict.status for verdict in verdicts.values())
+    note = ", ".join(f"{count} {status}" for status, count in tally.items())
+    show(Report("", [Table("claims", ["name", "status", "statement"], rows)], [note]), options, own)
     return 0 if all(verdicts.values()) else 1
 
 
@@ -63,18 +76,5 @@ def _record(name: str, verdict: "Verdict") -> dict[str, object]:
         "status": verdict.status,
         "assumptions": verdict.assumptions,
         "steps": list(map(str, verdict.steps)),
+        "theorems": list(verdict.theorems),
     }
-
-
-def _latex(name: str, verdict: "Verdict") -> str:
-    claim = verdict.statement + f" Assumptions: {verdict.assumptions}." * bool(verdict.assumptions)
-    head = rf"\paragraph{{{escaped(name)} ({verdict.status}).}} {with_mathematics(claim)}"
-    items = map(_item, verdict.steps)
-    return "\n".join([head, r"\begin{enumerate}", *items, r"\end{enumerate}"])
-
-
-def _item(step: "Step") -> str:
-    formula = rf" \[ {step.latex} \]" * bool(step.latex)
-    if not step.holds:  # its reason may quote an error
-        return rf"\item {escaped(step.reason)}{formula} (This step fails.)"
-    return rf"\item {with_mathematics(step.reason)}{formula}"

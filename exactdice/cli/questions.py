@@ -4,19 +4,20 @@ import math
 import os
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from exactdice.arith import limits
+from exactdice import limits
 from exactdice.arith.convert import Exact, fraction
 from exactdice.arith.progress import progress
-from exactdice.arith.reading import probability, whole
+from exactdice.arith.reading import probability, rational, whole
 from exactdice.arith.text import brief
 from exactdice.cli.arguments import Options, Parser, read_range
-from exactdice.cli.report import Cell, Table, Value, answers
+from exactdice.cli.report import Cell, Table, Value, answers, name_of
+from exactdice.die import Chances, number, sides
 from exactdice.errors import DiceError, LimitError
 from exactdice.extras import require
 from exactdice.simulation import Estimate, Play, Simulation
-from exactdice.waiting import WaitingTime
+from exactdice.waiting import WaitingTime, law_of
 
 Answer = tuple[str, Cell, Estimate | None]
 
@@ -44,14 +45,14 @@ class Question(NamedTuple):
         member = getattr(source, self.name)
         return member if self.argument is None else member(self.argument)
 
-    def value(self, wait: WaitingTime, *, full: bool) -> Value:
+    def value(self, source: Any, *, full: bool) -> Value:
         """Return the exact answer, or past the limit the certified one, unless `full` forbids."""
         try:
-            return Value(self.put_to(wait))
+            return Value(self.put_to(source))
         except LimitError as error:
-            if full or limits.USE_CERTIFIED not in str(error):
+            if full or error.advice != limits.USE_CERTIFIED:
                 raise
-        return Value(self.put_to(wait.certified), is_past_limit=True)
+        return Value(self.put_to(source.certified), is_past_limit=True)
 
     def estimate(self, plays: Simulation) -> Estimate | None:
         """Return the answer of a simulation."""
@@ -84,18 +85,23 @@ def add_questions(parser: Parser, *, can_simulate: bool = True) -> None:
     group.add_argument("--seed", metavar="S", help="a whole number that makes the rolls repeatable")
 
 
-def asked(options: Options) -> list[Question]:
+def asked(options: Options, *, is_count: bool = True) -> list[Question]:
     """Return the questions that the flags ask."""
     questions = [Question(name) for name in ("mean", "variance") if getattr(options, name)]
     for name in _CHANCES:
-        questions += [Question(name, whole(n, f"--{name}")) for n in getattr(options, name) or ()]
+        for text in getattr(options, name) or ():
+            n = whole(text, f"--{name}") if is_count else number(rational(text, f"--{name}"))
+            questions.append(Question(name, n))
     levels = (fraction(probability(p)) for p in options.quantile or ())
     return questions + [Question("quantile", p) for p in levels]
 
 
-def summary(wait: WaitingTime) -> list[Question]:
+def summary(wait: WaitingTime[Any]) -> list[Question]:
     """Return the questions that are answered when none is asked."""
-    names = ["mean", "variance", "median", *["never"] * (wait.never != 0)]
+    law = law_of(wait)
+    names = ["mean", "variance", "median", *["never"] * law.may_not_end()]
+    if law.is_symbolic:
+        return [Question(name) for name in names if name != "median"]
     return [*map(Question, names), *(Question("quantile", Fraction(p, 100)) for p in (90, 99))]
 
 
@@ -105,7 +111,7 @@ def seed_of(options: Options) -> int | None:
 
 
 def simulation(
-    wait: WaitingTime, play: Play, questions: Sequence[Question], options: Options
+    wait: WaitingTime[Any], play: Play, questions: Sequence[Question], options: Options
 ) -> Simulation | None:
     """Return the plays, if any were asked for. Each is followed as far as the questions need."""
     if options.simulate is None:
@@ -113,16 +119,20 @@ def simulation(
     count = whole(options.simulate, "--simulate", 1)
     places = [question.argument for question in questions if question.name in _CHANCES]
     places += read_range(options.table, "--table")[-1:] if options.table else []
-    horizon: float = max(places, default=0)
+    horizon: Exact = max(places, default=0)
+    law = law_of(wait)
+    law.check_numeric()
+    ends = 1 - law.plausible_never()
     if not places or any(question.name not in _CHANCES for question in questions):
-        ends = 1 - wait.never
-        horizon = math.inf if ends == 1 else max(horizon, wait.quantile(ends * _ALMOST_ALL))
-    rolls = horizon if wait.never else min(horizon, 3 * wait.median // 2)
+        if law.has_long_tail:
+            raise DiceError("some of these plays are too long to simulate; ask --cdf N with it")
+        horizon = max(horizon, wait.quantile(ends * _ALMOST_ALL)) if ends < 1 else math.inf
+    rolls = horizon if ends < 1 or law.has_long_tail else min(horizon, 3 * wait.median // 2)
     return Simulation(play, count, seed_of(options), horizon, int(rolls))
 
 
 def tables(
-    wait: WaitingTime,
+    wait: Any,
     noun: str,
     questions: Sequence[Question],
     options: Options,
@@ -131,7 +141,7 @@ def tables(
 ) -> list[Table]:
     """Answer the questions and --table, and draw --plot. `more` are further named answers."""
     if options.plot is not None:
-        _save_plot(wait, options.plot)
+        save_plot(wait, options.plot)
     found: list[Answer] = [
         (q.label(noun), q.value(wait, full=options.full), q.estimate(plays) if plays else None)
         for q in questions
@@ -149,8 +159,22 @@ def beside(plays: Simulation | None, guess: Estimate | None) -> Sequence[Cell]:
     return (guess or (None, None)) if plays else ()
 
 
-def _chances(wait: WaitingTime, options: Options, plays: Simulation | None) -> Iterator[list[Cell]]:
-    places = read_range(options.table, "--table")
+def chance_table(name: str, heading: str, found: Value) -> Table:
+    """Return the table of a die that a question gave."""
+    chances: Chances[Any] = found.number
+    limits.ROWS.check(sides(chances), "the table")
+    rows: list[list[Cell]] = []
+    for face, chance in progress(chances.items(), "filling the table", len(chances)):
+        rows.append(
+            [face if type(face) is int else name_of(face), Value(chance, found.is_past_limit)]
+        )
+        if len(rows) == 1 and not found.is_past_limit:
+            check_size([Value(chance)], len(chances))
+    return Table(name, [heading, "chance"], rows)
+
+
+def _chances(wait: Any, options: Options, plays: Simulation | None) -> Iterator[list[Cell]]:
+    places = read_range(options.table, "--table", None)
     check_size([Question("sf", places[-1]).value(wait, full=options.full)], 2 * len(places))
     for n in progress(places, "filling the table", len(places)):
         values = [Question(name, n).value(wait, full=options.full) for name in _CHANCES]
@@ -165,7 +189,8 @@ def check_size(values: Sequence[Value], rows: int) -> None:
     limits.POLYNOMIAL.check(rows * bits * 6 // 10, "the table", "choose a shorter range")
 
 
-def _save_plot(wait: WaitingTime, path: str) -> None:
+def save_plot(wait: Any, path: str) -> None:
+    """Save the picture of a wait or a die."""
     if os.path.splitext(path)[1].lower() not in _PICTURES:
         raise DiceError(f"--plot needs a file that ends in .png, .svg or .pdf, got {brief(path)}")
     figure = require("matplotlib.figure", "plot").Figure(figsize=(7, 3.6), layout="constrained")

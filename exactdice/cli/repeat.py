@@ -1,5 +1,7 @@
 """exactdice repeat"""
 
+import re
+
 from exactdice.arith.progress import progress
 from exactdice.arith.reading import probability, rational, whole
 from exactdice.arith.text import brief
@@ -10,8 +12,7 @@ from exactdice.cli.questions import Question
 from exactdice.cli.report import Cell, Report, Table, answers
 from exactdice.die import Die
 from exactdice.errors import DiceError
-from exactdice.repeats import FirstRepeat, fewest_sides
-from exactdice.repeats.added import added
+from exactdice.repeats import FirstRepeat, added, fewest_sides
 from exactdice.simulation import Simulation, play_repeat
 from exactdice.waiting import WaitingTime
 
@@ -54,7 +55,12 @@ def _run(options: Options) -> None:
         report = puzzle.several(arguments.read_range(options.sides, "the number of sides", 1))
     else:
         die = next(text for text in (options.sides, options.die, "6") if text is not None)
-        report = puzzle.one(arguments.read_die(die))
+        if options.sides is not None and re.fullmatch(r"[1-9][0-9]{0,2}(,[0-9]{3})+", die):
+            raise DiceError(
+                f"{die} may be a number of sides or a list of faces; write {die.replace(',', '')} "
+                f"for the one, or --die '[{die.replace(',', ', ')}]' for the other"
+            )
+        report = puzzle.one(*arguments.read_dice(options, die))
     show(report, options)
 
 

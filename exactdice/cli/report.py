@@ -1,15 +1,14 @@
 """What a command has to say, before it is put in a format."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import NamedTuple, TypeAlias
 
-from exactdice.arith.convert import Exact
+from exactdice.arith.convert import Exact, is_sympy
 from exactdice.arith.text import fraction_text
 from exactdice.errors import UndecidedError
-from exactdice.reals.real import Real, readable
+from exactdice.reals import Real, readable
 
 _CERTIFIED = (
     "Where the exact fraction is past the size limit, the answer is a certified decimal: "
@@ -29,14 +28,29 @@ class Value:
         """The number, if it can be written out."""
         return None if isinstance(self.number, Real) else self.number
 
-    def decimal(self, figures: int) -> str:
-        """Return the first figures, all certain; "..." marks that more follow."""
+    def decimal(self, figures: int, places: int | None) -> "Digits":
+        """Return the first figures, with "..." if more follow; or so many places, rounded."""
         if not isinstance(self.number, Fraction | Real):
-            return plain(self)
+            return Digits("" if is_sympy(self.number) else plain(self), self)
         try:
-            return readable(Real(self.number), figures)
+            if places is not None:
+                return Digits(
+                    f"{Real(self.number):.{places}f}", Value(round(Real(self.number), places))
+                )
+            return Digits(readable(Real(self.number), figures), self)
         except UndecidedError as error:
-            return f"{error.prefix}? (undecided)"
+            return Digits(f"{error.prefix}? (undecided)", None)
+
+
+class Digits(str):
+    """The text of a decimal, which knows its value."""
+
+    value: Value | None
+
+    def __new__(cls, text: str, value: Value | None) -> "Digits":
+        digits = super().__new__(cls, text)
+        digits.value = value
+        return digits
 
 
 Cell: TypeAlias = Value | str | int | float | list[int] | list[str] | None
@@ -50,8 +64,15 @@ def plain(cell: Cell) -> str:
     if isinstance(value, list):
         return " ".join(map(plain, value))
     if isinstance(value, float):
-        return "inf" if math.isinf(value) else f"{value:.6g}"
-    return value or ""
+        return f"{value:.6g}"
+    return "" if value is None else str(value)
+
+
+def name_of(face: object) -> str:
+    """Return a face, a state or an outcome as text."""
+    if isinstance(face, tuple):
+        return ",".join(map(name_of, face))
+    return fraction_text(face) if type(face) in (int, Fraction) else str(face)  # type: ignore[arg-type]
 
 
 class Table(NamedTuple):
@@ -66,7 +87,7 @@ class Table(NamedTuple):
         """Whether each row is a named answer."""
         return self.columns[0] == "quantity"
 
-    def with_decimals(self) -> "Table":
+    def with_decimals(self, places: int | None) -> "Table":
         """Return the table with a column of decimals after each column of fractions."""
         figures = 20 if self.is_list else 8
         columns: list[str] = []
@@ -79,7 +100,7 @@ class Table(NamedTuple):
             for row, cell in zip(rows, cells, strict=True):
                 row.append(cell)
                 if has_decimals:
-                    row.append(cell.decimal(figures) if isinstance(cell, Value) else None)
+                    row.append(cell.decimal(figures, places) if isinstance(cell, Value) else None)
         return Table(self.name, columns, rows)
 
 
@@ -96,9 +117,9 @@ class Report:
     tables: list[Table]
     notes: list[str] = field(default_factory=list)
 
-    def finished(self) -> "Report":
+    def finished(self, places: int | None) -> "Report":
         """Return the report with its decimals, and a note if some stand in for fractions."""
         cells = (cell for table in self.tables for row in table.rows for cell in row)
         is_marked = any(isinstance(cell, Value) and cell.is_past_limit for cell in cells)
-        tables = [table.with_decimals() for table in self.tables if table.rows]
+        tables = [table.with_decimals(places) for table in self.tables if table.rows]
         return Report(self.title, tables, self.notes + [_CERTIFIED] * is_marked)

@@ -5,19 +5,17 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import reduce
 
-from exactdice.arith import limits
+from exactdice import limits
 from exactdice.arith.progress import progress
 from exactdice.arith.reading import whole
 from exactdice.cli import arguments, questions
 from exactdice.cli.arguments import Commands, Options
 from exactdice.cli.formats import show
 from exactdice.cli.questions import Answer, Question
-from exactdice.cli.report import Cell, Report, Table, plain
-from exactdice.die import Die
-from exactdice.die.weights import Face
+from exactdice.cli.report import Cell, Report, Table, name_of
+from exactdice.die import Die, Face, is_irrational, read_faces
 from exactdice.errors import DiceError
-from exactdice.reals import Real
-from exactdice.schemes.scheme import METHODS, Scheme
+from exactdice.schemes import METHODS, Scheme
 
 _TALLIED = 100
 
@@ -44,13 +42,14 @@ def register(commands: Commands) -> None:
     parser.add_argument("--method", choices=METHODS, default="digit", help="(default: digit)")
     parser.add_argument("--play", nargs="+", metavar="ROLL", help="the outcome of your own rolls")
     parser.add_argument("--sample", metavar="N", help="draw N outcomes")
+    arguments.add_weights(parser)
     questions.add_questions(parser, can_simulate=False)
 
 
 def _run(options: Options) -> None:
     is_table = arguments.is_table(options.target)
-    target = arguments.read_die(options.target) if is_table else options.target
-    dice = [arguments.read_die(text) for text in options.die or ["6"]]
+    dice = arguments.read_dice(options, *[options.target] * is_table, *(options.die or ["6"]))
+    target = dice.pop(0) if is_table else options.target
     die = dice[0] if len(dice) == 1 else reduce(_joined, dice, Die([()]))
     scheme = Scheme(target, die, method=options.method)
     more: list[Answer] = []
@@ -62,8 +61,7 @@ def _run(options: Options) -> None:
     tables = questions.tables(scheme.duration, "throws", asked, options, None, more)
     report = Report(repr(scheme), tables)
     if not (more or asked or options.table):
-        is_rational = not isinstance(next(iter(scheme.outcomes.values())), Real)
-        methods = METHODS if is_rational else METHODS[:1]
+        methods = METHODS[:1] if is_irrational(scheme.outcomes) else METHODS
         costs = [_cost(Scheme(target, die, method=method), method, options) for method in methods]
         report.tables = [Table("methods", ["method", "mean throws", "mean rounds"], costs)]
         report.notes = [f"By the {options.method} method:", scheme.explain()]
@@ -80,11 +78,11 @@ def _cost(scheme: Scheme, method: str, options: Options) -> list[Cell]:
 
 
 def _name(outcome: Face) -> str:
-    return ("win" if outcome else "lose") if isinstance(outcome, bool) else plain(outcome)
+    return ("win" if outcome else "lose") if isinstance(outcome, bool) else name_of(outcome)
 
 
 def _played(scheme: Scheme, words: Sequence[str], together: int) -> str:
-    rolls = [face for word in words for part in word.split() for face in arguments.read_faces(part)]
+    rolls = [face for word in words for part in word.split() for face in read_faces(part)]
     if len(rolls) % together:
         raise DiceError(f"each throw has {together} dice, but --play has {len(rolls)} rolls")
     throws = rolls if together == 1 else list(zip(*[iter(rolls)] * together, strict=True))

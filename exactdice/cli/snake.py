@@ -14,7 +14,7 @@ from exactdice.cli.report import Cell, Report, Value, answers
 from exactdice.errors import DiceError
 from exactdice.reals import Real
 from exactdice.simulation import play_snake
-from exactdice.snake.snake import Snake, dice_of, read_row
+from exactdice.snake import Snake, dice_of, read_row
 
 
 def register(commands: Commands) -> None:
@@ -38,9 +38,9 @@ def register(commands: Commands) -> None:
 
 
 def _run(options: Options) -> None:
-    start = None if options.start is None else arguments.read_start(options.start)
-    magician = arguments.read_start(options.magician)
-    snake = Snake(arguments.read_die(options.die), start=start, magician=magician)
+    places = [options.magician, *[options.start] * (options.start is not None)]
+    die, magician, *start = arguments.read_starts(options, *places)
+    snake = Snake(die, start=start[0] if start else None, magician=magician)
     show(_chances(snake, options) if options.row is None else _walks(snake, options), options)
 
 

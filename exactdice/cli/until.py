@@ -4,26 +4,24 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from exactdice import until
+from exactdice.arith.reading import whole
 from exactdice.cli import arguments, questions
 from exactdice.cli.arguments import Commands, Options, Parser
 from exactdice.cli.formats import show
-from exactdice.cli.report import Report, Value, plain
-from exactdice.die import Die
-from exactdice.die.cells import read_face
-from exactdice.die.chances import sides
-from exactdice.die.weights import Face
+from exactdice.cli.summaries import game_report
+from exactdice.die import Die, Face, read_faces
 from exactdice.errors import DiceError
-from exactdice.games import until
-from exactdice.simulation import play_rule
+from exactdice.games import Game, rule_of
+from exactdice.simulation import play_branching, play_rule
+from exactdice.tables import read_face
 
 Maker = Callable[[Options, Die], Any]
-
-_LISTED = 100  # more outcomes than this are left out of a summary
 
 
 def register(commands: Commands) -> None:
     """Add the command and its rules."""
-    summary = "roll until a pattern, a run, a count, a collection, a total or ruin"
+    summary = "roll until a pattern, a run, a count, a collection, a total, ruin or extinction"
     parser = commands.add_parser(
         "until",
         help=summary,
@@ -35,7 +33,7 @@ def register(commands: Commands) -> None:
     def rule(name: str, what: str, make: Maker, *lines: str) -> Parser:
         shown = (f"until {name} {line}" for line in lines)
         own = arguments.add_command(rules, name, f"roll until {what}", partial(_run, make), *shown)
-        arguments.add_die(own, "1,-1" if name == "ruin" else "6")
+        arguments.add_die(own, {"ruin": "1,-1", "extinct": None}.get(name, "6"))
         questions.add_questions(own)
         return own
 
@@ -61,7 +59,11 @@ def register(commands: Commands) -> None:
         "--times 2 --quantile 95%",
     ).add_argument("--times", default="1", metavar="K", help="each face K times (default: 1)")
     rule(
-        "total", "the total reaches a target", lambda o, die: until.total(o.target, die), "13"
+        "total",
+        "the total reaches a target",
+        lambda o, die: until.total(o.target, die),
+        "13",
+        "5 --die 1:1,-1:2",
     ).add_argument("target", metavar="TARGET")
     ruin = rule(
         "ruin",
@@ -69,9 +71,17 @@ def register(commands: Commands) -> None:
         lambda o, die: until.ruin(o.start, o.goal, die),
         "3 10",
         "10 20 --die 1:18,-1:19",
+        "1 inf --die '{2,-1}'",
     )
     ruin.add_argument("start", metavar="START")
-    ruin.add_argument("goal", metavar="GOAL")
+    ruin.add_argument("goal", metavar="GOAL", help="a number, or inf for no upper wall")
+    rule(
+        "extinct",
+        "a population has died out; --die gives each member's children",
+        lambda o, die: until.extinct(die, o.start),
+        "--die '{0,1,2,3}'",
+        "--die 0:2,2:1 --start 5",
+    ).add_argument("--start", default="1", metavar="N", help="the members at first (default: 1)")
 
 
 def _pattern(text: str, die: Die) -> str | list[Face]:
@@ -86,7 +96,7 @@ def _pattern(text: str, die: Die) -> str | list[Face]:
             )
         return [face]
     if "," in text or (" " in text and not is_spelled):
-        return arguments.read_faces(text if "," in text else ",".join(text.split()))
+        return read_faces(text if "," in text else ",".join(text.split()))
     return text
 
 
@@ -96,20 +106,14 @@ def _count(options: Options, die: Die) -> Any:
 
 
 def _run(make: Maker, options: Options) -> None:
-    game = make(options, arguments.read_die(options.die))
-    wait, asked = game.duration, questions.asked(options)
-    is_summary = not asked and options.table is None
-    asked = questions.summary(wait) if is_summary else asked
-    plays = questions.simulation(wait, play_rule(game.rule), asked, options)
-    more: list[questions.Answer] = []
-    if is_summary and 1 < sides(game.outcomes) <= _LISTED:
-        more = [
-            (f"P(outcome {_name(outcome)})", Value(p), plays.outcome(outcome) if plays else None)
-            for outcome, p in game.outcomes.items()
-        ]
-    tables = questions.tables(wait, "rolls", asked, options, plays, more)
-    show(Report(f"{repr(game)[1:-1]}: the number of rolls", tables), options)
-
-
-def _name(outcome: Any) -> str:
-    return ",".join(map(plain, outcome)) if isinstance(outcome, tuple) else plain(outcome)
+    if options.die is None:
+        raise DiceError("give the numbers of children with --die, such as --die '{0,1,2,3}'")
+    [die] = arguments.read_dice(options, options.die)
+    game = make(options, die)
+    if isinstance(game, Game):
+        play = play_rule(rule_of(game))
+    elif hasattr(game, "rule"):
+        play = play_rule(game.rule)
+    else:
+        play = play_branching(die, whole(options.start, "--start"))
+    show(game_report(game, play, options, is_summary=True), options)

@@ -1,5 +1,50 @@
 """Finite distributions."""
 
-from exactdice.die.die import Die
+from exactdice.die.chances import Chances, as_key, as_reals, selected, sides
+from exactdice.die.die import (
+    Die,
+    DieLike,
+    chances_of,
+    counting_die,
+    exploding,
+    is_fair,
+    is_irrational,
+    is_symbolic,
+    ordered_faces,
+    total_weight,
+    weight_counts,
+    weights,
+)
+from exactdice.die.listing import is_list, read_faces, read_pairs
+from exactdice.die.notation import is_notation
+from exactdice.die.sampling import Source, drawn, source_of
+from exactdice.die.weighing import Face, number
 
-__all__ = ["Die"]
+__all__ = [
+    "Chances",
+    "Die",
+    "DieLike",
+    "Face",
+    "Source",
+    "as_key",
+    "as_reals",
+    "chances_of",
+    "counting_die",
+    "drawn",
+    "is_fair",
+    "is_irrational",
+    "is_list",
+    "is_notation",
+    "is_symbolic",
+    "number",
+    "ordered_faces",
+    "read_faces",
+    "read_pairs",
+    "exploding",
+    "selected",
+    "sides",
+    "source_of",
+    "total_weight",
+    "weight_counts",
+    "weights",
+]

@@ -3,22 +3,32 @@
 import itertools
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
-from gmpy2 import mpq
-
-from exactdice.arith import limits
-from exactdice.arith.convert import Exact, public
-from exactdice.arith.text import brief
-from exactdice.die.weights import Face, Uniform, Weights
-from exactdice.display import notebook
-from exactdice.display.plot import Axes, draw
+from exactdice import limits
+from exactdice.arith.convert import Exact, Rational, is_sympy, public
+from exactdice.arith.reading import is_number
+from exactdice.arith.text import brief, fraction_text
+from exactdice.die.sums import count_of
+from exactdice.die.weighing import Face, Uniform, Weights, ratio
+from exactdice.display import ROWS, Axes, check_kind, decimal_text, draw, html_table, text_table
 from exactdice.errors import DiceError
+from exactdice.reals import Real, readable
+from exactdice.storing import Stored, stored_as
+
+if TYPE_CHECKING:
+    from typing_extensions import TypeVar
+
+    V = TypeVar("V", covariant=True, default=Rational)
+else:
+    from typing import TypeVar
+
+    V = TypeVar("V", covariant=True)
 
 SHOWN = 30  # the entries of a repr
 
 
-class Chances(Mapping[Face, Exact]):
+class Chances(Stored, Mapping[Face, V]):
     """A mapping from outcome to probability, in which what cannot occur has chance 0."""
 
     __slots__ = ("_total", "_weights")
@@ -27,11 +37,16 @@ class Chances(Mapping[Face, Exact]):
     def __init__(self, weights: Weights, total: Exact = 1) -> None:
         self._weights, self._total = weights, total
 
-    def __getitem__(self, face: Face) -> Exact:
+    def _recipe(self) -> tuple[Any, ...]:
+        weights = self._weights
+        return _restored, weights.faces if isinstance(weights, Uniform) else weights, self._total
+
+    def __getitem__(self, face: Face) -> V:
         if face not in self:
-            return Fraction(0)
-        weight = self._weights[as_key(face)]
-        return public((mpq(weight) if isinstance(weight, int) else weight) / self._total)
+            first = next(iter(self._weights.values()), None)
+            is_real = isinstance(first, Real) or isinstance(self._total, Real)
+            return cast(V, Real(0) if is_real else Fraction(0))
+        return cast(V, public(ratio(self._weights[as_key(face)], self._total)))
 
     def __contains__(self, face: object) -> bool:
         try:
@@ -39,7 +54,7 @@ class Chances(Mapping[Face, Exact]):
         except TypeError:  # it is unhashable
             return False
 
-    def get(self, face: Face, default: Any = None) -> Exact:
+    def get(self, face: Face, default: Any = None) -> Any:
         """Return the chance of a face that can occur, else the default."""
         return self[face] if face in self else default  # noqa: SIM401
 
@@ -69,13 +84,50 @@ class Chances(Mapping[Face, Exact]):
         return f"<{type(self).__name__} {abridged(self, sides(self))}>"
 
     def _repr_html_(self) -> str:
-        rows = ((str(face), self[face]) for face in itertools.islice(self, notebook.ROWS))
-        return notebook.table("probabilities", self._label, rows, more=sides(self) > notebook.ROWS)
+        faces, caption = list(itertools.islice(self, ROWS)), "probabilities"
+        weights = self._weights
+        if ROWS < sides(self) <= limits.FACES.most and type(weights[faces[0]]) in (int, Fraction):
+            likeliest = set(sorted(weights, key=weights.__getitem__, reverse=True)[:ROWS])
+            faces = [face for face in self if face in likeliest]
+            caption = f"the {ROWS} likeliest of {sides(self):,}"
+        rows = (decimal_text(str(face), self[face]) for face in faces)
+        return html_table(caption, (self._label, "exact", "decimal"), rows, more=sides(self) > ROWS)
 
-    def plot(self, ax: Axes | None = None) -> Axes:
-        """Draw the chances on the current matplotlib Axes, or on `ax`, and return it."""
+    def table(self) -> str:
+        """Return the chances as text: each face with its fraction and its percentage, cut off."""
+        limits.ROWS.check(sides(self), "the table")
+        rows = [(self._label, "chance", "percent")]
+        for face, chance in self.items():
+            name = fraction_text(face) if type(face) in (int, Fraction) else str(face)
+            if is_sympy(chance):
+                rows.append((name, str(chance), ""))
+            else:
+                exact = fraction_text(chance) if isinstance(chance, Fraction) else ""
+                rows.append((name, exact, f"{readable(100 * Real(cast(Real, chance)), 4)}%"))
+        return text_table(rows)
+
+    def plot(self, ax: Axes | None = None, *, label: str | None = None, kind: str = "pmf") -> Axes:
+        """Draw the pmf, cdf or sf on the current matplotlib Axes, or on `ax`, and return it."""
+        check_kind(kind)
         limits.ROWS.check(sides(self), "the plot")
-        return draw(ax, list(self), list(self.values()), self._label, "")
+        faces: list[Face] = list(self)
+        if all(map(is_number, faces)):
+            faces.sort()
+        elif kind != "pmf":
+            raise DiceError(f"a plot of the {kind} needs faces that are numbers")
+        heights: list[Exact] = [self[face] for face in faces]
+        if kind != "pmf":
+            sums = itertools.accumulate(self._weights[face] for face in faces)
+            heights = [
+                public(ratio(w if kind == "cdf" else self._total - w, self._total)) for w in sums
+            ]
+        name = repr(self) if len(repr(self)) <= 30 else f"{len(faces):,} {self._label}s"
+        return draw(ax, faces, heights, unit=self._label, name=name, label=label, kind=kind)
+
+
+def as_reals(chances: Chances[Any]) -> Chances[Real]:
+    """Return the same chances as Reals."""
+    return Chances(chances._weights, Real(chances._total))
 
 
 def as_key(face: Face) -> Face:
@@ -83,10 +135,14 @@ def as_key(face: Face) -> Face:
     return tuple(face) if isinstance(face, list) else face
 
 
-def sides(chances: Chances) -> int:
+@stored_as("chances")
+def _restored(weights: Weights | range, total: Exact) -> Chances:
+    return Chances(Uniform(weights) if isinstance(weights, range) else weights, total)
+
+
+def sides(chances: Chances[Any]) -> int:
     """Return the number of faces, which `len` cannot do past 2**63."""
-    weights = chances._weights
-    return weights.count if isinstance(weights, Uniform) else len(weights)
+    return count_of(chances._weights)
 
 
 def abridged(table: Mapping[Face, Exact], size: int) -> str:
@@ -95,7 +151,7 @@ def abridged(table: Mapping[Face, Exact], size: int) -> str:
     return "{" + ", ".join(entries + ["..."] * (size > SHOWN)) + "}"
 
 
-def selected(chances: Chances, outcome: Any) -> list[Face]:
+def selected(chances: Chances[Any], outcome: Any) -> list[Face]:
     """Return the outcome, or those that pass a predicate, if any of them can occur."""
     if outcome in chances:
         return [as_key(outcome)]

@@ -1,99 +1,261 @@
 """The class Die, and what the higher layers may ask about one."""
 
+import bisect
 import itertools
 import math
 import numbers
+import operator
 import os
+import random
+import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
-from decimal import Decimal
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
-from exactdice.arith import limits
+from exactdice import limits
 from exactdice.arith.convert import Exact, is_sympy, public
-from exactdice.arith.reading import rational, whole
+from exactdice.arith.reading import Number, infinity, is_number, probability, rational, whole
+from exactdice.arith.rings import INTEGERS, Element, Ring
+from exactdice.arith.sums import sum_of_products
 from exactdice.arith.text import brief
-from exactdice.die import notation
-from exactdice.die.chances import Chances, abridged, sides
-from exactdice.die.sums import summed
-from exactdice.die.weights import Face, Uniform, Weights, counted, merged, normalised
+from exactdice.die import notation, pools, sums, weighing
+from exactdice.die.chances import Chances, V, abridged, selected, sides
+from exactdice.die.explosions import law_of_roll
+from exactdice.die.listing import is_list, read_list
+from exactdice.die.sampling import Source, drawn, source_of
+from exactdice.die.weighing import Face, Uniform, Weights, listed, merged, number, ratio
 from exactdice.errors import DiceError
 from exactdice.reals import Real
+from exactdice.storing import stored_as
+from exactdice.tables import Column, read_weights
+from exactdice.waiting import WaitingTime
 
 DieLike: TypeAlias = int | str | Mapping[Face, Any] | Iterable[Face]
 
 
-class Die(Chances):
+def _operator(
+    operation: Callable[[Weights, Weights], Weights], *, reflected: bool = False
+) -> Callable[["Die[V]", "Die[Any] | Number"], "Die[V]"]:
+    def method(self: "Die[V]", other: "Die[Any] | Number") -> "Die[V]":
+        if not (isinstance(other, Die) or is_number(other) or is_sympy(other)):
+            return NotImplemented  # type: ignore[no-any-return]
+        pair = [self._weights, other._weights if isinstance(other, Die) else {other: 1}]
+        return Die(operation(*map(weighing.numeric, pair[:: -1 if reflected else 1])))
+
+    return method
+
+
+def _times(left: Weights, right: Weights) -> Weights:
+    return sums.combined(operator.mul, left, right)
+
+
+def _plus(left: Weights, right: Weights) -> Weights:
+    return sums.summed([(left, 1), (right, 1)])
+
+
+def _minus(left: Weights, right: Weights) -> Weights:
+    return _plus(left, _times({-1: 1}, right))
+
+
+@stored_as("die")
+class Die(Chances[V]):
     """A finite distribution: an immutable mapping from face to probability.
 
-    It is made from a number of sides, a list of faces, a mapping from face to weight, or dice
-    notation. Faces keep the order in which they were given.
+    It is made from a number of sides, a list of faces, a mapping from face to weight, or text.
+    Faces keep the order in which they were given. With `rest`, the weights are chances, and that
+    face takes what they leave.
 
     >>> Die({"H": 2, "T": 1})["H"]
     Fraction(2, 3)
-    >>> Die("2d6+1").mean
-    Fraction(8, 1)
+    >>> Die("4d6kh3").mean
+    Fraction(15869, 1296)
     """
 
-    __slots__ = ()
+    __slots__ = ("_running",)
     _label = "face"
+    __array_ufunc__ = None  # so that numpy's numbers leave their operators to us
 
-    def __init__(self, faces: DieLike = 6) -> None:
-        if isinstance(faces, Die):
+    def __init__(self, faces: DieLike = 6, *, rest: Face = None) -> None:
+        if isinstance(faces, Die) and rest is None:
             super().__init__(faces._weights, faces._total)
         else:
-            table = _weights_from(faces)
-            super().__init__(
-                table, table.count if isinstance(table, Uniform) else sum(table.values())
-            )
+            table = _weights_from(faces, rest)
+            super().__init__(table, weighing.total_of(table))
+
+    def _recipe(self) -> tuple[Any, ...]:
+        return Die, self._weights.faces if isinstance(self._weights, Uniform) else self._weights
 
     @classmethod
-    def read(cls, path: str | os.PathLike[str]) -> "Die":
-        """Return the die in a text or CSV file that has a face and a weight on each row."""
-        from exactdice.die.files import read_weights
+    def read(
+        cls,
+        path: str | os.PathLike[str],
+        *,
+        face: Column | Sequence[Column] | None = None,
+        weight: Column | None = None,
+        rest: Face = None,
+    ) -> "Die[V]":
+        """Return the die in a text or CSV file that has a face and a weight on each row.
 
-        return cls(read_weights(path))
+        `face` and `weight` pick columns, by header or by number from 1. Several make a tuple.
+        """
+        faces = face if isinstance(face, list | tuple) else [] if face is None else [face]
+        table, are_chances = read_weights(path, cast(Sequence[Column], faces), weight)
+        if are_chances and rest is None:
+            weighing.check_chances(table.values(), f"{os.fspath(path)}: ")
+        return cls(table, rest=rest)
 
     @property
-    def mean(self) -> Exact:
+    def mean(self) -> V:
         """The mean face."""
         if isinstance(self._weights, Uniform):
-            return Fraction(self._weights.faces[0] + self._weights.faces[-1], 2)
-        return public(self._moment(1))
+            return cast(V, Fraction(self._weights.faces[0] + self._weights.faces[-1], 2))
+        return cast(V, public(self._moment(1)))
 
     @property
-    def variance(self) -> Exact:
+    def variance(self) -> V:
         """The variance of the face."""
         if isinstance(self._weights, Uniform):
-            return Fraction((sides(self) ** 2 - 1) * self._weights.faces.step**2, 12)
-        return public(self._moment(2) - self._moment(1) ** 2)
+            return cast(V, Fraction((sides(self) ** 2 - 1) * self._weights.faces.step**2, 12))
+        mean = self._moment(1)
+        return cast(V, public(sum_of_products([(self._moment(2),), (-1, mean, mean)])))
 
     def _moment(self, order: int) -> Exact:
-        moment = sum(w * number(face) ** order for face, w in self._weights.items())
-        return (rational(moment, "") if isinstance(moment, int) else moment) / self._total
+        return ratio(sum(w * number(f) ** order for f, w in self._weights.items()), self._total)
 
-    def total(self, count: int) -> "Die":
-        """Return the sum of `count` rolls."""
-        table = merged((number(face), w) for face, w in weights(self).items())
-        sums = summed([(table, whole(count, "the number of rolls"))])
-        return Die(merged((number(face), w) for face, w in sums.items()))
+    def pmf(self, x: Face) -> V:
+        """Return P(face = x)."""
+        is_value = x not in self and (
+            is_number(x) or (isinstance(x, str) and re.match(r"[-+.\d]", x))
+        )
+        if is_value and infinity(x) is None and all(map(is_number, itertools.islice(self, 99))):
+            return cast(V, Die(weighing.numeric(self._weights))[number(rational(x, "x"))])
+        return self[x]
 
-    def rolls(self, count: int) -> "Die":
+    def cdf(self, x: Number) -> V:
+        """Return P(face <= x)."""
+        return cast(V, public(ratio(self._weight_to(x), self._total)))
+
+    def sf(self, x: Number) -> V:
+        """Return P(face > x)."""
+        return cast(V, public(ratio(self._total - self._weight_to(x), self._total)))
+
+    def _weight_to(self, x: Number) -> Exact:
+        faces, running = self._sorted()
+        bound = x if isinstance(x, Real) else infinity(x) or public(rational(x, "x"))
+        if bound != bound:
+            raise DiceError("x must be a number, got nan")
+        if not isinstance(faces, range):
+            return running[bisect.bisect_right(faces, bound)]
+        inside = max(faces[0] - 1, min(bound, faces[-1]))
+        return (math.floor(inside) - faces[0]) // faces.step + 1
+
+    def quantile(self, p: Number) -> int | Fraction:
+        """Return the least face x with cdf(x) >= p."""
+        if is_symbolic(self):
+            raise DiceError("this needs numbers, but the weights have symbols; substitute them")
+        (faces, running), needed = self._sorted(), public(probability(p)) * self._total
+        if isinstance(faces, range):
+            return faces[max(0, math.ceil(needed) - 1)]
+        return cast(int, faces[bisect.bisect_left(running, needed, 1, len(faces)) - 1])
+
+    @property
+    def median(self) -> int | Fraction:
+        """The least face x with cdf(x) >= 1/2."""
+        return self.quantile(Fraction(1, 2))
+
+    def _sorted(self) -> tuple[Sequence[Exact], list[Exact]]:
+        """Return the faces in rising order, and the weight of the first 0, 1, 2, ... of them."""
+        if isinstance(table := self._weights, Uniform):
+            return table.faces[:: 1 if table.faces.step > 0 else -1], []
+        if "sorted" not in (known := self._known()):
+            table = pools.ordered(table)
+            faces = sorted(table)
+            known["sorted"] = faces, [0, *itertools.accumulate(map(table.__getitem__, faces))]
+        return cast(tuple[list[Exact], list[Exact]], known["sorted"])
+
+    def _known(self) -> dict[str, Any]:
+        if not hasattr(self, "_running"):
+            self._running: dict[str, Any] = {}
+        return self._running
+
+    def sample(self, rng: Source = None, size: int | None = None) -> Face:
+        """Return a random face without bias, or a list of `size`. The default is SystemRandom."""
+        return self._drawn(source_of(rng)) if size is None else drawn(self._drawn, rng, size)
+
+    def _drawn(self, rng: random.Random) -> Face:
+        if isinstance(self._weights, Uniform):
+            return self._weights.faces[rng.randrange(self._total)]
+        if is_symbolic(self):
+            raise DiceError("a sample needs numbers, but the weights have symbols; substitute them")
+        if "ends" not in (known := self._known()):
+            known["ends"] = list(self), list(itertools.accumulate(self._weights.values()))[:-1]
+        faces, ends = known["ends"]
+        if not is_irrational(self):
+            return faces[bisect.bisect_right(ends, rng.randrange(self._total))]
+        # A uniform number, to ever more bits, until it lies between two ends.
+        low, width = Fraction(0), Fraction(1)
+        while True:
+            low += (width := width / 2**64) * rng.getrandbits(64)
+            place = bisect.bisect_right(ends, low * self._total)
+            if place == len(ends) or (low + width) * self._total <= ends[place]:
+                return faces[place]
+
+    def total(self, count: "Number | Die[Any]") -> "Die[V]":
+        """Return the sum of `count` rolls, which may be a die itself."""
+        if isinstance(count, str) and notation.is_notation(count):
+            count = Die(count)
+        if isinstance(count, Die):
+            return Die(sums.compound(self._weights, count._weights))
+        table = weighing.numeric(self._weights)
+        return Die(sums.summed([(table, whole(count, "the number of rolls"))]))
+
+    def highest(self, keep: int = 1, *, of: int) -> "Die[V]":
+        """Return the sum of the highest `keep` of so many rolls."""
+        return self._kept(keep, of, is_highest=True)
+
+    def lowest(self, keep: int = 1, *, of: int) -> "Die[V]":
+        """Return the sum of the lowest `keep` of so many rolls."""
+        return self._kept(keep, of, is_highest=False)
+
+    def _kept(self, keep: int, count: int, *, is_highest: bool) -> "Die[V]":
+        keep, count = whole(keep, "the number of dice to keep"), whole(count, "the number of dice")
+        if keep > count:
+            raise DiceError(f"cannot keep {brief(keep)} of only {brief(count)} dice")
+        return Die(pools.kept(weighing.numeric(self._weights), keep, count, is_highest=is_highest))
+
+    def exploded(self) -> WaitingTime:
+        """Return the total if the highest face is rolled again and added, without a cut-off."""
+        law = law_of_roll(notation.Roll({0: 1}, ((self._weights, 1, 1),)))
+        return WaitingTime(law, f"{brief(self)}.exploded()", "total")
+
+    def rolls(self, count: int) -> "Die[V]":
         """Return the tuple of `count` rolls."""
         count = whole(count, "the number of rolls")
         limits.ROWS.check(count, "a tuple of rolls")
         return _joint([self] * count)
 
-    def together(self, other: DieLike) -> "Die":
+    def together(self, other: DieLike) -> "Die[V]":
         """Return the pair (face, other face)."""
         return _joint([self, Die(other)])
 
-    def map(self, f: Callable[[Face], Face]) -> "Die":
+    def map(self, f: Callable[[Face], Face]) -> "Die[V]":
         """Return the die that shows f(face)."""
         if not callable(f):
             raise DiceError(f"map needs a function of the face, got {brief(f)}")
-        return Die(merged((f(face), w) for face, w in weights(self).items()))
+        return Die(merged((f(face), w) for face, w in listed(self._weights).items()))
+
+    def given(self, predicate: Callable[[Face], object] | Face) -> "Die[V]":
+        """Return the die conditioned on the faces that pass a predicate, or on one face."""
+        return Die({face: self._weights[face] for face in selected(self, predicate)})
+
+    __add__ = __radd__ = _operator(_plus)
+    __mul__ = __rmul__ = _operator(_times)
+    __sub__ = _operator(_minus)
+    __rsub__ = _operator(_minus, reflected=True)
+
+    def __neg__(self) -> "Die[V]":
+        return Die(_times({-1: 1}, weighing.numeric(self._weights)))
 
     def __repr__(self) -> str:
         if not isinstance(self._weights, Uniform):
@@ -102,88 +264,123 @@ class Die(Chances):
         return f"Die({sides(self) if faces.start == faces.step == 1 else faces})"
 
 
-def _weights_from(faces: Any) -> Weights:
-    if isinstance(faces, str):
-        return notation.from_text(faces)
-    if isinstance(faces, numbers.Number) and not isinstance(faces, bool):
-        return notation.fair(faces)
+def _weights_from(faces: Any, rest: Face) -> Weights:
+    if isinstance(faces, str) and is_list(faces):
+        faces = read_list(faces)
+    if isinstance(faces, Uniform):
+        return faces
     if hasattr(faces, "items"):  # not only a Mapping: a pandas Series would iterate its weights
         limits.FACES.check(len(faces), "the table of weights")
-        return normalised(faces.items())
+        return weighing.normalised(faces.items(), rest)
+    if rest is not None:
+        raise DiceError(
+            f"rest needs a chance for each other face, as in {{'gem': '5%'}}; got {brief(faces)}"
+        )
+    if isinstance(faces, str) and (
+        "d" in faces.lower() or not re.match(r"\s*[-+]?\.?[0-9]", faces)
+    ):
+        if (roll := notation.parse(faces)).exploding:
+            raise DiceError(
+                f"{brief(faces)} has no highest total, so it is no Die; use exploded(), as in "
+                "Die(6).exploded(), or the command exactdice roll"
+            )
+        return _weights_from(roll.finite, None)
+    if isinstance(faces, str | numbers.Number) and not isinstance(faces, bool):
+        return Uniform(range(1, whole(faces, "the number of sides", 1) + 1))
     if isinstance(faces, Iterable):
-        return counted(faces)
+        return weighing.counted(faces)
     raise DiceError(
         "a die is a number of sides, a list of faces, a mapping from face to weight, or notation "
         f"such as '2d6'; got {brief(faces)}"
     )
 
 
-def _joint(dice: list[Die]) -> Die:
-    size = 1
-    for die in dice:
-        size *= sides(die)
-        limits.FACES.check(size, "the die of all the rolls")
-    tables = [weights(die) for die in dice]
+def chances_of(ring: Ring, table: Mapping[Face, Element], total: Element = None) -> Any:
+    """Return a solver's weights as a Die, or as Chances if they fall short of a total."""
+    if ring is not INTEGERS:
+        whole = sum(table.values()) if total is None else total
+        common = ring.gcd(whole, *table.values())
+        total, *own = (ring.weight(ring.lift(w) // common) for w in (whole, *table.values()))
+        if any(weight.is_negative for weight in own):
+            total, own = -total, [-weight for weight in own]
+        is_whole, table = whole == sum(table.values()), dict(zip(table, own, strict=True))
+        if not is_whole:
+            return Chances(table, total)
+        if any(weight.free_symbols or not weight.is_Rational for weight in own):
+            die: Die = Die(1)
+            Chances.__init__(
+                die, table, total
+            )  # they are in lowest terms, which sympy is slow to see
+            return die
+    table = {face: int(weight) for face, weight in table.items()}
+    return (
+        Die(table) if total is None or total == sum(table.values()) else Chances(table, int(total))
+    )
+
+
+def exploding(text: str) -> tuple[WaitingTime, notation.Roll]:
+    """Return the total of notation with exploding dice, and its parts."""
+    roll = notation.parse(text)
+    return WaitingTime(law_of_roll(roll), text, "total"), roll
+
+
+def _joint(dice: list[Die[Any]]) -> Die[Any]:
+    subject, kinds = "the die of all the rolls", Counter(map(id, dice))
+    size = math.prod(sides(die) ** kinds.pop(id(die), 0) for die in dice)
+    limits.FACES.check(size, subject)
+    digits = sum(
+        limits.digits_in_power(d._total, 1) if type(d._total) is int else 500 for d in dice
+    )
+    limits.POLYNOMIAL.check(size * (digits + len(dice)), subject)
+    tables = [listed(die._weights) for die in dice]
     products = map(math.prod, itertools.product(*(table.values() for table in tables)))
     return Die(dict(zip(itertools.product(*tables), products, strict=True)))
 
 
-def number(face: Face) -> Exact:
-    """Return a face that is a number as an int, a Fraction or a sympy expression."""
-    if type(face) is int or (is_sympy(face) and not face.is_Number):
-        return face
-    if not isinstance(face, numbers.Real | Decimal) and not is_sympy(face):
-        raise DiceError(f"the faces must be numbers for this, but one is {brief(face)}")
-    value = rational(face, "a face")
-    return int(value) if value.denominator == 1 else public(value)
-
-
-def with_real_chances(chances: Mapping[Face, Real]) -> Die:
-    """Return the die with these irrational chances, which add up to 1. It cannot be rolled."""
-    die = Die(1)
-    die._weights = chances
-    return die
-
-
-def weights(die: Die) -> Weights:
+def weights(die: Die[Any]) -> Weights:
     """Return the table of whole or polynomial weights."""
-    if isinstance(die._weights, Uniform):
-        limits.FACES.check(sides(die), "listing the die")
-        return dict.fromkeys(die._weights, 1)
-    if isinstance(next(iter(die._weights.values())), Real):
-        raise DiceError("this needs a die with rational or symbolic chances, not irrational ones")
-    return die._weights
+    if is_irrational(die):
+        raise DiceError(
+            "this needs a die with rational or symbolic chances, not irrational ones; "
+            "a Scheme plays those"
+        )
+    return listed(die._weights)
 
 
-def total_weight(die: Die) -> Exact:
+def total_weight(die: Die[Any]) -> Exact:
     """Return the sum of the weights."""
     return die._total
 
 
-def weight_counts(die: Die) -> Mapping[Exact, int]:
+def weight_counts(die: Die[Any]) -> Mapping[Exact, int]:
     """Return how many faces have each weight."""
     return {1: sides(die)} if isinstance(die._weights, Uniform) else Counter(weights(die).values())
 
 
-def ordered_faces(die: Die) -> range | list[Face]:
+def ordered_faces(die: Die[Any]) -> range | list[Face]:
     """Return the faces in order, as a range if there may be too many to list."""
     return die._weights.faces if isinstance(die._weights, Uniform) else list(die)
 
 
-def is_fair(die: Die) -> bool:
+def is_fair(die: Die[Any]) -> bool:
     """Tell whether all faces are equally likely."""
     return len(weight_counts(die)) == 1
 
 
-def is_symbolic(die: Die) -> bool:
+def is_symbolic(die: Die[Any]) -> bool:
     """Tell whether the weights have symbols."""
     return is_sympy(die._total)
 
 
+def is_irrational(die: Die[Any]) -> bool:
+    """Tell whether the chances are Reals."""
+    return isinstance(die._total, Real)
+
+
 def counting_die(value: Any, name: str, limit: limits.Limit) -> Die:
     """Return a die whose faces are whole numbers from 1 on. A plain number is its only face."""
-    is_one = isinstance(value, numbers.Number) or (isinstance(value, str) and "d" not in value)
-    die = Die([value] if is_one else value)
+    is_text = isinstance(value, str) and not (notation.is_notation(value) or is_list(value))
+    die: Die = Die([value] if is_text or isinstance(value, numbers.Number) else value)
     limit.check(sides(die), name)
     die = die.map(lambda face: whole(face, name, 1))
     limit.check(max(die), name)

@@ -1,46 +1,188 @@
-"""Dice notation, such as 2d6+1."""
+"""Dice notation, in any letter case and spacing.
 
+    sum     = product (("+" | "-") product)*
+    product = signed ("*" signed)*
+    signed  = ("+" | "-") signed | ("max" | "min") "(" sum ("," sum)* ")" | count | count? dice
+    count   = number | "(" sum ")"
+    dice    = "d" (number | "%" | "F" | "{" faces "}") "!"? (("k" | "d") ("h" | "l")? number?)?
+
+The text is read twice: once for its mistakes, and only then for its value.
+"""
+
+import operator
 import re
+from contextlib import suppress
+from typing import NamedTuple
 
-from exactdice.arith import limits
-from exactdice.arith.reading import whole
+from exactdice import limits
+from exactdice.arith.reading import rational, whole
 from exactdice.arith.text import brief
-from exactdice.die.sums import summed
-from exactdice.die.weights import Uniform, Weights
+from exactdice.die import pools, sums
+from exactdice.die.listing import read_list
+from exactdice.die.weighing import Face, Uniform, Weights, counted, merged, normalised, number
 from exactdice.errors import DiceError
 
-_TERM = r"\s*(?:([0-9]*)[dD]([0-9]+|%)|([0-9]+))\s*"
-_SIGNED_TERM = re.compile(rf"([-+]?){_TERM}")
-_NOTATION = re.compile(rf"\s*[-+]?{_TERM}(?:[-+]{_TERM})*")
+_TOKEN = re.compile(r"(?i)(?P<number>[0-9]+)|\{[^{}]*\}|max|min|[kd]\s*[hl]|\S")
+_TYPESET = str.maketrans("\u2212\u2013\u00d7\u00b7", "--**")
+_ONE: Weights = {1: 1}
 
 
-def fair(sides: object) -> Weights:
-    """Return the weights of the faces 1 to `sides`."""
-    return Uniform(range(1, whole(sides, "the number of sides", 1) + 1))
+class Roll(NamedTuple):
+    """A finite die, plus exploding ones: each is (its weights, how many, their factor)."""
+
+    finite: Weights
+    exploding: tuple[tuple[Weights, int, int], ...] = ()
 
 
-def from_text(text: str) -> Weights:
-    """Return the weights for a number of sides, or for a sum of dice and whole numbers."""
+def is_notation(text: str) -> bool:
+    """Tell dice notation from a number, in which no name has a "d"."""
+    return bool(re.search(r"(?i)(?<![a-z_])d\s*([0-9%{]|f(?![a-jm-z]))", text))
+
+
+def parse(text: str) -> Roll:
+    """Return the roll that the notation stands for."""
     limits.TOKENS.check(len(text), "the dice notation")
-    if "d" not in text.lower() and re.match(r"\s*[-+]?\.?[0-9]", text):
-        return fair(text)
-    if not _NOTATION.fullmatch(text):
-        raise DiceError(
-            f"cannot read the die {brief(text)}; give a number of sides, notation such as 2d6+1, "
-            "or a list of faces"
+    _Parser(text, is_trial=True).whole()
+    return _Parser(text, is_trial=False).whole()
+
+
+class _Parser:
+    def __init__(self, text: str, *, is_trial: bool) -> None:
+        self._text, self._is_trial, self._depth = text, is_trial, 0
+        self._tokens = list(_TOKEN.finditer(text.translate(_TYPESET)))[::-1]
+
+    def _peek(self) -> str:
+        return "".join(self._tokens[-1][0].lower().split()) if self._tokens else ""
+
+    def _take(self, *words: str) -> str:
+        word = self._peek()
+        return word if word in words and self._tokens.pop() else ""
+
+    def _number(self) -> str:
+        return self._tokens.pop()[0] if self._tokens and self._tokens[-1]["number"] else ""
+
+    def _mistake(self, expected: str) -> DiceError:
+        found = "the end"
+        if self._tokens:
+            found = f"{brief(self._tokens[-1][0])} at character {self._tokens[-1].start() + 1}"
+        return DiceError(
+            f"cannot read the die {brief(self._text)}: expected {expected}, but found {found}; "
+            "give a number of sides, notation such as 2d6+1 or 4d6kh3, or faces such as H,T"
         )
-    dice: list[tuple[range, int]] = []
-    shift = 0
-    for minus, count, sides, constant in _SIGNED_TERM.findall(text):
-        sign = -1 if minus == "-" else 1
-        if constant:
-            shift += sign * whole(constant, "a number in the notation")
+
+    def whole(self) -> Roll:
+        roll = self._sum()
+        if self._tokens:
+            raise self._mistake("one of + - *")
+        return roll
+
+    def _sum(self) -> Roll:
+        parts = [self._product()]
+        while sign := self._take("+", "-"):
+            parts.append(self._times(Roll({-1 if sign == "-" else 1: 1}), self._product()))
+        exploding = tuple(term for part in parts for term in part.exploding)
+        return Roll(sums.summed([(part.finite, 1) for part in parts]), exploding)
+
+    def _product(self) -> Roll:
+        roll = self._signed()
+        while self._take("*", "x"):
+            roll = self._times(roll, self._signed())
+        return roll
+
+    def _times(self, left: Roll, right: Roll) -> Roll:
+        left, right = (right, left) if left.exploding else (left, right)
+        if not right.exploding:
+            return Roll(sums.combined(operator.mul, left.finite, right.finite))
+        if sums.count_of(self._finite(left)) > 1:
+            raise DiceError(
+                f"in {brief(self._text)}, an exploding die can only be multiplied by a number"
+            )
+        [factor] = left.finite
+        exploding = tuple(
+            (die, count, own * factor) for die, count, own in right.exploding if factor
+        )
+        return Roll(sums.combined(operator.mul, left.finite, right.finite), exploding)
+
+    def _finite(self, roll: Roll) -> Weights:
+        if roll.exploding:
+            raise DiceError(
+                f"in {brief(self._text)}, exploding dice can only be added and multiplied by a "
+                "number; for more, write a Game"
+            )
+        return roll.finite
+
+    def _signed(self) -> Roll:
+        self._depth += 1
+        limits.NESTING.check(2 * self._depth, "the nesting of the notation")
+        if sign := self._take("+", "-"):
+            roll = self._times(Roll({-1 if sign == "-" else 1: 1}), self._signed())
+        elif name := self._take("max", "min"):
+            dice = list(map(self._finite, self._bracket(",")))
+            roll = Roll(pools.extreme(dice, is_highest=name == "max"))
+        elif digits := self._number():
+            roll = self._dice(Roll({whole(digits, "a number in the notation"): 1}))
+        elif self._peek() == "(":
+            roll = self._dice(self._bracket()[0])
+        elif self._peek() == "d":
+            roll = self._dice(Roll(_ONE))
         else:
-            top = whole(100 if sides == "%" else sides, "the number of sides", 1)
-            times = whole(count or 1, "the number of dice", 1)
-            dice.append((range(1, top + 1) if sign > 0 else range(-top, 0), times))
-    match dice:
-        case [(faces, 1)]:
-            return Uniform(range(faces.start + shift, faces.stop + shift))
-    limits.FACES.check(sum((f[-1] - f[0]) * times for f, times in dice) + 1, f"the die {text}")
-    return summed([({shift: 1}, 1), *((dict.fromkeys(faces, 1), times) for faces, times in dice)])
+            raise self._mistake("a number or a die")
+        self._depth -= 1
+        return roll
+
+    def _bracket(self, *separators: str) -> list[Roll]:
+        if not self._take("("):
+            raise self._mistake("(")
+        parts = [self._sum()]
+        while self._take(*separators):
+            parts.append(self._sum())
+        if not self._take(")"):
+            raise self._mistake(" or ".join([*separators, ")"]))
+        return parts
+
+    def _dice(self, counts: Roll) -> Roll:
+        """Read the dice after a count, if any follow."""
+        if not self._take("d"):
+            return counts
+        die, explodes = self._faces(), self._take("!")
+        keep = self._take("kh", "kl", "dh", "dl", "k", "d")
+        stated = self._number() if keep else ""
+        if keep == "d" and not stated:
+            raise self._mistake("the number of dice to drop")
+        if self._is_trial:
+            return Roll(_ONE)
+        if sums.count_of(self._finite(counts)) > 1:
+            if keep or explodes:
+                raise DiceError(f"in {brief(self._text)}, only plain dice can have a random count")
+            return Roll(sums.compound(die, counts.finite))
+        count = whole(next(iter(counts.finite)), "the number of dice", 1)
+        roll = Roll({0: 1}, ((die, count, 1),)) if explodes else Roll(die)
+        if not keep:
+            return roll if explodes else Roll(sums.summed([(die, count)]))
+        if (kept := whole(stated or 1, "the dice to keep or drop")) > count:
+            raise DiceError(f"{brief(self._text)} keeps or drops {kept} of only {count} dice")
+        kept = count - kept if keep[0] == "d" else kept
+        return Roll(
+            pools.kept(self._finite(roll), kept, count, is_highest=keep not in ("kl", "dh"))
+        )
+
+    def _faces(self) -> Weights:
+        if sides := self._number() or (self._take("%") and "100"):
+            return Uniform(range(1, whole(sides, "the number of sides", 1) + 1))
+        if self._take("f"):
+            return Uniform(range(-1, 2))
+        if not self._peek()[1:].endswith("}"):
+            raise self._mistake("the sides, %, F or faces in braces")
+        listed = read_list(self._tokens.pop()[0])
+        table = normalised(listed.items()) if hasattr(listed, "items") else counted(listed)
+        return (
+            table
+            if isinstance(table, Uniform)
+            else merged((_value(f), w) for f, w in table.items())
+        )
+
+
+def _value(face: Face) -> Face:
+    with suppress(DiceError):
+        return number(rational(face, "a face"))
+    return face

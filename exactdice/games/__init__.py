@@ -1,6 +1,26 @@
-"""Any dice game with finitely many states."""
+"""From a user's rule to a model, and from its numbers back to the user's states."""
 
-from exactdice.games.game import Game
-from exactdice.games.rule import Stop
+from exactdice.games.best_play import BestPlay
+from exactdice.games.board import Board
+from exactdice.games.endless import EndlessGame
+from exactdice.games.explore import offspring_of
+from exactdice.games.game import Formulas, Game, board_of, ready, rule_of
+from exactdice.games.rule import Choice, Gain, Rule, State, Stop, Swap
 
-__all__ = ["Game", "Stop"]
+__all__ = [
+    "BestPlay",
+    "Board",
+    "Choice",
+    "EndlessGame",
+    "Formulas",
+    "Gain",
+    "Game",
+    "Rule",
+    "State",
+    "Stop",
+    "Swap",
+    "board_of",
+    "offspring_of",
+    "ready",
+    "rule_of",
+]

@@ -1,5 +1,29 @@
 """Real numbers whose digits are certain."""
 
-from exactdice.reals.real import Real
+from exactdice.reals.algebraic import root_within, roots_of, value_at
+from exactdice.reals.real import (
+    Real,
+    as_fraction,
+    ball_of,
+    computed,
+    plainest,
+    positional,
+    readable,
+    resolved,
+)
+from exactdice.reals.sequences import real_term
 
-__all__ = ["Real"]
+__all__ = [
+    "Real",
+    "as_fraction",
+    "ball_of",
+    "computed",
+    "plainest",
+    "positional",
+    "readable",
+    "real_term",
+    "resolved",
+    "root_within",
+    "roots_of",
+    "value_at",
+]

@@ -1,40 +1,57 @@
-"""How near to zero an algebraic form can come without being zero."""
+"""The real roots of polynomials with whole coefficients, as Reals."""
 
-import math
+from collections.abc import Callable
 
+from flint import arb, fmpq_poly, fmpz_poly
 from gmpy2 import mpq
 
-from exactdice.reals.forms import Atom, Form, height
+from exactdice.arith.convert import to_mpq
+from exactdice.arith.precision import precision
+from exactdice.arith.roots import real_roots
+from exactdice.reals import forms
+from exactdice.reals.products import sqrt
+from exactdice.reals.real import Real, ball_of
 
 
-def gap(form: Form) -> int | None:
-    """Return g such that the form is 0 or at least 2**-g in size; None if it is not algebraic.
+def roots_of(factor: fmpz_poly) -> list[Real]:
+    """Return the real roots of an irreducible polynomial, in rising order.
 
-    This is Liouville's inequality: a nonzero number of degree at most D and absolute height at
-    most 2**h is at least 2**(-D*h). Heights obey h(xy) <= h(x) + h(y), h(x**r) = |r| h(x), and
-    h(a sum of k terms) <= the sum of their h, plus log2(k). A root of index q multiplies the
-    degree by at most q. Cosines of multiples of pi/q lie in one field of degree at most q, and
-    twice such a cosine is an algebraic integer with no conjugate above 2, so its h is at most 2.
+    Up to degree 2 they are written out, so that equal ones are seen to be equal at once.
+
+    >>> roots_of(fmpz_poly([-1, 2, 1]))[-1] == Real("sqrt(2) - 1")
+    True
     """
-    if not form.is_algebraic:
-        return None
-    heights: dict[Atom, mpq] = {}
-    indices: dict[Atom, int] = {}
+    sign = 1 if factor.leading_coefficient() > 0 else -1
+    key = tuple(sign * int(c // factor.content()) for c in factor.coeffs())
+    match key:
+        case (b, a):
+            return [Real(mpq(-b, a))]
+        case (c, b, a):
+            if b * b < 4 * a * c:
+                return []
+            spread = Real(sqrt(forms.number(b * b - 4 * a * c)))
+            return [(side * spread - b) / (2 * a) for side in (-1, 1)]
+    return [Real(forms.atomic("root", (key, k))) for k in range(len(real_roots(key)))]
 
-    def measure(part: Form) -> mpq:
-        size = mpq(len(part.terms).bit_length() + sum(map(height, part.terms.values())))
-        for atom, exponent in part.factors():
-            size += abs(exponent) * heights[atom]
-            indices[atom] = math.lcm(indices.get(atom, 1), int(exponent.denominator))
-        return size
 
-    angle = 1
-    for atom in form.atoms():
-        if atom.name == "cos_pi":
-            heights[atom], angle = mpq(2), math.lcm(angle, int(atom.argument.denominator))
-        elif atom.name == "integer":
-            heights[atom] = mpq(atom.argument.bit_length())
-        else:
-            heights[atom] = measure(atom.argument)
-    size = measure(form)
-    return (int(size) + 1) * angle * math.prod(indices.values())
+def root_within(polynomial: fmpz_poly, ball: Callable[[int], arb]) -> tuple[fmpz_poly, Real]:
+    """Return the real root that ball(bits) encloses, after the irreducible factor that has it."""
+    found = [(factor, root) for factor, _ in polynomial.factor()[1] for root in roots_of(factor)]
+    bits = 64
+    while len(found) > 1:
+        with precision(bits):
+            around = ball(bits)
+            found = [pair for pair in found if ball_of(pair[1], bits).overlaps(around)]
+        bits *= 2
+    return found[0]
+
+
+def value_at(polynomial: fmpq_poly, root: Real) -> Real:
+    """Return the polynomial at a root that `roots_of` gave."""
+    if (atom := root._form.sole_atom()) is not None:
+        terms = enumerate(polynomial.coeffs())
+        return Real(forms.total(forms.product(to_mpq(c), [(atom, mpq(k))]) for k, c in terms))
+    value = Real(0)
+    for c in reversed(polynomial.coeffs()):
+        value = value * root + to_mpq(c)
+    return value

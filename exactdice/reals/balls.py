@@ -1,16 +1,23 @@
 """Enclose a form in one of Arb's balls. Each operation of Arb bounds its own error."""
 
+from typing import cast
+
 from flint import arb, fmpz
 from gmpy2 import mpq
 
-from exactdice.arith import limits
+from exactdice import limits
 from exactdice.arith.convert import to_ball, to_fmpq
 from exactdice.arith.precision import precision
+from exactdice.arith.roots import real_root
 from exactdice.reals import constants
 from exactdice.reals.forms import ONE, Atom, Factor, Form, inner_first
 
-# These two grow so fast with the precision that a long request would seem to hang.
-_SLOW = {"gamma": limits.GAMMA, "zeta": limits.ZETA}
+# Past these, a function would take more than a few minutes. The others have limits.FUNCTION.
+_SLOW = {
+    "gamma": limits.GAMMA,
+    "zeta": limits.ZETA,
+    **dict.fromkeys(["euler", "erf", "erfc"], limits.SERIES),
+}
 
 
 def enclose(form: Form, bits: int, scale: int = 1) -> arb:
@@ -26,6 +33,8 @@ def enclose(form: Form, bits: int, scale: int = 1) -> arb:
         for atom, exponent in inner_first(map(_stored, form.factors()), needed):
             if not is_known((atom, exponent)):
                 atom.balls[exponent] = bits, _factor(atom, exponent, bits)
+        if scale == 1 and (sole := form.sole_atom()) is not None:
+            return sole.balls[mpq(1)][1]  # as it is, since a product by 1 would widen it
         return _sum(form, scale)
 
 
@@ -53,6 +62,8 @@ def _sum(form: Form, scale: int = 1) -> arb:
 
 def _factor(atom: Atom, exponent: mpq, bits: int) -> arb:
     if atom.name == "exp":
+        if atom.argument != ONE or exponent != 1:
+            _check_work("exp", bits)
         return constants.exp(_sum(atom.argument) * to_ball(exponent), bits)
     base = _atom(atom, bits)
     if exponent == 1:
@@ -73,18 +84,28 @@ def _atom(atom: Atom, bits: int) -> arb:
         case "group":
             return _sum(atom.argument)
         case "computed":
-            return atom.argument.ball(*atom.argument.arguments, bits)
+            return cast(arb, atom.argument.ball(*atom.argument.arguments, bits))
         case "cos_pi":
             return arb.cos_pi_fmpq(to_fmpq(atom.argument))
         case "pi":
             return constants.pi(bits)
+        case "root":
+            coefficients, index = atom.argument
+            limits.POLYNOMIAL.check(len(coefficients) * bits * 3 // 10, "this algebraic number")
+            return real_root(coefficients, index, bits)
         case "euler" | "catalan":
-            return getattr(arb, f"const_{atom.name}")()
+            _check_work(atom.name, bits)
+            return arb.const_euler() if atom.name == "euler" else arb.const_catalan()
         case "zeta_tail":
             return _sum(atom.argument).zeta(2)
         case "gamma" if atom.argument.is_rational and atom.argument.constant.denominator < 2**64:
+            _check_work("gamma", bits, limits.SERIES)
             return arb.gamma_fmpq(to_fmpq(atom.argument.constant))
     argument = _sum(atom.argument)
-    if atom.name in _SLOW and not (atom.name == "zeta" and argument == 3):
-        _SLOW[atom.name].check(bits * 3 // 10, f"{atom.name} of this number")
-    return getattr(argument, atom.name)()
+    _check_work(atom.name, bits, limits.FUNCTION if atom.name == "zeta" and argument == 3 else None)
+    return cast(arb, getattr(argument, atom.name)())
+
+
+def _check_work(name: str, bits: int, limit: limits.Limit | None = None) -> None:
+    limit = limit or _SLOW.get(name, limits.FUNCTION)
+    limit.check(bits * 3 // 10, f"this value of {name}", "ask for fewer digits")

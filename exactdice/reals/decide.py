@@ -1,5 +1,6 @@
 """Raise the precision until a sign or a floor is certain, or say that it cannot be made so."""
 
+import math
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
@@ -7,11 +8,11 @@ from fractions import Fraction
 from flint import arb
 from gmpy2 import mpq, mpz
 
-from exactdice.arith import limits
-from exactdice.arith.convert import to_ball
+from exactdice import limits
+from exactdice.arith.convert import fraction, from_ball, to_ball
 from exactdice.arith.precision import is_below, magnitude, precision
 from exactdice.errors import LimitError, UndecidedError
-from exactdice.reals import algebraic
+from exactdice.reals import liouville
 from exactdice.reals.balls import enclose
 from exactdice.reals.forms import Form, height, number, product, total
 
@@ -49,6 +50,8 @@ def refinements(
         if extra >= MOST_EXTRA or (0 < patience <= extra > 16 * _GUARD and _is_tight(ball)):
             break
         extra = min(4 * extra, MOST_EXTRA) if extra >= patience else min(4 * extra, patience)
+    if any(atom.name == "computed" for atom in form.atoms()) and not _is_tight(ball):
+        raise UndecidedError("the bounds on the number did not close in far enough")
     raise UndecidedError(f"{extra:,} extra bits of precision did not pin the number down")
 
 
@@ -69,7 +72,7 @@ def sign(form: Form, bits: int = 0) -> int:
     """Return -1, 0 or 1. Zero needs a proof: exact values, or a ball inside the algebraic gap."""
     if form.is_rational:
         return int(form.constant > 0) - int(form.constant < 0)
-    gap = algebraic.gap(form)
+    gap = liouville.gap(form)
     patience = gap + _GUARD if gap is not None and gap < MOST_EXTRA else 0
     may_resolve = True
     try:
@@ -115,6 +118,34 @@ def relative(form: Form, bits: int) -> arb:
     return next(ball for _, ball in refinements(form, bits) if ball.rel_accuracy_bits() >= bits)
 
 
+def decade(form: Form) -> int:
+    """Return floor(log10 |x|) for a nonzero form, or one more than that."""
+    ball = abs(relative(form, 32))
+    with precision(64 + abs(ball.mid().man_exp()[1]).bit_length()):
+        return int(math.floor(from_ball(ball.log_base(10).upper())))
+
+
+def nearest_float(form: Form) -> float:
+    """Return the nearest float. Between two, the side of their midpoint is decided exactly."""
+    if form.is_rational:
+        return float(fraction(form.constant))
+    for bits, ball in refinements(form):
+        if is_below(ball, -1100):
+            return 0.0
+        with precision(bits):
+            if ball.abs_lower() > arb((1, 1024)):
+                raise OverflowError("the Real is too large for a float")
+            if ball.rel_accuracy_bits() < 60:
+                continue
+            ends = from_ball(ball.lower()), from_ball(ball.upper())
+        low, high = (float(fraction(end)) for end in ends)
+        if low == high:
+            return low
+        middle = (mpq(low) + mpq(high)) / 2
+        return (float(fraction(middle)), high, low)[sign(form - number(middle))]
+    raise AssertionError("refinements end by raising")
+
+
 def bracket(form: Form, scale: mpz) -> tuple[mpz, mpz, int]:
     """Return (low, high, bits): floor(x * scale) is low or high, which are at most 1 apart.
 
@@ -130,11 +161,13 @@ def bracket(form: Form, scale: mpz) -> tuple[mpz, mpz, int]:
         with precision(bits):
             scaled = ball + to_ball(part) / to_ball(constant.denominator)
             if is_below(scaled.rad(), -8):
-                low, high = (
-                    mpz(int(end.floor().unique_fmpz())) for end in (scaled.lower(), scaled.upper())
-                )
+                low, high = (_floor(end) for end in (scaled.lower(), scaled.upper()))
                 return whole + low, whole + high, max(0, size)
     raise AssertionError("refinements end by raising")
+
+
+def _floor(point: arb) -> mpz:
+    return mpz(from_ball(point.floor()))
 
 
 def floor(form: Form, scale: int = 1) -> mpz:
@@ -164,14 +197,14 @@ def guess_rational(form: Form, denominator: int) -> mpq | None:
     if not (is_below(ball, _GUARD) and is_below(ball.rad(), -2 * _GUARD)):
         return None
     with precision(4 * _GUARD):
-        scaled = (ball.mid() * 2 ** (3 * _GUARD)).floor().unique_fmpz()
+        scaled = _floor(ball.mid() * 2 ** (3 * _GUARD))
         guess = Fraction(int(scaled), 2 ** (3 * _GUARD)).limit_denominator(denominator)
         return mpq(guess) if ball.overlaps(to_ball(guess)) else None
 
 
 def is_proved_zero(form: Form) -> bool:
     """Tell whether the form is an algebraic zero that a short proof reaches."""
-    gap = algebraic.gap(form)
+    gap = liouville.gap(form)
     with suppress(UndecidedError):
         return gap is not None and gap < PATIENCE and sign(form) == 0
     return False

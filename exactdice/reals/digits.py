@@ -1,17 +1,20 @@
 """Write a form in a base. Digits are those of |x|, cut off and never rounded."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import gmpy2
 from gmpy2 import mpq, mpz
 
-from exactdice.arith import limits, radix
-from exactdice.arith.precision import precision
+from exactdice import limits
+from exactdice.arith import radix
+from exactdice.arith.convert import from_ball
+from exactdice.arith.precision import is_below, precision
 from exactdice.arith.text import integer_text
 from exactdice.errors import LimitError, UndecidedError
 from exactdice.reals import decide, forms
-from exactdice.reals.algebra import checked_sign, times_power
+from exactdice.reals.balls import enclose
 from exactdice.reals.forms import Form
+from exactdice.reals.products import checked_sign, times_power
 
 _FIRST_BLOCK = 16
 _RATIONAL_BLOCK = 2**16
@@ -58,6 +61,26 @@ def _certain(above: str, below: str, error: UndecidedError) -> UndecidedError:
     return UndecidedError(str(error), above[: _shared(above, below)])
 
 
+def within_bounds(form: Form, write: Callable[[Form], str], frame: Callable[[Form], object]) -> str:
+    """Return write(form). If its bounds stay apart, give what their own digits share.
+
+    `frame` is the part of a number that must be equal at both bounds before any digit counts.
+    """
+    try:
+        return write(form)
+    except UndecidedError as error:
+        ball = enclose(form, 64)
+        if error.prefix or not is_below(ball, 2**16) or is_below(ball.rad(), -decide.PATIENCE):
+            raise
+        with precision(decide.PATIENCE):
+            low, high = (forms.number(from_ball(end)) for end in (ball.lower(), ball.upper()))
+        if frame(low) != frame(high) or low.constant < 0 < high.constant:
+            raise
+        if (below := write(low)) == (above := write(high)):
+            return above
+        raise _certain(above, below, error) from None
+
+
 def text(form: Form, base: int, start: int, count: int) -> str:
     """Return `count` digits after the point."""
     if not count:
@@ -91,17 +114,24 @@ def blocks(form: Form, base: int, start: int) -> Iterator[bytes | list[int]]:
 def positional(form: Form, base: int, places: int) -> str:
     """Return the sign, the whole part and `places` digits after the point."""
     scale = _scale(base, places)
-    side = checked_sign(form, "the number")
+    side = 0 if _is_unseen(form, scale) else checked_sign(form, "the number")
 
     def written(number: mpz) -> str:
         digits = integer_text(number, base).zfill(places + 1)
         point = len(digits) - places
         return "-" * (side < 0) + digits[:point] + "." * (places > 0) + digits[point:]
 
-    number, error = _truncated(form, scale)
+    number, error = _truncated(form, scale) if side else (mpz(0), None)
     if error:
         raise _certain(written(number), written(number - 1), error)
     return written(number)
+
+
+def _is_unseen(form: Form, scale: mpz) -> bool:
+    """Tell whether x is not negative and below the last place. Then it need not be told from 0."""
+    if form.is_rational or not (rough := enclose(form, 64)).contains(0) or not rough >= 0:
+        return False
+    return is_below(enclose(form, scale.bit_length() + 64), -scale.bit_length())
 
 
 def scientific(form: Form, figures: int) -> str:
@@ -117,9 +147,7 @@ def scientific(form: Form, figures: int) -> str:
 
     if not side:
         return written(mpz(0), 0)
-    ball = decide.relative(form, 32)
-    with precision(64 + abs(ball.mid().man_exp()[1]).bit_length()):
-        exponent = int(ball.log_base(10).upper().floor().unique_fmpz())  # right, or one too high
+    exponent = decide.decade(form)
     while True:
         shift = figures - 1 - exponent
         if form.is_rational:

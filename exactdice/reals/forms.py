@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeVar
 from flint import arb
 from gmpy2 import mpq, mpz
 
-from exactdice.arith import limits
+from exactdice import limits
 from exactdice.arith.convert import Exact
 
 T = TypeVar("T")
@@ -23,7 +23,8 @@ _FOLDED_DIGITS = 2_500_000  # a longer power of an integer stays a power
 class Computed(NamedTuple):
     """A number that another layer encloses: ball(*arguments, bits).
 
-    If it is rational, exact(*arguments) settles a tie, or raises LimitError.
+    If it is rational, exact(*arguments) settles a tie, or raises LimitError. Both functions need
+    a stored name, for pickles.
     """
 
     ball: Callable[..., arb]
@@ -35,8 +36,8 @@ class Atom:
     """A number that the algebra does not look into. Equal atoms are one object.
 
     By `name`, the argument is: "integer", an mpz above 1; "group", a Form that is kept whole;
-    "cos_pi", a rational multiple of pi; "computed", a Computed; a constant, None; a function of
-    Arb, a Form.
+    "cos_pi", a rational multiple of pi; "root", the coefficients of an irreducible polynomial and
+    the index of a real root; "computed", a Computed; a constant, None; a function of Arb, a Form.
     """
 
     __slots__ = ("__weakref__", "argument", "balls", "is_algebraic", "name")
@@ -51,13 +52,10 @@ class Atom:
             if atom is None:
                 atom = _ATOMS[name, argument] = super().__new__(cls)
                 atom.name, atom.argument, atom.balls = name, argument, {}
-                atom.is_algebraic = name in ("integer", "cos_pi") or (
+                atom.is_algebraic = name in ("integer", "cos_pi", "root") or (
                     name == "group" and atom.argument.is_algebraic
                 )
             return atom
-
-    def __reduce__(self) -> tuple[object, ...]:
-        return Atom, (self.name, self.argument)
 
     def inner_factors(self) -> Iterable["Factor"]:
         """Return the factors that the argument is made of."""

@@ -2,15 +2,15 @@
 
 from functools import reduce
 
-from exactdice.arith import limits
+from exactdice import limits
 from exactdice.arith.convert import Exact
 from exactdice.arith.reading import rational
 from exactdice.arith.text import brief
 from exactdice.errors import DiceError
-from exactdice.reals.algebra import multiply
-from exactdice.reals.elementary import power
-from exactdice.reals.forms import ONE, Form, number, total
-from exactdice.reals.functions import CONSTANTS, FUNCTIONS, call
+from exactdice.reals.exponentials import power
+from exactdice.reals.forms import ONE, Form, atomic, number, total
+from exactdice.reals.products import multiply
+from exactdice.reals.vocabulary import CONSTANTS, FUNCTIONS, call
 
 _CONSTANTS = {
     "Pi": "pi",
@@ -33,8 +33,11 @@ def from_sympy(expression: Exact, depth: int = 0) -> Form:
         return CONSTANTS[_CONSTANTS[kind]]
     if expression.is_Symbol:
         raise DiceError(f"a Real cannot hold the symbol {expression}; substitute a number first")
+    if isinstance(expression, sympy.CRootOf) and expression.is_real:
+        polynomial = expression.poly.clear_denoms(convert=True)[1]
+        return atomic("root", (tuple(map(int, polynomial.all_coeffs()[::-1])), expression.index))
     is_known = getattr(sympy, kind, None) is type(expression)  # not a user's Function("sin")
-    if not is_known or kind.lower() not in ("add", "mul", "pow", "erfc", "factorial", *FUNCTIONS):
+    if not is_known or kind.lower() not in ("add", "mul", "pow", "erfc", "ceiling", *FUNCTIONS):
         raise DiceError(f"a Real cannot be made from sympy's {kind}: {brief(expression)}")
     parts = []
     for argument in expression.args:
@@ -50,4 +53,6 @@ def from_sympy(expression: Exact, depth: int = 0) -> Form:
             return ONE - call("erf", parts)
         case "factorial":
             return call("gamma", [parts[0] + ONE])
+        case "ceiling":
+            return call("ceil", parts)
     return call(kind.lower(), parts)

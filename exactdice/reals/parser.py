@@ -1,9 +1,11 @@
 """Our own small grammar for numbers. No text is ever run as code.
 
     sum     = term (("+" | "-") term)*
-    term    = signed (("*" | "/") signed)*
-    signed  = ("+" | "-") signed | primary (("^" | "**") signed)?
+    term    = signed (("*" | "/") signed | signed)*
+    signed  = ("+" | "-" | "√") signed | primary ("!" | superscript)* (("^" | "**") signed)?
     primary = number | constant | function "(" sum ("," sum)* ")" | "(" sum ")"
+
+A factor without a sign before it cannot be a number, nor follow a divisor, an exponent or a root.
 
 The text is first put in postfix order by the shunting-yard method. So a mistake is found before
 any arithmetic is done, and deep brackets need no recursion.
@@ -11,21 +13,31 @@ any arithmetic is done, and deep brackets need no recursion.
 
 import difflib
 import re
+import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from exactdice.arith import limits
-from exactdice.arith.reading import DECIMAL, decimal_parts
+from gmpy2 import mpq
+
+from exactdice import limits
+from exactdice.arith.reading import DECIMAL, decimal_parts, rational
 from exactdice.arith.text import brief
 from exactdice.errors import DiceError
-from exactdice.reals.algebra import divide, multiply, times_power
-from exactdice.reals.elementary import power
+from exactdice.reals.exponentials import power
 from exactdice.reals.forms import Form, number
-from exactdice.reals.functions import CONSTANTS, FUNCTIONS, call
+from exactdice.reals.products import divide, multiply, times_power
+from exactdice.reals.vocabulary import CONSTANTS, FUNCTIONS, call
 
-_TOKEN = re.compile(rf"(?P<number>{DECIMAL})|(?P<name>[^\W\d]\w*)|\*\*|\S")
-_TYPESET = str.maketrans("\N{MINUS SIGN}\N{MULTIPLICATION SIGN}\N{DIVISION SIGN}", "-*/")
+_VULGAR, _RAISED = "¼½¾⅐⅑⅒⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞", "⁰¹²³⁴⁵⁶⁷⁸⁹"
+_TOKEN = re.compile(
+    rf"(?P<mixed>(?:(?P<units>[0-9]+) ?)?(?P<part>[{_VULGAR}]))|(?P<number>{DECIMAL})"
+    rf"|(?P<raised>⁻?[{_RAISED}]+)|(?P<name>π|[^\W\dπ{_VULGAR}{_RAISED}][^\Wπ{_VULGAR}{_RAISED}]*)"
+    r"|\*\*|!!|\S"
+)
+_TYPESET = str.maketrans("\u2212\u00d7\u00b7\u22c5\u00f7\u2044", "-***//")
+_ROOTS = {"√": "sqrt", "∛": "cbrt"}
 _BINDING = {"+": 1, "-": 1, "*": 2, "/": 2, "sign": 3, "^": 4, "**": 4}
+_UNWRITTEN = next(_TOKEN.finditer("*"))
 _OPERATIONS = {
     "+": Form.__add__,
     "-": Form.__sub__,
@@ -45,7 +57,7 @@ class _Step(NamedTuple):
     @property
     def binding(self) -> int:
         """How tightly an operator binds; 0 for an open bracket or call."""
-        if self.token[0] not in _BINDING:
+        if self.token[0] not in (*_BINDING, *_ROOTS):
             return 0
         return _BINDING["sign" if self.operands == 1 else self.token[0]]
 
@@ -59,13 +71,24 @@ def parse(text: str) -> Form:
         if token["number"]:
             mantissa, exponent = decimal_parts(token)
             stack.append(times_power(number(mantissa), 10, exponent))
+        elif token["mixed"]:
+            stack.append(number(rational(token["units"] or 0, "a number") + _small(token["part"])))
+        elif token["raised"]:
+            stack.append(power(operands[0], number(_small(token[0]))))
         elif token["name"]:
             stack.append(call(token[0], operands) if operands else CONSTANTS[token[0]])
+        elif token[0] in ("!", *_ROOTS):
+            stack.append(call(_ROOTS.get(token[0], "factorial"), operands))
         elif count == 1:
             stack.append(-operands[0] if token[0] == "-" else operands[0])
         else:
             stack.append(_OPERATIONS[token[0]](*operands))
     return stack.pop()
+
+
+def _small(text: str) -> mpq:
+    """Return the value of a superscript or of a sign such as ½."""
+    return rational(unicodedata.normalize("NFKC", text).translate(_TYPESET), "a number")
 
 
 def _postfix(text: str) -> Iterator[_Step]:
@@ -76,16 +99,30 @@ def _postfix(text: str) -> Iterator[_Step]:
         limits.TOKENS.check(count, "the expression")
         limits.NESTING.check(len(waiting), "the nesting of the expression")
         word = token[0]
+        if not wants_value and (token["name"] or word in ("(", *_ROOTS)):
+            _check_product(token, waiting)
+            while waiting and waiting[-1].binding >= _BINDING["*"]:
+                yield waiting.pop()
+            waiting.append(_Step(_UNWRITTEN, 2))
+            wants_value = True
         if wants_value:
-            if token["number"] or word in CONSTANTS:
+            if token["number"] or token["mixed"] or word in CONSTANTS:
                 wants_value = False
                 yield _Step(token, 0)
             elif word in FUNCTIONS and ((bracket := next(tokens, None)) and bracket[0]) != "(":
                 raise DiceError(f"{word} needs brackets, as in {word}(2); got {brief(text)}")
-            elif word in FUNCTIONS or word in ("(", "+", "-"):
+            elif word in FUNCTIONS or word in ("(", "+", "-", *_ROOTS):
                 waiting.append(_Step(token, 1))
             else:
                 raise _unknown(word) if token["name"] else _mistake(token, "a number")
+            continue
+        if word == "!!":
+            raise DiceError(
+                f"in {brief(text)}, n!! may be the double factorial n*(n-2)*... or (n!)!; "
+                "write the one that you mean"
+            )
+        if word == "!" or token["raised"]:
+            yield _Step(token, 1)
             continue
         if word not in (*_OPERATIONS, ")", ","):
             raise _mistake(token, "one of + - * / ^")
@@ -109,6 +146,28 @@ def _postfix(text: str) -> Iterator[_Step]:
         if not step.binding:
             raise DiceError(f"{brief(text)} has a bracket that is never closed")
         yield step
+
+
+def _check_product(token: re.Match[str], waiting: list[_Step]) -> None:
+    """Refuse a factor without a sign that may or may not belong to a divisor, exponent or root."""
+    if token["name"] and token[0] not in (*CONSTANTS, *FUNCTIONS):
+        raise _unknown(token[0])
+    signs = (step for step in reversed(waiting) if step.operands > 1 or step.token[0] not in "+-")
+    last = next(signs, None)
+    if last is None or last.token[0] not in ("/", "^", "**", *_ROOTS):
+        return
+    text, start, middle, depth = token.string, last.token.end(), token.start(), 0
+    end = len(text)
+    for later in _TOKEN.finditer(text, middle):
+        depth += (later[0] == "(") - (later[0] == ")")
+        if depth < 0 or (not depth and later[0] in ("+", "-", "*", "/", ",")):
+            end = later.start()
+            break
+    left, right = text[start:middle].strip(), text[middle:end].strip()
+    raise DiceError(
+        f"{brief(text)} may mean {brief(f'{text[:start]}({left}*{right}){text[end:]}')} or "
+        f"{brief(f'{text[:start]}{left}*{right}{text[end:]}')}; write the one that you mean"
+    )
 
 
 def _mistake(token: re.Match[str], expected: str) -> DiceError:

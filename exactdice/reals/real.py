@@ -4,32 +4,33 @@ import itertools
 import math
 import numbers
 import operator
+import sys
 from collections.abc import Callable, Hashable, Iterator
-from decimal import Decimal
 from fractions import Fraction
+from typing import Any, NoReturn, overload
 
 from flint import arb
 from gmpy2 import mpq, mpz
 
-from exactdice.arith import limits
-from exactdice.arith.convert import Exact, fraction, is_sympy
-from exactdice.arith.precision import is_below, precision
+from exactdice import limits
+from exactdice.arith.convert import Exact, Expression, fraction, is_sympy
 from exactdice.arith.radix import ALPHABET
-from exactdice.arith.reading import rational, whole
+from exactdice.arith.reading import Number, infinity, is_number, rational, whole
 from exactdice.arith.text import brief, fraction_text
-from exactdice.errors import DiceError, UndecidedError
-from exactdice.reals import algebra, balls, decide, digits, elementary, forms
+from exactdice.errors import DiceError, LimitError, UndecidedError
+from exactdice.reals import balls, decide, digits, exponentials, flat, forms, products, rounding
 from exactdice.reals.forms import Form
 from exactdice.reals.from_sympy import from_sympy
 from exactdice.reals.parser import parse
+from exactdice.storing import recipe, stored_as
 
 _SHOWN_BITS = 256
 
 
 def _arithmetic(
     operation: Callable[[Form, Form], Form], *, reflected: bool = False
-) -> Callable[["Real", Exact], "Real"]:
-    def method(self: "Real", other: Exact) -> "Real":
+) -> Callable[["Real", Number], "Real"]:
+    def method(self: "Real", other: Number) -> "Real":
         if not _is_number(other):
             return NotImplemented  # type: ignore[no-any-return]
         operands = self._form, _form_of(other)
@@ -40,13 +41,21 @@ def _arithmetic(
 
 def _comparison(test: Callable[[Exact, Exact], bool]) -> Callable[["Real", object], bool]:
     def method(self: "Real", other: object) -> bool:
-        if isinstance(other, float) and not math.isfinite(other):
-            return test(0, other)
         if not _is_number(other):
             return NotImplemented  # type: ignore[no-any-return]
+        if (endless := infinity(other)) is not None:
+            return test(0, endless)
         return test(decide.sign(self._form - _form_of(other)), 0)
 
     return method
+
+
+def _quotient(top: Form, bottom: Form) -> Form:
+    return forms.number(decide.floor(products.divide(top, bottom)))
+
+
+def _remainder(top: Form, bottom: Form) -> Form:
+    return top - products.multiply(_quotient(top, bottom), bottom)
 
 
 class Real:
@@ -65,7 +74,7 @@ class Real:
     __slots__ = ("_form", "_text")
     __hash__ = None  # type: ignore[assignment]  # equality can be undecidable
 
-    def __init__(self, value: Exact) -> None:
+    def __init__(self, value: Number | Form) -> None:
         self._form = decide.settled(_form_of(value))
         self._text: str | None = value._text if isinstance(value, Real) else None
         if isinstance(value, str):
@@ -74,8 +83,12 @@ class Real:
 
     def digits(self, count: int, *, base: int = 10, start: int = 1) -> str:
         """Return `count` digits of |x| from place `start` after the point, cut off."""
-        place = whole(start, "start", 1)
-        return digits.text(self._form, _text_base(base), place, whole(count, "count"))
+        place, base, count = whole(start, "start", 1), _text_base(base), whole(count, "count")
+        return digits.within_bounds(
+            self._form,
+            lambda form: digits.text(form, base, place, count),
+            lambda end: digits.positional(end, base, place - 1),
+        )
 
     def stream(self, *, base: int = 10, start: int = 1) -> Iterator[int]:
         """Return an endless iterator over the digits of |x| after the point, in any base."""
@@ -92,7 +105,12 @@ class Real:
         >>> Real("3*10^(-10^10)").scientific(3)
         '3.00e-10000000000'
         """
-        return digits.scientific(self._form, whole(figures, "figures", 1))
+        figures = whole(figures, "figures", 1)
+        return digits.within_bounds(
+            self._form,
+            lambda form: digits.scientific(form, figures),
+            lambda end: (not end.terms, digits.scientific(end, 1).partition("e")[2]),
+        )
 
     def expansion(self, *, base: int = 10) -> str:
         """Return the whole expansion of a rational, with its repeating block in brackets.
@@ -118,6 +136,40 @@ class Real:
         low, high, _ = decide.bracket(self._form, scale)
         return fraction(mpq(low, scale)), fraction(mpq(high + 1, scale))
 
+    def to_sympy(self) -> Expression:
+        """Return the number exactly, if it has a formula or is algebraic.
+
+        >>> Real("2pi + √8").to_sympy()
+        2*sqrt(2) + 2*pi
+        """
+        from exactdice.reals.to_sympy import as_expression
+
+        return as_expression(decide.resolved(self._form))
+
+    @property
+    def __sympy__(self) -> NoReturn:
+        """Keep sympy from making a Float of this, so that it leaves its operators to us.
+
+        sympify looks here first. With `_sympy_` in its place, sympy's == would raise.
+        """
+        import sympy
+
+        raise sympy.SympifyError("a Real would be rounded; use its to_sympy()")
+
+    @overload
+    def __round__(self, places: None = None) -> int: ...
+    @overload
+    def __round__(self, places: int) -> Fraction: ...
+    def __round__(self, places: int | None = None) -> int | Fraction:
+        """Round correctly, with ties to even."""
+        count = 0 if places is None else whole(places, "the number of places", None)
+        limits.FRACTION.check(abs(count), "the rounded number")
+        units = rounding.nearest(self._form, count)
+        return int(units) if places is None else fraction(units / mpq(10) ** count)
+
+    def __format__(self, spec: str) -> str:
+        return rounding.formatted(self._form, spec) if spec else repr(self)
+
     def __floor__(self) -> int:
         try:
             return int(decide.floor(self._form))
@@ -134,18 +186,7 @@ class Real:
 
     def __float__(self) -> float:
         """Return the nearest float."""
-        if self._form.is_rational:
-            return float(fraction(self._form.constant))
-        for bits, ball in decide.refinements(self._form):
-            if is_below(ball, -1100):
-                return 0.0
-            with precision(bits):
-                if ball.abs_lower() > arb((1, 1024)):
-                    raise OverflowError("the Real is too large for a float")
-                # A tie between two floats is the only case that needs the second test.
-                if float(ball.lower()) == float(ball.upper()) or ball.rel_accuracy_bits() > 4096:
-                    return float(ball.mid())
-        raise AssertionError("refinements end by raising")
+        return decide.nearest_float(self._form)
 
     def __bool__(self) -> bool:
         return decide.sign(self._form) != 0
@@ -157,26 +198,41 @@ class Real:
         return Real(-self._form)
 
     def __abs__(self) -> "Real":
-        return Real(elementary.absolute(self._form))
+        return Real(exponentials.absolute(self._form))
 
     __add__ = __radd__ = _arithmetic(operator.add)
-    __mul__ = __rmul__ = _arithmetic(algebra.multiply)
+    __mul__ = __rmul__ = _arithmetic(products.multiply)
     __sub__ = _arithmetic(operator.sub)
     __rsub__ = _arithmetic(operator.sub, reflected=True)
-    __truediv__ = _arithmetic(algebra.divide)
-    __rtruediv__ = _arithmetic(algebra.divide, reflected=True)
-    __pow__ = _arithmetic(elementary.power)
-    __rpow__ = _arithmetic(elementary.power, reflected=True)
+    __truediv__ = _arithmetic(products.divide)
+    __rtruediv__ = _arithmetic(products.divide, reflected=True)
+    __floordiv__ = _arithmetic(_quotient)
+    __rfloordiv__ = _arithmetic(_quotient, reflected=True)
+    __mod__ = _arithmetic(_remainder)
+    __rmod__ = _arithmetic(_remainder, reflected=True)
+    __pow__ = _arithmetic(exponentials.power)
     __lt__ = _comparison(operator.lt)
     __le__ = _comparison(operator.le)
     __gt__ = _comparison(operator.gt)
     __ge__ = _comparison(operator.ge)
 
-    def __eq__(self, other: object) -> bool:
-        if isinstance(other, str) or is_sympy(other):
+    def __rpow__(self, base: Number) -> "Real":
+        # Before Python 3.14, a Fraction turns itself into a float and only then asks us. The
+        # float cannot be told from one that was meant, so the Fraction is taken from that call.
+        caller = sys._getframe(1)
+        if caller.f_code is Fraction.__pow__.__code__:
+            base = caller.f_locals[caller.f_code.co_varnames[0]]
+        return _arithmetic(exponentials.power, reflected=True)(self, base)
+
+    def __eq__(self, other: Any) -> bool:
+        if isinstance(other, numbers.Complex) and not isinstance(other, numbers.Real):
+            return not other.imag and self == other.real
+        if is_sympy(other) and (not other.is_number or other.is_real is False):
+            return False
+        if isinstance(other, str):
             try:
                 other = Real(other)
-            except UndecidedError:
+            except (UndecidedError, LimitError):
                 raise
             except DiceError:
                 return False  # it is not a number at all
@@ -194,13 +250,18 @@ class Real:
         power = rf" \times 10^{{{exponent}}}" if exponent else ""
         return "$" + mantissa.replace("...", r"\ldots") + power + "$"
 
-    def __getstate__(self) -> tuple[object, Form, str | None]:
-        # With the atoms listed inner first, pickle meets each one before its users, and so never
-        # recurses deeply.
-        return self._form.atoms(), self._form, self._text
+    def __reduce__(self) -> tuple[Any, ...]:
+        return recipe(_restored, flat.flattened(self._form), self._text)
 
     def __setstate__(self, state: tuple[object, Form, str | None]) -> None:
-        _, self._form, self._text = state
+        _, self._form, self._text = state  # as version 1 stored it
+
+
+@stored_as("real")
+def _restored(rows: list[Any], text: str | None) -> Real:
+    x = Real(0)
+    x._form, x._text = flat.rebuilt(rows), text
+    return x
 
 
 def computed(
@@ -215,6 +276,12 @@ def as_fraction(x: Real) -> Fraction | None:
     return fraction(x._form.constant) if x._form.is_rational else None
 
 
+def plainest(x: Real) -> Fraction | Real:
+    """Return x as a Fraction if it is known to be one."""
+    known = as_fraction(x)
+    return x if known is None else known
+
+
 def resolved(x: Real) -> Real:
     """Return x with each computed rational in it written out, where the limits allow."""
     return Real(decide.resolved(x._form))
@@ -227,7 +294,12 @@ def ball_of(x: Real, bits: int) -> arb:
 
 def positional(x: Real, base: int, places: int) -> str:
     """Return what `decimal` does, in any base up to 36."""
-    return digits.positional(x._form, _text_base(base), whole(places, "the count of digits"))
+    base, places = _text_base(base), whole(places, "the count of digits")
+    return digits.within_bounds(
+        x._form,
+        lambda form: digits.positional(form, base, places),
+        lambda end: len(digits.positional(end, base, 0)),
+    )
 
 
 def readable(x: Real, figures: int) -> str:
@@ -251,7 +323,7 @@ def _glimpse(x: Real) -> str:
 
 
 def _is_number(value: object) -> bool:
-    return isinstance(value, Real | str | numbers.Real | Decimal) or is_sympy(value)
+    return isinstance(value, Real | str) or is_number(value) or is_sympy(value)
 
 
 def _form_of(value: object) -> Form:

@@ -2,7 +2,7 @@
 
 from gmpy2 import mpq
 
-from exactdice.arith import limits
+from exactdice import limits
 from exactdice.arith.recurrence import Recurrence
 from exactdice.reals.real import Real, computed
 

@@ -1,23 +1,24 @@
-"""The functions erf, gamma and zeta: their poles and exact values."""
+"""The functions erf, gamma, factorial, binomial and zeta: their poles and exact values."""
 
 import gmpy2
 from flint import fmpq, fmpz
 
-from exactdice.arith import limits
+from exactdice import limits
 from exactdice.arith.convert import to_fmpq, to_mpq
 from exactdice.errors import DiceError
-from exactdice.reals.algebra import (
-    checked_sign,
-    multiply,
-    sqrt,
-)
 from exactdice.reals.balls import enclose
 from exactdice.reals.decide import (
     floor,
     leans_negative,
 )
-from exactdice.reals.elementary import HALF, PI, check_size
+from exactdice.reals.exponentials import HALF, PI, check_size
 from exactdice.reals.forms import ONE, ZERO, Form, atomic, number
+from exactdice.reals.products import (
+    checked_sign,
+    divide,
+    multiply,
+    sqrt,
+)
 
 _FOLDED = 5_000  # gamma and zeta are written out at whole numbers up to here
 _LARGE = 1_000
@@ -48,6 +49,33 @@ def gamma(x: Form) -> Form:
         rising *= low + k
     base = sqrt(PI) if part == HALF else atomic("gamma", number(part))
     return base.scaled(to_mpq(rising) ** (1 if whole > 0 else -1))
+
+
+def _as_whole(x: Form) -> int | None:
+    return int(x.constant) if x.is_rational and x.constant.denominator == 1 else None
+
+
+def factorial(x: Form) -> Form:
+    if (n := _as_whole(x)) is None:
+        return gamma(x + ONE)
+    if n < 0:
+        raise DiceError("a negative whole number has no factorial")
+    limits.FRACTION.check(limits.digits_in_power(n * 368 // 1000 + 1, n), "this factorial")
+    return number(gmpy2.fac(n))
+
+
+def binomial(top: Form, bottom: Form) -> Form:
+    n, k = _as_whole(top), _as_whole(bottom)
+    if k is not None and (k < 0 or (n is not None and 0 <= n < k)):
+        return ZERO
+    if n is None or k is None:
+        if (rest := _as_whole(top - bottom)) is not None and rest < 0:
+            return ZERO
+        return divide(factorial(top), multiply(factorial(bottom), factorial(top - bottom)))
+    n, sign = (n, 1) if n >= 0 else (k - n - 1, (-1) ** (k % 2))
+    k = min(k, n - k)
+    limits.FRACTION.check(limits.digits_in_power(2 * n // max(1, k) + 1, k), "this binomial")
+    return number(sign * gmpy2.comb(n, k))
 
 
 def zeta(x: Form) -> Form:

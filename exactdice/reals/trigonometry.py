@@ -2,22 +2,22 @@
 
 from gmpy2 import mpq
 
-from exactdice.arith import limits
+from exactdice import limits
 from exactdice.errors import DiceError
-from exactdice.reals.algebra import (
-    checked_sign,
-    divide,
-    multiply,
-    sqrt,
-)
 from exactdice.reals.balls import enclose
 from exactdice.reals.decide import (
     guess_rational,
     is_proved_zero,
     leans_negative,
 )
-from exactdice.reals.elementary import HALF, PI, Function, argument_of, check_size
+from exactdice.reals.exponentials import HALF, PI, Function, argument_of, check_size
 from exactdice.reals.forms import ONE, ZERO, Form, atomic, number
+from exactdice.reals.products import (
+    checked_sign,
+    divide,
+    multiply,
+    sqrt,
+)
 
 
 def _cos_pi(turn: mpq) -> Form:

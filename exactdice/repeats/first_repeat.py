@@ -1,17 +1,16 @@
 """The public names of the repeat puzzle."""
 
 from collections.abc import Callable
+from typing import Any
 
+from exactdice import until
 from exactdice.arith.reading import whole
 from exactdice.arith.search import least
 from exactdice.arith.text import brief
-from exactdice.die.chances import sides
-from exactdice.die.die import Die, DieLike, is_fair
+from exactdice.die import Die, DieLike
 from exactdice.errors import DiceError, LimitError
-from exactdice.games import until
-from exactdice.repeats.birthday import BirthdayLaw
-from exactdice.waiting import Law
-from exactdice.waiting.waiting_time import WaitingTime, law_of
+from exactdice.storing import stored_as
+from exactdice.waiting import Law, WaitingTime, law_of
 
 
 class FirstRepeat(WaitingTime):
@@ -25,12 +24,18 @@ class FirstRepeat(WaitingTime):
 
     def __init__(self, die: DieLike = 6, *, times: int = 2) -> None:
         die, times = Die(die), whole(times, "times", 1)
-        law: Law
-        if times == 2 and is_fair(die):
-            law = BirthdayLaw(sides(die))
-        else:
-            law = law_of(until.count(times, die).duration)
-        super().__init__(law, f"FirstRepeat({brief(die)}{f', times={times}' * (times != 2)})")
+        name = f"FirstRepeat({brief(die)}{f', times={times}' * (times != 2)})"
+        super().__init__(law_of(until.count(times, die).duration), name)
+
+    def _recipe(self) -> tuple[Any, ...]:
+        return _restored, self._law, self._name
+
+
+@stored_as("first repeat")
+def _restored(law: Law, name: str) -> FirstRepeat:
+    repeat = FirstRepeat.__new__(FirstRepeat)
+    WaitingTime.__init__(repeat, law, name)
+    return repeat
 
 
 def fewest_sides(condition: Callable[[FirstRepeat], object], *, times: int = 2) -> int:
@@ -50,8 +55,6 @@ def fewest_sides(condition: Callable[[FirstRepeat], object], *, times: int = 2) 
         try:
             return bool(condition(FirstRepeat(count, times=times)))
         except LimitError as error:
-            raise LimitError(
-                f"the search for a die reached {brief(count)} sides: {error}"
-            ) from None
+            raise error.reworded(f"the search for a die reached {brief(count)} sides: ") from None
 
     return least(holds, 1)

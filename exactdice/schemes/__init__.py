@@ -1,5 +1,5 @@
 """Any probability from a fair die."""
 
-from exactdice.schemes.scheme import Scheme
+from exactdice.schemes.scheme import METHODS, Scheme
 
-__all__ = ["Scheme"]
+__all__ = ["METHODS", "Scheme"]

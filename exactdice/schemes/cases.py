@@ -5,8 +5,7 @@ import itertools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from exactdice.die.chances import sides
-from exactdice.die.die import Die, is_fair, weights
+from exactdice.die import Die, is_fair, sides, weights
 
 
 class Run(NamedTuple):

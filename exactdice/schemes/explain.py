@@ -9,7 +9,7 @@ from gmpy2 import mpq
 
 from exactdice.arith.radix import digit_values
 from exactdice.arith.text import brief
-from exactdice.die.weights import Face
+from exactdice.die import Face
 from exactdice.schemes.cases import Deal
 from exactdice.schemes.rejection import Rejection
 from exactdice.schemes.tree import Tree

@@ -7,22 +7,26 @@ sum of those, over the outcomes that are given, divided by their chance.
 import itertools
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 import gmpy2
 from flint import arb
 from gmpy2 import mpq, mpz
 
-from exactdice.arith import limits, radix
+from exactdice import limits
+from exactdice.arith import radix
 from exactdice.arith.convert import Exact, to_ball, to_sympy
 from exactdice.arith.progress import progress
+from exactdice.arith.recurrence import Recurrence
 from exactdice.arith.sums import horner
 from exactdice.errors import DiceError, LimitError
-from exactdice.reals.real import Real, ball_of, computed
-from exactdice.waiting import Law
-from exactdice.waiting.tail_sums import TailSumLaw
+from exactdice.reals import Real, ball_of, computed, plainest
+from exactdice.storing import stored_as
+from exactdice.waiting import Law, TailSumLaw, ball_tail_sum
 
 
+@stored_as("tree law")
 class TreeLaw(TailSumLaw):
     """The throws, given one of so many outcomes of each weight; all weights add up to `total`."""
 
@@ -36,10 +40,14 @@ class TreeLaw(TailSumLaw):
         self._mass = sum(weight * count for weight, count in self._counts.items())
         self._before, self._cyclic = radix.preperiod(self._total, base)
 
+    def _recipe(self) -> tuple[Any, ...]:
+        return TreeLaw, list(self._counts.items()), self._total, self._base
+
     def _lacking(self, first: int) -> Iterator[int]:
         """Yield sf(n) * mass * N**n, from n = first on. These repeat, as the digits do."""
-        total, counts = self._total, self._counts.items()
-        shift = int(gmpy2.powmod(self._base, first, total))
+        whole = mpz if self._total.bit_length() > 256 else int  # whichever is the faster
+        total, counts = whole(self._total), self._counts.items()
+        shift = whole(gmpy2.powmod(self._base, first, total))
         while True:
             yield sum([count * (weight * shift % total) for weight, count in counts])
             shift = shift * self._base % total
@@ -60,10 +68,12 @@ class TreeLaw(TailSumLaw):
         length = radix.period(self._cyclic, self._base) if self._cyclic > 1 else 1
         if length is None:
             raise LimitError(
-                f"the exact cost needs a period past the limit of {limits.PERIOD.most:,} places; "
-                + limits.USE_CERTIFIED
+                f"the exact cost needs a period past the limit of {limits.PERIOD.most:,} places",
+                limits.USE_CERTIFIED,
+                limits.PERIOD.most,
             )
-        work = 3 * (self._before + length) * len(self._counts)
+        digits = limits.digits_in_power(self._total, 1)
+        work = limits.steps(3 * (self._before + length) * len(self._counts), 3 * digits)
         limits.STEPS.check(work, "the exact cost", limits.USE_CERTIFIED)
         limits.FRACTION.check(
             limits.digits_in_power(self._base, length), "the exact cost", limits.USE_CERTIFIED
@@ -77,7 +87,7 @@ class TreeLaw(TailSumLaw):
         top = horner(progress(terms, "adding", count), self._base) * self._base
         return mpq(top, self._mass * mpz(self._base) ** (first + count))
 
-    def _tail_sum(self, slope: int) -> mpq:
+    def tail_sum(self, slope: int) -> mpq:
         """Return the sum of (slope * n + 1) * sf(n). Each period is the last one over N**length."""
         before, length = self._before, self._period()
         scale = mpz(self._base) ** length
@@ -86,11 +96,18 @@ class TreeLaw(TailSumLaw):
             periods += self._partial_sum(before, length, 0, slope * length) * scale / (scale - 1)
         return self._partial_sum(0, before, slope, 1) + periods / (scale - 1)
 
-    def _ball_tail_sum(self, slope: int, bits: int) -> arb:
+    def ball_tail_sum(self, slope: int, bits: int) -> arb:
         # sf(n) is below this over N**n.
         most = self._total * sum(self._counts.values()) // self._mass + 1
         count = _enough(bits + most.bit_length(), self._base)
         return to_ball(self._partial_sum(0, count, slope, 1)) + most * _rest(count, self._base)
+
+    def recurrence(self) -> Recurrence:
+        length = self._period()
+        limits.DEGREE.check(self._before + length, "the generating function")
+        head = list(map(int, itertools.islice(self._lacking(0), self._before + length)))
+        top = [c - (head[n - length] if n >= length else 0) for n, c in enumerate(head)]
+        return Recurrence(top, [1, *[0] * (length - 1), -1], self._mass, self._base)
 
     def pgf(self, z: Exact) -> Exact:
         import sympy
@@ -104,11 +121,15 @@ class TreeLaw(TailSumLaw):
         return sympy.Add(*head) + sympy.Add(*block) / (1 - (z / self._base) ** length)
 
 
+@stored_as("digits law")
 class DigitsLaw(Law):
     """The throws of the digit method, given an outcome with an irrational chance: all are Reals."""
 
     def __init__(self, chance: Real, base: int) -> None:
         self._chance, self._base = chance, base
+
+    def _recipe(self) -> tuple[Any, ...]:
+        return DigitsLaw, self._chance, self._base
 
     def last(self) -> None:
         return None
@@ -124,6 +145,7 @@ class DigitsLaw(Law):
 
     real_pmf = pmf
 
+    @stored_as("ball of a digit method's moment")
     def _ball_moment(self, order: int, bits: int) -> arb:
         """Enclose the sum of n**order * digit(n) / N**n, over the chance."""
         count = _enough(bits, self._base)
@@ -143,6 +165,37 @@ class DigitsLaw(Law):
         raise DiceError(
             "the digits of an irrational chance have no generating function in closed form"
         )
+
+
+@stored_as("expansions law")
+class ExpansionsLaw(TailSumLaw):
+    """The throws, given one of some outcomes, whose chances may be irrational."""
+
+    def __init__(self, chances: Sequence[Real], mass: Real, base: int) -> None:
+        self._chances, self._mass, self._base = chances, mass, base
+
+    def _recipe(self) -> tuple[Any, ...]:
+        return ExpansionsLaw, self._chances, self._mass, self._base
+
+    def last(self) -> None:
+        return None
+
+    def sf(self, n: int) -> Exact:
+        limits.REAL.check(limits.digits_in_power(self._base, n), "this chance")
+        scale = mpz(self._base) ** n
+        dealt = sum(math.floor(chance * scale) for chance in self._chances)
+        return plainest(1 - Real(mpq(dealt, scale)) / self._mass)
+
+    def tail_sum(self, slope: int) -> Real:
+        return computed(ball_tail_sum, self, slope)
+
+    def ball_tail_sum(self, slope: int, bits: int) -> arb:
+        """A digit of place n counts in sf(0) to sf(n - 1), with factors that add up to n or n**2."""
+        parts = (
+            DigitsLaw(p, self._base)._ball_moment(1 + slope // 2, bits) * ball_of(p, bits)
+            for p in self._chances
+        )
+        return sum(parts, arb(0)) / ball_of(self._mass, bits)
 
 
 def _enough(bits: int, base: int) -> int:

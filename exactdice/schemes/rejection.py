@@ -2,18 +2,14 @@
 
 import random
 from collections.abc import Iterable, Sequence
-from functools import partial
 
 from gmpy2 import mpq, mpz
 
 from exactdice.arith.convert import Exact
 from exactdice.arith.search import least
 from exactdice.arith.sums import geometric_sum
-from exactdice.die import Die
-from exactdice.games import Game, Stop
 from exactdice.schemes.cases import Deal, Run
-from exactdice.waiting import Law
-from exactdice.waiting.waiting_time import law_of
+from exactdice.waiting import Law, RoundsLaw
 
 
 def rejection_chance(share: Exact, deciding: Exact, cases: Exact) -> Exact:
@@ -21,28 +17,12 @@ def rejection_chance(share: Exact, deciding: Exact, cases: Exact) -> Exact:
     return geometric_sum(share / cases, (cases - deciding) / cases)
 
 
-def rounds_law(deciding: Exact, cases: Exact, throws: int = 1) -> Law:
-    """Return the law of the throws, in rounds that decide in so many of the cases."""
-    if not throws:
-        return law_of(Game(_step, Stop()).duration)
-    verdict = Die({Stop(): deciding, 1: cases - deciding})
-    return law_of(Game(_step, 1, partial(_die, throws, verdict)).duration)
-
-
-def _step(throw: int, following: int | Stop) -> int | Stop:
-    return following
-
-
-def _die(throws: int, verdict: Die, throw: int) -> Die:
-    return verdict if throw == throws else Die([throw + 1])
-
-
 class Rejection:
     """The rule for whole weights and a die with `base` sides. Throws are numbered from 0."""
 
     def __init__(self, runs: Sequence[Run], base: int) -> None:
-        self.base = base
-        self.deal = Deal([run.weight for run in runs], [run.size for run in runs])
+        self.base, self.sizes = base, [run.size for run in runs]
+        self.deal = Deal([run.weight for run in runs], self.sizes)
         self.throws = least(lambda count: mpz(base) ** count >= self.deal.size)
         self.cases: int = base**self.throws
 
@@ -70,8 +50,8 @@ class Rejection:
 
     def duration(self, kept: Sequence[int] | None) -> Law:
         """Return the law of the throws, which is the same whatever the outcome."""
-        return rounds_law(self.deal.size, self.cases, self.throws)
+        return RoundsLaw(self.deal.size, self.cases, self.throws)
 
     def trials(self, kept: Sequence[int] | None) -> Law:
         """Return the law of the rounds."""
-        return rounds_law(self.deal.size, self.cases, min(1, self.throws))
+        return RoundsLaw(self.deal.size, self.cases, min(1, self.throws))

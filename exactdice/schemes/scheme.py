@@ -1,32 +1,45 @@
 """The public class of schemes."""
 
 import bisect
-import copy
 import itertools
 import random
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
-from exactdice.arith.convert import is_sympy
+from exactdice.arith.convert import Rational, is_sympy
 from exactdice.arith.lazy import Forgetful, lazy
 from exactdice.arith.text import brief
-from exactdice.die.chances import as_key, selected, sides
-from exactdice.die.die import Die, DieLike, is_fair, is_symbolic, ordered_faces, with_real_chances
-from exactdice.die.weights import Face
-from exactdice.errors import DiceError
-from exactdice.reals.real import Real, as_fraction, resolved
+from exactdice.die import (
+    Die,
+    DieLike,
+    Face,
+    Source,
+    as_key,
+    drawn,
+    is_fair,
+    is_irrational,
+    is_list,
+    is_notation,
+    is_symbolic,
+    ordered_faces,
+    selected,
+    sides,
+    source_of,
+)
+from exactdice.errors import DiceError, warn
+from exactdice.reals import Real, as_fraction, resolved
 from exactdice.schemes.cases import runs_of
 from exactdice.schemes.explain import Words, explain
 from exactdice.schemes.rejection import Rejection
 from exactdice.schemes.tree import IrrationalTree, RationalTree, Tree
+from exactdice.storing import Stored, stored_as
 from exactdice.waiting import WaitingTime
 
 METHODS = ("digit", "rejection")
 
-_SYSTEM = random.SystemRandom()
 
-
-class Scheme(Forgetful):
+class Scheme(Stored, Forgetful):
     """A way to get a chance, or any finite distribution, from throws of a fair die.
 
     A chance has the outcomes True and False. The method "digit" takes the fewest throws on
@@ -43,7 +56,14 @@ class Scheme(Forgetful):
     def __init__(self, target: Any, die: DieLike = 6, *, method: str = "digit") -> None:
         if method not in METHODS:
             raise DiceError(f"method must be 'digit' or 'rejection', got {brief(method)}")
-        self._die = Die(die)
+        self._die: Die = Die(die)
+        if not isinstance(die, Die) and any(
+            isinstance(f, Die) for f in itertools.islice(self._die, 99)
+        ):
+            warn(
+                "the faces of this die are dice, so one of them is picked and none is rolled; for "
+                "dice that are thrown together, pass Die(5).together(6)"
+            )
         base = sides(self._die)
         if base < 2:
             raise DiceError("a scheme needs a die with at least two different faces, got one side")
@@ -51,13 +71,11 @@ class Scheme(Forgetful):
             raise DiceError(f"a scheme needs a fair die, but {brief(self._die)} is loaded")
         goal = _read_target(target)
         self._rule: Rejection | Tree
-        self._faces: Sequence[Face]
-        if isinstance(goal, Die):
-            self._faces, runs = ordered_faces(goal), runs_of(goal)
-            self._sizes: Sequence[int] = [run.size for run in runs]
-            self._rule = (RationalTree if method == "digit" else Rejection)(runs, base)
+        self._faces: Sequence[Face] = ordered_faces(goal)
+        if not is_irrational(goal):
+            self._rule = (RationalTree if method == "digit" else Rejection)(runs_of(goal), base)
         elif method == "digit":
-            self._faces, self._sizes, self._rule = [True, False], [1, 1], IrrationalTree(goal, base)
+            self._rule = IrrationalTree([Real(chance) for chance in goal.values()], base)
         else:
             raise DiceError(
                 f"rejection needs a rational chance, and {brief(target)} is irrational or not "
@@ -65,19 +83,29 @@ class Scheme(Forgetful):
             )
         self._name = f"Scheme({brief(target)}, {brief(self._die)}, method={method!r})"
 
+    def _recipe(self) -> tuple[Any, ...]:
+        method = "rejection" if isinstance(self._rule, Rejection) else "digit"
+        return _restored, self._dealt(None), self._die, method, self._kept, self._name
+
+    @property
+    def _sizes(self) -> Sequence[int]:
+        return self._rule.sizes
+
     @lazy
     def _outcomes(self) -> Die:
+        return self._dealt(self._kept)
+
+    def _dealt(self, given: frozenset[int] | None) -> Die:
         chances = self._rule.chances()
-        if self._kept is not None:
-            kept = sorted(self._kept)
+        if given is not None:
+            kept = sorted(given)
             if len(kept) == 1:
                 return Die([self._faces[kept[0]]])
             return Die({self._faces[i]: chances[self._run_of(i)] for i in kept})
         if len(chances) == 1:
             return Die(self._faces)
         each = itertools.chain.from_iterable(map(itertools.repeat, chances, self._sizes))
-        table = dict(zip(self._faces, each, strict=True))
-        return with_real_chances(table) if isinstance(chances[0], Real) else Die(table)
+        return Die(dict(zip(self._faces, each, strict=True)))
 
     @lazy
     def _ends(self) -> list[int]:
@@ -96,12 +124,12 @@ class Scheme(Forgetful):
         return sizes
 
     @property
-    def outcomes(self) -> Die:
+    def outcomes(self) -> Die[Rational | Real]:
         """The chance of each outcome, added up from the cases that the rule gives it."""
         return self._outcomes
 
     @property
-    def duration(self) -> WaitingTime:
+    def duration(self) -> WaitingTime[Rational | Real]:
         """The number of throws."""
         return WaitingTime(self._rule.duration(self._kept_sizes), self._name, "throws")
 
@@ -116,7 +144,8 @@ class Scheme(Forgetful):
         Its outcomes, duration, trials and samples are conditioned. The rule stays the same.
         """
         faces = selected(self.outcomes, outcome)
-        scheme = copy.copy(self)  # which forgets what was worked out
+        scheme = type(self).__new__(type(self))
+        vars(scheme).update(self.__getstate__())  # which forgets what was worked out
         if len(faces) < self._ends[-1]:
             scheme._kept = frozenset(_indices(self._faces, faces))
         scheme._name = f"{self._name}.given({getattr(outcome, '__name__', None) or brief(outcome)})"
@@ -142,15 +171,15 @@ class Scheme(Forgetful):
         throws = self._throws
         return throws.index(int(roll)) if isinstance(throws, range) else throws[as_key(roll)]
 
-    def sample(self, rng: random.Random | None = None) -> Any:
-        """Return a random outcome, without bias. The default source is SystemRandom."""
-        if rng is None:
-            rng = _SYSTEM
-        elif not isinstance(rng, random.Random):
-            raise DiceError(f"rng must be a random.Random, got {brief(rng)}")
+    def sample(self, rng: Source = None, size: int | None = None) -> Any:
+        """Return a random outcome without bias, or a list of `size`. The default is SystemRandom."""
+        if size is not None:
+            return drawn(self.sample, rng, size)
         if self._kept is not None:
             return self._conditioned.sample(rng)
-        return self._faces[self._rule.sample(rng)]
+        return self._faces[
+            self._rule.sample(rng if isinstance(rng, random.Random) else source_of(rng))
+        ]
 
     @lazy
     def _conditioned(self) -> "Scheme":
@@ -165,6 +194,13 @@ class Scheme(Forgetful):
         return self._name
 
 
+@stored_as("scheme")
+def _restored(target: Die, die: Die, method: str, kept: frozenset[int] | None, name: str) -> Scheme:
+    scheme = Scheme(target, die, method=method)
+    scheme._kept, scheme._name = kept, name
+    return scheme
+
+
 def _indices(faces: Sequence[Face], wanted: list[Face]) -> Iterable[int]:
     if isinstance(faces, range):
         return (faces.index(int(face)) for face in wanted)
@@ -172,17 +208,15 @@ def _indices(faces: Sequence[Face], wanted: list[Face]) -> Iterable[int]:
     return (index for index, face in enumerate(faces) if face in chosen)
 
 
-def _is_notation(text: str) -> bool:
-    """Tell dice notation from an expression for a chance, in which no name has a "d"."""
-    return "d" in text.lower() and not text.lower().strip("0123456789d%+- ")
-
-
-def _read_target(target: Any) -> Die | Real:
-    """Return a die with whole weights, or a chance that is not known as a fraction."""
-    is_listed = (
-        isinstance(target, Iterable) and not isinstance(target, str) and not is_sympy(target)
-    )
-    if is_listed or (isinstance(target, str) and _is_notation(target)):
+def _read_target(target: Any) -> Die:
+    """Return the target as a die. A chance has the faces True and False."""
+    if isinstance(target, str):  # 0,5 is a chance with the wrong decimal sign
+        is_listed = is_notation(target) or (
+            is_list(target) and not re.fullmatch(r"\d+,\d+", target)
+        )
+    else:
+        is_listed = isinstance(target, Iterable) and not is_sympy(target)
+    if is_listed:
         die = Die(target)
         if is_symbolic(die):
             raise DiceError("a scheme needs numbers as weights, not symbols")
@@ -192,4 +226,4 @@ def _read_target(target: Any) -> Die | Real:
     if not 0 <= chance <= 1:
         shown = brief(target if exact is None else exact)
         raise DiceError(f"probability must be between 0 and 1, got {shown}")
-    return chance if exact is None else Die({True: exact, False: 1 - exact})
+    return Die({True: chance, False: 1 - chance})

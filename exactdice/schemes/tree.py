@@ -17,11 +17,10 @@ from exactdice.arith import radix
 from exactdice.arith.convert import Exact
 from exactdice.arith.lazy import Forgetful, lazy
 from exactdice.arith.sums import geometric_sum, horner
-from exactdice.reals import Real
+from exactdice.reals import Real, as_fraction
 from exactdice.schemes.cases import Deal, Run
-from exactdice.schemes.laws import DigitsLaw, TreeLaw
-from exactdice.schemes.rejection import rounds_law
-from exactdice.waiting import Law
+from exactdice.schemes.laws import DigitsLaw, ExpansionsLaw, TreeLaw
+from exactdice.waiting import Law, RoundsLaw
 
 _TABLE = 2**15  # the entries of the table that settles the first throws of a sample
 _KEPT_LEVELS = 256
@@ -154,32 +153,40 @@ class RationalTree(Tree):
 
     def duration(self, kept: Sequence[int] | None) -> Law:
         if kept is None and sum(self.sizes) == 2 and radix.preperiod(self._total, self.base)[1] > 1:
-            return rounds_law(self.base - 1, self.base)  # one case goes on, on every level
+            return RoundsLaw(self.base - 1, self.base)  # one case goes on, on every level
         return TreeLaw(zip(self._weights, kept or self.sizes, strict=True), self._total, self.base)
 
 
 class IrrationalTree(Tree):
-    """The digit method for a chance whose digits are drawn as they are needed."""
+    """The tree for chances that add up to 1, whose digits are drawn as they are needed."""
 
-    sizes = (1, 1)
-
-    def __init__(self, chance: Real, base: int) -> None:
-        self.base, self._chance = base, chance
+    def __init__(self, chances: Sequence[Real], base: int) -> None:
+        self.base, self._chances, self.sizes = base, chances, [1] * len(chances)
         self.digits(64)  # a rational in disguise whose digits end is undecided here, and not later
 
     def digits(self, level: int) -> list[int]:
         if not level:
-            return [0, 0]
-        return bet_shares(next(self._chance.stream(base=self.base, start=level)), self.base)
+            return [0] * len(self.sizes)
+        streams = (chance.stream(base=self.base, start=level) for chance in self._chances)
+        return (
+            bet_shares(next(next(streams)), self.base)
+            if len(self.sizes) == 2
+            else list(map(next, streams))
+        )
 
     def cycle(self, most: int) -> None:
         return None
 
     def chances(self) -> list[Exact]:
-        """The cases of the levels are the digits of the chance, so they add up to it."""
-        return [self._chance, 1 - self._chance]
+        """The cases of the levels are the digits of each chance, so they add up to it."""
+        return list(self._chances)
 
     def duration(self, kept: Sequence[int] | None) -> Law:
-        if kept is None:
-            return rounds_law(self.base - 1, self.base)
-        return DigitsLaw(self.chances()[kept.index(1)], self.base)
+        if kept is None and len(self.sizes) == 2:
+            return RoundsLaw(self.base - 1, self.base)
+        chances = list(itertools.compress(self._chances, kept or self.sizes))
+        if len(chances) > 1:
+            return ExpansionsLaw(chances, sum(chances, Real(0)) if kept else Real(1), self.base)
+        if (exact := as_fraction(chances[0])) is None:
+            return DigitsLaw(chances[0], self.base)
+        return TreeLaw([(exact.numerator, 1)], exact.denominator, self.base)

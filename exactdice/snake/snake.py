@@ -5,19 +5,17 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from exactdice.arith import limits
-from exactdice.arith.convert import Exact, to_sympy
+from exactdice import limits
+from exactdice.arith.convert import Exact, Expression, to_sympy
 from exactdice.arith.reading import whole
 from exactdice.arith.recurrence import Recurrence
 from exactdice.arith.text import brief
-from exactdice.die.chances import sides
-from exactdice.die.die import Die, DieLike, counting_die
+from exactdice.die import Die, DieLike, counting_die, sides
 from exactdice.errors import DiceError
 from exactdice.games import Game, Stop
-from exactdice.games.duration import ChainLaw
 from exactdice.reals import Real
-from exactdice.snake.tail import dominant_term
-from exactdice.waiting.waiting_time import WaitingTime, law_of
+from exactdice.storing import stored_as
+from exactdice.waiting import WaitingTime, law_of
 
 Offsets = tuple[int, int]
 
@@ -50,7 +48,6 @@ class Snake(WaitingTime):
     """
 
     __slots__ = ("_die", "_starts")
-    _law: ChainLaw
 
     def __init__(self, die: DieLike = 6, *, start: Any = None, magician: Any = 1) -> None:
         rolled = self._die = counting_die(Die(die), "a face of the snake's die", limits.SNAKE_FACE)
@@ -63,6 +60,9 @@ class Snake(WaitingTime):
         name += f", start={brief(start)}" * (start is not None)
         name += f", magician={brief(magician)}" * (list(self._starts[0]) != [1])
         super().__init__(law_of(game.duration), name + ")", "place")
+
+    def _recipe(self) -> tuple[Any, ...]:
+        return _restored, self._die, *self._starts, self._name
 
     @staticmethod
     def walk(row: Iterable[int] | str, start: int) -> list[int]:
@@ -84,12 +84,12 @@ class Snake(WaitingTime):
         estimate: Real = rule_of_thumb(Real(sides(self._die)), Real(self._die.mean), whole(n, "n"))
         return estimate
 
-    def matrix(self) -> Exact:
+    def matrix(self) -> Expression:
         """Return the sympy Matrix M[to, from] on the pairs (0,0), (0,1), ..., (1,1), ... ."""
         import sympy
 
         pairs = list(itertools.combinations_with_replacement(range(max(self._die)), 2))
-        limits.DENSE.check(len(pairs), "the matrix")
+        limits.MATRIX.check(len(pairs), "the matrix")
         index = {pair: place for place, pair in enumerate(pairs)}
         matrix = sympy.zeros(len(pairs))
         for pair in pairs[1:]:
@@ -97,28 +97,17 @@ class Snake(WaitingTime):
                 matrix[index[slide(pair, face)], index[pair]] += to_sympy(chance)  # type: ignore[index]
         return matrix
 
-    def closed_form(self) -> Exact:
-        """Return cdf(n) as a sympy expression in Symbol("n"); .subs(n, 50).doit() is exact."""
-        import sympy
 
-        from exactdice.snake.closed_form import closed_form
-
-        return 1 - closed_form(recurrence_of(self), sympy.Symbol("n"))
-
-    def tail(self) -> tuple[Real, Real]:
-        """Return (constant, rate), for which sf(n) / (constant * rate**n) tends to 1."""
-        if self.never != 0:
-            raise DiceError(
-                "no single root dominates a decaying tail: the walkers may never meet, so sf(n) "
-                f"tends to {brief(self.never)}"
-            )
-        return dominant_term(recurrence_of(self))
+@stored_as("snake")
+def _restored(die: Die, magician: Die, start: Die, name: str) -> Snake:
+    snake = Snake(die, start=start, magician=magician)
+    snake._name = name
+    return snake
 
 
 def recurrence_of(snake: Snake) -> Recurrence:
     """Return the recurrence from which sf(n) is computed."""
-    snake._law.check_numeric()
-    return snake._law.tail
+    return snake._law.recurrence()
 
 
 def dice_of(snake: Snake) -> list[Die]:
@@ -135,6 +124,8 @@ def read_row(row: Iterable[int] | str) -> list[int]:
         words = re.findall(r"[^\s,;\[\]()]+", row)
         if row.strip().isdigit():
             words = row.strip()
+    words = list(itertools.islice(words, limits.FACES.most + 1))
+    limits.FACES.check(len(words), "the row")
     faces = [whole(word, f"die {place} of the row", 1) for place, word in enumerate(words, 1)]
     if not faces:
         raise DiceError("the row has no dice")

@@ -1,6 +1,32 @@
 """The distribution of how long something takes."""
 
-from exactdice.waiting.law import Law
-from exactdice.waiting.waiting_time import WaitingTime
+from exactdice.waiting.certified import Certified, Quantile
+from exactdice.waiting.combined import CappedLaw, SumLaw
+from exactdice.waiting.deferred import DeferredLaw
+from exactdice.waiting.law import Law, TailSumLaw, ball_tail_sum, exact_sf, tail_sum
+from exactdice.waiting.racing import RaceLaw
+from exactdice.waiting.recurrent import RecurrentLaw, RoundsLaw, SeriesLaw
+from exactdice.waiting.spread import FiniteLaw, LatticeLaw
+from exactdice.waiting.waiting_time import WaitingTime, counting_law, law_of
 
-__all__ = ["Law", "WaitingTime"]
+__all__ = [
+    "CappedLaw",
+    "Certified",
+    "DeferredLaw",
+    "FiniteLaw",
+    "LatticeLaw",
+    "Law",
+    "Quantile",
+    "RaceLaw",
+    "RecurrentLaw",
+    "RoundsLaw",
+    "SeriesLaw",
+    "SumLaw",
+    "TailSumLaw",
+    "WaitingTime",
+    "ball_tail_sum",
+    "counting_law",
+    "exact_sf",
+    "law_of",
+    "tail_sum",
+]

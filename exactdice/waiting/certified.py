@@ -4,16 +4,18 @@ import itertools
 import math
 from collections.abc import Iterator
 from fractions import Fraction
+from typing import Any, TypeAlias
 
-from exactdice.arith import limits
-from exactdice.arith.convert import Exact
-from exactdice.arith.reading import probability, whole
-from exactdice.arith.search import least
+from exactdice.arith.reading import Number, probability
 from exactdice.reals import Real
+from exactdice.storing import Stored, stored_as
 from exactdice.waiting.law import Law
 
+Quantile: TypeAlias = int | Fraction | float  # a Fraction only for a total; the float is math.inf
 
-class Certified:
+
+@stored_as("certified wait")
+class Certified(Stored):
     """Chances and moments as Reals, for sizes at which the fraction is too long."""
 
     __slots__ = ("_law",)
@@ -22,59 +24,49 @@ class Certified:
         law.check_numeric()
         self._law = law
 
-    def pmf(self, n: int) -> Real:
+    def _recipe(self) -> tuple[Any, ...]:
+        return Certified, self._law
+
+    def pmf(self, n: Number) -> Real:
         """Return P(T = n)."""
-        return self._law.real_pmf(whole(n, "n"))
+        return self._law.real_pmf(self._law.point(n))
 
-    def sf(self, n: int) -> Real:
+    def sf(self, n: Number) -> Real:
         """Return P(T > n)."""
-        return self._law.real_sf(whole(n, "n"))
+        return self._law.real_sf(self._law.point(n))
 
-    def cdf(self, n: int) -> Real:
+    def cdf(self, n: Number) -> Real:
         """Return P(T <= n). Near 1, its nines come from a bound on the tail."""
         return 1 - self.sf(n)
 
     def pmfs(self) -> Iterator[Real]:
         """Return an endless iterator over P(T = 0), P(T = 1), and so on."""
+        if not self._law.is_count:
+            self._law.pmfs()  # which refuses
         return map(self.pmf, itertools.count())
 
     @property
-    def mean(self) -> Exact:
+    def mean(self) -> Real | float:
         """The mean, or math.inf."""
-        return math.inf if self._law.never() else self._law.real_mean()
+        return math.inf if self._law.may_not_end() else self._law.real_mean()
 
     @property
-    def variance(self) -> Exact:
+    def variance(self) -> Real | float:
         """The variance, or math.inf."""
-        return math.inf if self._law.never() else self._law.real_variance()
+        return math.inf if self._law.may_not_end() else self._law.real_variance()
 
     @property
     def never(self) -> Real:
         """The chance that the wait never ends."""
-        return Real(self._law.never())
+        return self._law.real_never()
 
-    def quantile(self, p: Exact) -> Exact:
-        """Return the least n with cdf(n) >= p, or math.inf.
-
-        Enclosures steer the search, and only a tie makes a comparison exact.
-        """
-        law, tail = self._law, 1 - probability(p)
-        if tail == 1:
-            return 0
-        if tail < law.never():
-            return math.inf
-        if tail == law.never():
-            last = law.last()
-            return math.inf if last is None else last
-
-        def is_reached(n: int) -> bool:
-            limits.COUNT.check(n.bit_length() * 3 // 10, "the quantile")
-            return bool(law.real_sf(n) <= tail)
-
-        return least(is_reached, law.earliest(1 - tail))
+    def quantile(self, p: Number) -> Quantile:
+        """Return the least n with cdf(n) >= p, or math.inf."""
+        quantile: Quantile = self._law.quantile(probability(p))
+        return quantile
 
     @property
-    def median(self) -> Exact:
+    def median(self) -> Quantile:
         """The least n with cdf(n) >= 1/2, or math.inf."""
         return self.quantile(Fraction(1, 2))
 

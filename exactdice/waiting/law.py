@@ -1,25 +1,33 @@
 """What a puzzle must work out to become a WaitingTime."""
 
 import itertools
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 
+from flint import arb
 from gmpy2 import mpq
 
-from exactdice.arith import limits
-from exactdice.arith.convert import Exact, to_sympy
-from exactdice.arith.lazy import Forgetful
+from exactdice import limits
+from exactdice.arith.convert import Exact, alike, to_sympy
+from exactdice.arith.lazy import Forgetful, lazy
+from exactdice.arith.reading import whole
+from exactdice.arith.recurrence import Recurrence
+from exactdice.arith.search import least
 from exactdice.errors import DiceError
-from exactdice.reals import Real
+from exactdice.reals import Real, computed
+from exactdice.storing import Stored, stored_as
 
 
-class Law(Forgetful, ABC):
+class Law(Stored, Forgetful, ABC):
     """The mathematics of a waiting time T. Its arguments are already checked.
 
     The `real_` methods should be overridden wherever a fraction can grow too long.
     """
 
     is_symbolic = False
+    is_count = True  # its values are among 0, 1, 2, ...
+    has_long_tail = False  # sf may fall more slowly than any geometric series
 
     @abstractmethod
     def sf(self, n: int) -> Exact:
@@ -42,31 +50,85 @@ class Law(Forgetful, ABC):
         if self.is_symbolic:
             raise DiceError("this needs numbers, but the weights have symbols; substitute them")
 
+    def point(self, given: object) -> Exact:
+        """Return the user's argument to pmf or sf, checked."""
+        return whole(given, "n")
+
     def never(self) -> Exact:
         """Return the chance that T is infinite."""
         return mpq(0)
+
+    def may_not_end(self) -> bool:
+        """Tell whether that chance is above 0."""
+        return bool(self.never() != 0)
+
+    def plausible_never(self) -> mpq:
+        """Return a short fraction that is that chance or a little more, to frame a picture."""
+        return mpq(self.real_never().enclose(80)[1])
+
+    def values(self, first: Exact, last: Exact, most: int) -> list[Exact]:
+        """Return the values in a range, thinned to about so many."""
+        stride = (last - first) // most | 1  # odd, to meet both parities of a wait
+        return list(range(first, last + 1, stride))
+
+    def pmf(self, n: int) -> Exact:
+        """Return P(T = n)."""
+        before, after = alike(self.sf(n - 1) if n else 1, self.sf(n))
+        return before - after
+
+    def pmfs(self) -> Iterator[Exact]:
+        """Yield P(T = 0), P(T = 1), and so on."""
+        tails = itertools.chain([1], map(self.sf, itertools.count()))
+        return (a - b for a, b in itertools.starmap(alike, itertools.pairwise(tails)))
+
+    def quantile(self, p: mpq) -> Exact:
+        """Return the least n with cdf(n) >= p, or math.inf."""
+        if not p:
+            return 0
+        never = self.real_never()
+        if 1 - p > never:
+            return self.search(p)
+        last = self.last() if 1 - p == never else None
+        return math.inf if last is None else last
+
+    def search(self, p: mpq) -> int:
+        """Return a quantile that exists."""
+        return self._searched(p, self.earliest(p))
+
+    def _searched(self, p: mpq, first: int) -> int:
+        """Search from a lower bound on. Enclosures steer, and only a tie goes exact."""
+
+        def is_reached(n: int) -> bool:
+            limits.COUNT.check(n.bit_length() * 3 // 10, "the quantile")
+            return bool(self.real_sf(n) <= 1 - p)
+
+        return least(is_reached, first)
 
     def earliest(self, p: mpq) -> int:
         """Return a lower bound on the quantile, from which its search starts."""
         return 0
 
-    def pmf(self, n: int) -> Exact:
-        """Return P(T = n)."""
-        return (self.sf(n - 1) if n else 1) - self.sf(n)
-
-    def pmfs(self) -> Iterator[Exact]:
-        """Yield P(T = 0), P(T = 1), and so on."""
-        tails = itertools.chain([1], map(self.sf, itertools.count()))
-        return (before - after for before, after in itertools.pairwise(tails))
+    def recurrence(self) -> Recurrence:
+        """Return the sequence sf(n), if it obeys a linear recurrence with rational terms."""
+        self.check_numeric()
+        if (last := self.last()) is None:
+            raise DiceError("this wait has no rational generating function that we know of")
+        limits.DEGREE.check(last, "the generating function")
+        return Recurrence.ending([self.sf(n) for n in range(last)], self.never())
 
     def pgf(self, z: Exact) -> Exact:
-        """Return the sum of pmf(n) * z**n. This default serves a T with a last value."""
+        """Return the sum of pmf(n) * z**n."""
         import sympy
 
-        count = (self.last() or 0) + 1
-        limits.DEGREE.check(count, "the generating function")
-        chances = itertools.islice(self.pmfs(), count)
+        if (last := self.last()) is None:
+            return self.recurrence().drops().generating_function(z)
+        limits.DEGREE.check(last + 1, "the generating function")
+        chances = itertools.islice(self.pmfs(), last + 1)
         return sympy.Add(*(to_sympy(chance) * z**n for n, chance in enumerate(chances)))
+
+    def real_never(self) -> Real:
+        """Return never() as a Real."""
+        return Real(self.never())
 
     def real_sf(self, n: int) -> Real:
         """Return sf(n) as a Real."""
@@ -76,10 +138,61 @@ class Law(Forgetful, ABC):
         """Return pmf(n) as a Real."""
         return (self.real_sf(n - 1) if n else 1) - self.real_sf(n)
 
+    def real_mean(self) -> Real | float:
+        """Return the mean as a Real, or math.inf."""
+        return _real(self.mean())
+
+    def real_variance(self) -> Real | float:
+        """Return the variance as a Real, or math.inf."""
+        return _real(self.variance())
+
+
+def _real(value: Exact) -> Real | float:
+    return value if isinstance(value, float) else Real(value)
+
+
+class TailSumLaw(Law):
+    """E[T] is the sum of sf(n), and E[T**2] is the sum of (2n + 1) * sf(n)."""
+
+    @abstractmethod
+    def tail_sum(self, slope: int) -> Exact:
+        """Return the sum of (slope * n + 1) * sf(n)."""
+
+    @abstractmethod
+    def ball_tail_sum(self, slope: int, bits: int) -> arb:
+        """Return a ball around `tail_sum`."""
+
+    @lazy
+    def _mean(self) -> Exact:
+        return self.tail_sum(0)
+
+    def mean(self) -> Exact:
+        return self._mean
+
+    def variance(self) -> Exact:
+        second, mean = alike(self.tail_sum(2), self._mean)
+        return second - mean**2
+
     def real_mean(self) -> Real:
-        """Return the mean as a Real."""
-        return Real(self.mean())
+        return computed(ball_tail_sum, self, 0, exact=tail_sum)
 
     def real_variance(self) -> Real:
-        """Return the variance as a Real."""
-        return Real(self.variance())
+        return computed(ball_tail_sum, self, 2, exact=tail_sum) - self.real_mean() ** 2
+
+
+# What a computed Real calls. As functions, these have one stored name for every law.
+
+
+@stored_as("tail sum")
+def tail_sum(law: TailSumLaw, slope: int) -> Exact:
+    return law.tail_sum(slope)
+
+
+@stored_as("ball of a tail sum")
+def ball_tail_sum(law: TailSumLaw, slope: int, bits: int) -> arb:
+    return law.ball_tail_sum(slope, bits)
+
+
+@stored_as("sf")
+def exact_sf(law: Law, n: int) -> Exact:
+    return law.sf(n)

@@ -2,25 +2,38 @@
 
 import math
 from collections.abc import Iterator
-from contextlib import suppress
-from fractions import Fraction
+from typing import TYPE_CHECKING, Any, Generic, cast
 
-from exactdice.arith.convert import Exact, public
-from exactdice.arith.reading import whole
-from exactdice.display import notebook, plot
-from exactdice.errors import LimitError
-from exactdice.waiting.certified import Certified
+from exactdice.arith.convert import Exact, Expression, Rational, public
+from exactdice.arith.reading import Number, is_number, whole
+from exactdice.arith.text import brief
+from exactdice.display import Axes
+from exactdice.errors import DiceError
+from exactdice.reals import Real
+from exactdice.storing import Stored, stored_as
+from exactdice.waiting import showing
+from exactdice.waiting.certified import Certified, Quantile
+from exactdice.waiting.combined import CappedLaw, SumLaw
+from exactdice.waiting.dominant import dominant_term
 from exactdice.waiting.law import Law
+from exactdice.waiting.spread import LatticeLaw
 
-_DRAWN = Fraction(199, 200)  # the share of the chances that a plot spans
-_NOTEBOOK_ROWS = 12
+if TYPE_CHECKING:
+    from typing_extensions import TypeVar
+
+    V = TypeVar("V", covariant=True, default=Rational)
+else:
+    from typing import TypeVar
+
+    V = TypeVar("V", covariant=True)
 
 
-class WaitingTime:
+@stored_as("wait")
+class WaitingTime(Stored, Generic[V]):
     """The distribution of a wait T on 0, 1, 2, ..., which may never end.
 
-    Puzzles and games make these. Answers are Fractions, or sympy expressions where the weights
-    have symbols; `certified` gives them as Reals.
+    Puzzles and games make these. Answers are Fractions, sympy expressions where the weights have
+    symbols, and Reals where they are irrational; `certified` gives all as Reals.
     """
 
     __slots__ = ("_law", "_name", "_unit")
@@ -28,80 +41,132 @@ class WaitingTime:
     def __init__(self, law: Law, name: str, unit: str = "rolls") -> None:
         self._law, self._name, self._unit = law, name, unit
 
-    def pmf(self, n: int) -> Exact:
+    def _recipe(self) -> tuple[Any, ...]:
+        return WaitingTime, self._law, self._name, self._unit
+
+    def _answer(self, value: Exact) -> V:
+        return cast(V, public(value))
+
+    def pmf(self, n: Number) -> V:
         """Return P(T = n)."""
-        return public(self._law.pmf(whole(n, "n")))
+        return self._answer(self._law.pmf(self._law.point(n)))
 
-    def cdf(self, n: int) -> Exact:
+    def cdf(self, n: Number) -> V:
         """Return P(T <= n)."""
-        return public(1 - self._law.sf(whole(n, "n")))
+        return self._answer(1 - self._law.sf(self._law.point(n)))
 
-    def sf(self, n: int) -> Exact:
+    def sf(self, n: Number) -> V:
         """Return P(T > n)."""
-        return public(self._law.sf(whole(n, "n")))
+        return self._answer(self._law.sf(self._law.point(n)))
 
-    def pmfs(self) -> Iterator[Exact]:
+    def pmfs(self) -> Iterator[V]:
         """Return an endless iterator over P(T = 0), P(T = 1), and so on."""
-        return map(public, self._law.pmfs())
+        return map(self._answer, self._law.pmfs())
 
-    def quantile(self, p: Exact) -> Exact:
+    def quantile(self, p: Number) -> Quantile:
         """Return the least n with cdf(n) >= p, as an int of any size, or math.inf."""
         return self.certified.quantile(p)
 
     @property
-    def median(self) -> Exact:
+    def median(self) -> Quantile:
         """The least n with cdf(n) >= 1/2, or math.inf."""
         return self.certified.median
 
     @property
-    def mean(self) -> Exact:
+    def mean(self) -> V | float:
         """The mean; math.inf if the wait may never end."""
-        return public(self._law.mean()) if self._law.never() == 0 else math.inf
+        return math.inf if self._law.may_not_end() else self._answer(self._law.mean())
 
     @property
-    def variance(self) -> Exact:
+    def variance(self) -> V | float:
         """The variance; math.inf if the wait may never end."""
-        return public(self._law.variance()) if self._law.never() == 0 else math.inf
+        return math.inf if self._law.may_not_end() else self._answer(self._law.variance())
 
     @property
-    def never(self) -> Exact:
+    def never(self) -> V:
         """The chance that the wait never ends."""
-        return public(self._law.never())
-
-    def pgf(self) -> Exact:
-        """Return the sum of pmf(n) * z**n, as a sympy expression in Symbol("z")."""
-        import sympy
-
-        return self._law.pgf(sympy.Symbol("z"))
+        return self._answer(self._law.never())
 
     @property
     def certified(self) -> Certified:
         """The same answers as Reals, for sizes at which the fraction is too long."""
         return Certified(self._law)
 
-    def plot(self, ax: plot.Axes | None = None) -> plot.Axes:
-        """Draw the chances on the current matplotlib Axes, or on `ax`, and return it."""
-        ends = 1 - self.never
-        certified = self.certified
-        last = max(certified.quantile(ends * _DRAWN), min(self._law.last() or 0, 30))
-        first = certified.quantile(ends * (1 - _DRAWN) / 100) if last > plot.BARS else 0
-        stride = (last - first) // (2 * plot.BARS) | 1  # odd, to meet both parities of a wait
-        values = range(first, last + 1, stride)
-        title = self._name if len(self._name) <= 60 else self._name[:57] + "..."
-        return plot.draw(ax, values, [certified.pmf(n) for n in values], self._unit, title)
+    def pgf(self) -> Expression:
+        """Return the sum of pmf(n) * z**n, as a sympy expression in Symbol("z")."""
+        import sympy
+
+        return self._law.pgf(sympy.Symbol("z"))
+
+    def closed_form(self) -> Expression:
+        """Return cdf(n) as a sympy expression in Symbol("n"); .subs(n, 50).doit() is exact."""
+        import sympy
+
+        from exactdice.waiting.closed_form import complement
+
+        return complement(self._law.recurrence(), sympy.Symbol("n"))
+
+    def tail(self) -> tuple[Real, Real]:
+        """Return (constant, rate), for which sf(n) / (constant * rate**n) tends to 1."""
+        if self._law.may_not_end():
+            raise DiceError(
+                "no single root dominates a decaying tail: the wait may never end, so sf(n) tends "
+                f"to {brief(self.never)}"
+            )
+        return dominant_term(self._law.recurrence())
+
+    def capped(self, n: Number) -> "WaitingTime[V]":
+        """Return min(T, n)."""
+        cap = whole(n, "the cap")
+        law = CappedLaw(counting_law(self), cap)
+        return WaitingTime(law, f"{self._name}.capped({brief(cap)})", self._unit)
+
+    def __add__(self, other: "WaitingTime[Any] | int") -> "WaitingTime[V]":
+        """Return the sum with an independent wait, or with a whole number."""
+        law: Law
+        if isinstance(other, WaitingTime):
+            law, name = SumLaw(counting_law(self), counting_law(other)), other._name
+        elif is_number(other):
+            shift = whole(other, "the number that is added to a wait")
+            law, name = LatticeLaw(self._law, shift, 1), brief(shift)
+        else:
+            return NotImplemented
+        return WaitingTime(law, f"{self._name} + {name}", self._unit)
+
+    __radd__ = __add__
+
+    def plot(self, ax: Axes | None = None, *, label: str | None = None, kind: str = "pmf") -> Axes:
+        """Draw the pmf, cdf or sf on the current matplotlib Axes, or on `ax`, and return it."""
+        return showing.plot(self._law, ax, self._unit, self._name, label, kind)
 
     def __repr__(self) -> str:
         return self._name if type(self) is not WaitingTime else f"<WaitingTime: {self._name}>"
 
     def _repr_html_(self) -> str:
-        answers = self if self._law.is_symbolic else self.certified
-        rows = []
-        with suppress(LimitError):
-            rows += [(f"P(T = {n})", self.pmf(n)) for n in range(_NOTEBOOK_ROWS + 1)]
-            rows.insert(0, ("mean", answers.mean))
-        return notebook.table(self._name, self._unit, rows, more=True)
+        return showing.table(self._law, self._unit, self._name)
 
 
-def law_of(wait: WaitingTime) -> Law:
+def law_of(wait: WaitingTime[Any]) -> Law:
     """Return the mathematics behind a waiting time."""
     return wait._law
+
+
+def counting_law(wait: WaitingTime[Any]) -> Law:
+    """Return the law of a wait that is to be combined with others."""
+    if not wait._law.is_count:
+        raise DiceError(f"this needs whole values that are not negative, unlike {wait._name}")
+    return wait._law
+
+
+@stored_as("sum over roots")
+def _sum_over_roots(*arguments: Exact) -> Exact:
+    from exactdice.waiting.closed_form import SumOverRoots
+
+    return SumOverRoots(*arguments)
+
+
+@stored_as("closed form")
+def _closed_form(*terms: Exact) -> Exact:
+    from exactdice.waiting.closed_form import ClosedForm
+
+    return ClosedForm(*terms)

@@ -3,23 +3,18 @@ import math
 import pickle
 from fractions import Fraction
 
-import pytest
-from gmpy2 import mpq, mpz
 from hypothesis import given
 from hypothesis import strategies as st
 
 from exactdice.arith import radix
-from exactdice.arith.convert import fraction, over_smooth, to_ball
-from exactdice.arith.graph import components
-from exactdice.arith.linear import solve
+from exactdice.arith.components import components
+from exactdice.arith.convert import over_smooth, to_ball
 from exactdice.arith.pade import rational_function
 from exactdice.arith.precision import precision
 from exactdice.arith.recurrence import Recurrence
-from exactdice.arith.rings import INTEGERS
 from exactdice.arith.search import least
 from exactdice.arith.sums import balanced, horner, power
 from exactdice.arith.text import brief, integer_text
-from tests import naive
 
 coefficients = st.lists(st.integers(-9, 9), max_size=6)
 
@@ -71,26 +66,6 @@ def test_components_are_the_classes_that_reach_each_other_in_flow_order(edges):
         assert j not in reach[i] or place[i] <= place[j]
 
 
-@given(
-    st.randoms(use_true_random=True),
-    st.integers(1, 24),
-    st.integers(1, 12),
-    st.sampled_from([9, 10**300]),
-)
-def test_the_sparse_solver_agrees_with_a_dense_one(rng, size, links, largest):
-    size = size if largest == 9 else min(size, 7)
-    rows = [
-        {rng.randrange(size): rng.randint(1, largest) for _ in range(links)} for _ in range(size)
-    ]
-    totals = [sum(row.values()) + rng.randint(1, 3) for row in rows]
-    sources = {i: mpq(rng.randint(0, 3), 7) for i in range(size)}
-    matrix = [[totals[j] * (i == j) - rows[i].get(j, 0) for i in range(size)] for j in range(size)]
-    found = solve(INTEGERS, totals, rows, sources, components(rows))
-    assert [fraction(INTEGERS.exact(x)) for x in found] == naive.solve(
-        matrix, map(fraction, sources.values())
-    )
-
-
 @given(st.integers(0, 10**30), st.integers(0, 50))
 def test_the_search_finds_the_threshold(threshold, start):
     assert least(lambda n: n >= threshold, start) == max(threshold, start)
@@ -111,13 +86,6 @@ def test_the_period_is_the_order_of_the_base(denominator, base):
     order = next(k for k in itertools.count(1) if pow(base, k, cyclic) == 1 % cyclic)
     assert radix.period(cyclic, base) == order
     assert order < 3 or radix.period(cyclic, base, order - 1) in (None, order)
-
-
-@pytest.mark.parametrize("base", [3, 6, 10, 16, 36])
-def test_digits_from_two_threads_are_those_from_one(base):
-    count = 300_001
-    number = mpz(7) ** 160_000 + mpz(base) ** 150_000
-    assert radix.digit_text(number, base, count) == integer_text(number, base).zfill(count)
 
 
 def test_long_numbers_become_text_within_pythons_limit():

@@ -1,10 +1,13 @@
 """Print the table of docs/performance.md. Any arguments pick the rows that contain them."""
 
+import functools
 import json
 import math
 import os
+import shutil
 import subprocess
 import sys
+import tempfile
 import time
 from typing import NamedTuple
 
@@ -36,6 +39,22 @@ def chain(name, size, ratio, job="chain_mean"):
     return Row(work, (f"ours.{job}", name, size), "Storm", ("peers.storm", name, size), ratio)
 
 
+def released(work, job, ratio, **more):
+    return Row(work, job, "the release", ("release", *job), ratio, **more)
+
+
+def best_play(work, name, size, ratio):
+    ours, peer = ("newer.best_solving", name, size), ("peers.storm_play", name, size)
+    return Row(f"{work}, solving only", ours, "Storm", peer, ratio)
+
+
+def bare(work, job, name, size, times, **more):
+    peer = "peers.bare_steps", name, size
+    return Row(work, (job, name, size), "bare steps", peer, 1 / times, same_answer=False, **more)
+
+
+RELEASE = "462921f"
+CERTIFIED = "newer.certified_mean"
 PI, E = ("ours.digits", "1/pi", 10**6), ("ours.digits", "1/e", 10**6)
 MEAN = ("ours.repeat_mean", 10**5)
 ROWS = [
@@ -79,6 +98,53 @@ ROWS = [
     Row("medians for 365 days, k = 2 to 20", ("ours.birthday_medians",), seconds=60),
     Row("mean repeat for 366 weights", ("ours.loaded_birthdays",), seconds=1),
     Row("answers for 10^12 dice and 2^256 sides", ("ours.huge_sizes",), seconds=1),
+    released("exact mean of grid(100)", ("ours.chain_mean", "grid", 100), 20),
+    released("exact mean of board(10000)", ("ours.chain_mean", "board", 10_000), 2, megabytes=1000),
+    Row("its variance after its mean, factoring once", ("newer.variance_after_mean", 10_000)),
+    Row(
+        "20 certain digits of the mean of grid(300)",
+        (CERTIFIED, "grid", 300),
+        *("bare steps and `spsolve`", ("peers.float_mean", "grid", 300), 1 / 2),
+    ),
+    Row("20 certain digits of the mean of grid(1000)", (CERTIFIED, "grid", 1000), megabytes=2500),
+    Row(
+        "20 certain digits of the mean of board(100000)",
+        (CERTIFIED, "board", 100_000),
+        *("itself at 10000", (CERTIFIED, "board", 10_000), 1 / 30),
+        same_answer=False,
+    ),
+    bare("making grid(1000), in 60 bytes a state", "newer.making", "grid", 1000, 1.5),
+    chain("collect", 17, 2, "chain_solving"),
+    chain("risk", 300, 2, "chain_solving"),
+    released("median of `Snake(100)`", ("ours.median", "Snake", 100), 10),
+    released("median of `until.ruin(500, 1000)`", ("ours.median", "ruin", 500, 1000), 10),
+    released("median of `until.run(50)`", ("ours.median", "run", 50), 10),
+    Row("median of `until.total(10000)`", ("ours.median", "total", 10_000), megabytes=300, seconds=2),
+    Row("certified mean of `until.total(100000)`", ("newer.long_total",), megabytes=300, seconds=2),
+    Row("a set of tennis, in two symbols", ("newer.tennis",), seconds=10),
+    bare("best play: Pig to 100, exact", "newer.best_value", "pig", 100, 3, megabytes=500),
+    best_play("best play: solitaire Pig to 400", "solitaire_pig", 400, 20),
+    best_play("best play: Project Euler 232", "euler_232", 100, 4),
+    Row("best play: Project Euler 640", ("newer.best_value", "euler_640", 6), seconds=10),
+    best_play("best play: red or black, 400 cards", "red_or_black", 400, 1),
+    Row("best play: Shut the Box", ("newer.best_value", "shut_the_box", 9)),
+    Row("a race of two on board(100)", ("newer.race",), seconds=1),
+    Row(
+        "`long_run` of a lazy walk on 60 by 60",
+        ("newer.long_run", 60),
+        *("mean of grid(60)", ("ours.chain_mean", "grid", 60), 1 / 3),
+        same_answer=False,
+    ),
+    Row("extinction with 500 kinds, 20 digits", ("newer.extinction", 500), seconds=5),
+    Row('`Die("100d20kh50")`', ("newer.pool", 100, 20, 50), "icepool", ("peers.pool", 100, 20, 50), 10),
+    Row('`Die("40d100kh20")`', ("newer.pool", 40, 100, 20), "icepool", ("peers.pool", 40, 100, 20), 10),
+    Row("Project Euler 389, as a whole die", ("newer.euler_389",), megabytes=1000, seconds=15),
+    Row(
+        "`proofs.solution` on board(1000)",
+        ("newer.solution", 1000),
+        *("solving it", ("ours.chain_mean", "board", 1000), 1 / 3),
+        same_answer=False,
+    ),
 ]
 
 
@@ -88,9 +154,20 @@ def once(job):
         began = time.perf_counter()
         subprocess.run([sys.executable, *job], check=True, stdout=subprocess.DEVNULL)
         return time.perf_counter() - began, 0, ""
+    folder, job = (release().name, job[1:]) if job[0] == "release" else (".", job)
     command = [sys.executable, "-m", "tests.benchmarks.job", job[0], json.dumps(job[1:])]
-    output = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+    output = subprocess.check_output(command, cwd=folder, text=True)
     return tuple(json.loads(output.splitlines()[-1]))
+
+
+@functools.cache
+def release():
+    """Return a folder with the first release's package, and today's benchmarks beside it."""
+    folder = tempfile.TemporaryDirectory()
+    archive = subprocess.check_output(["git", "archive", RELEASE, "exactdice"])
+    subprocess.run(["tar", "-x", "-C", folder.name], input=archive, check=True)
+    shutil.copytree("tests", os.path.join(folder.name, "tests"))
+    return folder
 
 
 def best(*jobs):

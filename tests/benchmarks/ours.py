@@ -4,7 +4,7 @@ import importlib
 import itertools
 import random
 
-from exactdice import Die, FirstRepeat, Game, Real, Scheme, Snake, Stop, card_trick
+from exactdice import Die, FirstRepeat, Game, Real, Scheme, Snake, Stop, card_trick, until
 from tests.benchmarks import chains
 
 SAMPLES = 1_000_000
@@ -26,12 +26,12 @@ def _import(*modules):
 
 
 def digits(number, count):
-    _import("mpmath", "concurrent.futures.thread")
+    _import("mpmath")
     return lambda: Real(number).digits(count, base=6)
 
 
 def stream(number, count):
-    _import("mpmath", "concurrent.futures.thread")
+    _import("mpmath")
 
     def work():
         values = bytes(itertools.islice(Real(number).stream(base=6), count))
@@ -45,12 +45,26 @@ def first_digit(number):
     return lambda: next(Real(number).stream(base=6))
 
 
+def import_arrays():
+    """Load scipy, which large games do."""
+    _import("scipy.sparse.linalg", "scipy.sparse.csgraph")
+
+
+def median(name, *arguments):
+    import_arrays()
+    if name == "Snake":
+        return lambda: Snake(*arguments).median
+    return lambda: getattr(until, name)(*arguments).duration.median
+
+
 def chain_mean(name, size):
+    import_arrays()
     rule = getattr(chains, name)(size)
     return lambda: Game(*rule).duration.mean
 
 
 def chain_solving(name, size):
+    import_arrays()
     game = Game(*getattr(chains, name)(size))
     return lambda: game.duration.mean
 

@@ -3,14 +3,15 @@
 import random
 import tempfile
 from collections import Counter
+from fractions import Fraction
 from pathlib import Path
 
 import flint
 import gmpy2
 
-from exactdice import Snake, Stop
+from exactdice import Choice, Die, Gain, Snake, Stop, Swap
 from exactdice.arith.convert import fraction
-from tests.benchmarks import chains, ours
+from tests.benchmarks import chains, games, ours
 
 
 def _reduced(top, bottom):
@@ -92,12 +93,13 @@ def arb_digits(count):
     return work
 
 
-def _drn(step, start, weights):
+def _drn(step, start, die):
     """Return the chain in Storm's DRN format. State 0 is the end, and state 1 the start."""
-    states, numbers, total = [start], {start: 1}, sum(weights.values())
+    states, numbers = [start], {start: 1}
     lines = ["state 0 [0] done", "\taction 0 [0]", "\t\t0 : 1"]
     for state in states:
-        row = Counter()
+        row, weights = Counter(), die(state) if callable(die) else die
+        total = sum(weights.values())
         for face, weight in weights.items():
             after = step(state, face)
             if not isinstance(after, Stop) and after not in numbers:
@@ -111,20 +113,130 @@ def _drn(step, start, weights):
     return "\n".join([*head, "@nr_states", f"{size}", "@nr_choices", f"{size}", "@model", *lines])
 
 
-def storm(name, size):
+def _checking(text, formula, offset=0):
     import stormpy
 
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "chain.drn")
-        path.write_text(_drn(*getattr(chains, name)(size)) + "\n")
+        path = Path(folder, "model.drn")
+        path.write_text(text + "\n")
         model = stormpy.build_model_from_drn[stormpy.Rational](str(path))
-    [question] = stormpy.parse_properties('R=? [F "done"]')
+    [question] = stormpy.parse_properties(formula)
 
     def work():
-        mean = stormpy.model_checking(model, question, only_initial_states=True)[1]
-        return fraction(gmpy2.mpq(str(getattr(mean, "value", mean))))
+        value = stormpy.model_checking(model, question, only_initial_states=True)[1]
+        return fraction(gmpy2.mpq(str(getattr(value, "value", value))) - offset)
 
     return work
+
+
+def storm(name, size):
+    return _checking(_drn(*getattr(chains, name)(size)), 'R=? [F "done"]')
+
+
+def storm_play(name, size):
+    """Each roll and each choice is a state. Storm takes no losses, so the cards pay at the end."""
+    rule, offset = getattr(games, name)(size), size * (name == "red_or_black")
+    keys, numbers, lines, choices = [rule["start"]], {}, [], 1
+
+    def line(action, moves, at):
+        row, reward = Counter(), Fraction(0)
+        for target, chance in moves:
+            while isinstance(target, Gain):
+                reward, target = reward + chance * target.amount * (not offset), target.then
+            if isinstance(target, Stop):
+                reward += chance * (at[1] - at[0] + offset if offset else target.outcome)
+                row[0] += chance
+                continue
+            key = ("choice", target.at) if isinstance(target, Choice) else target
+            if key not in numbers:
+                keys.append(target)
+                numbers[key] = len(keys)
+            row[numbers[key]] += chance
+        lines.append(f"\taction {action} [{reward}]")
+        lines.extend(f"\t\t{target} : {row[target]}" for target in sorted(row))
+
+    numbers[rule["start"]] = 1
+    for number, key in enumerate(keys, 1):
+        lines.append(f"state {number} [0]{' init' * (number == 1)}")
+        if isinstance(key, Choice):
+            actions = [[(target, 1)] for target in key.options(key.at).values()]
+        else:
+            die = rule.get("die", 6)
+            die = Die(die(key) if callable(die) else die)
+            actions = [[(rule["step"](key, face), chance) for face, chance in die.items()]]
+        for action, moves in enumerate(actions):
+            line(action, moves, getattr(key, "at", None))
+        choices += len(actions)
+    head = ["@type: MDP", "@parameters", "", "@reward_models", "score", "@nr_states"]
+    head += [f"{len(keys) + 1}", "@nr_choices", f"{choices}", "@model"]
+    text = "\n".join([*head, "state 0 [0] done", "\taction 0 [0]", "\t\t0 : 1", *lines])
+    return _checking(text, f'R{"min" if rule.get("minimize") else "max"}=? [F "done"]', offset)
+
+
+def bare_steps(name, size):
+    """Only call the user's functions, and number the states and the choices in dicts."""
+    if hasattr(games, name):
+        step, start, faces = getattr(games, name)(size).values()
+    else:
+        step, start, faces = getattr(chains, name)(size)
+
+    def plain():
+        states, numbers = [start], {start: 0}
+        for state in states:
+            for face in faces:
+                after = step(state, face)
+                if after not in numbers and not isinstance(after, Stop):
+                    numbers[after] = len(states)
+                    states.append(after)
+        return len(states)
+
+    def with_choices():
+        states, numbers, names = [start], {start: 0}, {}
+        for state in states:
+            targets = [step(state, face) for face in faces]
+            for after in targets:
+                if type(after) is Choice:
+                    if after.at not in names:
+                        names[after.at] = len(names)
+                        targets += after.options(after.at).values()
+                    continue
+                after = after.then if type(after) is Swap else after
+                if after not in numbers and not isinstance(after, Stop):
+                    numbers[after] = len(states)
+                    states.append(after)
+        return len(states)
+
+    return with_choices if hasattr(games, name) else plain
+
+
+def float_mean(name, size):
+    import numpy
+    from scipy.sparse import csc_array, eye_array
+    from scipy.sparse.linalg import spsolve
+
+    step, start, weights = getattr(chains, name)(size)
+
+    def work():
+        states, numbers, rows, columns, values = [start], {start: 0}, [], [], []
+        for row, state in enumerate(states):
+            for face, weight in weights.items():
+                if not isinstance(after := step(state, face), Stop):
+                    if after not in numbers:
+                        numbers[after] = len(states)
+                        states.append(after)
+                    rows.append(row)
+                    columns.append(numbers[after])
+                    values.append(weight)
+        moves = csc_array((values, (rows, columns)), (len(states),) * 2) / sum(weights.values())
+        return f"{spsolve(eye_array(len(states), format='csc') - moves, numpy.ones(len(states)))[0]:.4f}"
+
+    return work
+
+
+def pool(count, sides, keep):
+    import icepool
+
+    return lambda: icepool.d(sides).highest(count, keep).mean()
 
 
 def fldr_sampling():

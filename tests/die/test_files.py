@@ -2,8 +2,7 @@ from fractions import Fraction
 
 import pytest
 
-from exactdice import DiceError, Die, LimitError
-from exactdice.arith import limits
+from exactdice import DiceError, Die, LimitError, limits
 
 DIE = Die({1: 2, 2: 1, "König": 5})
 CLEAN = "face,weight\n1,2\n2,1\nKönig,5\n"

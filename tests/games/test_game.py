@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from exactdice import DiceError, Die, Game, LimitError, Real, Stop, until
 from exactdice.arith.convert import to_ball
 from exactdice.arith.precision import precision
-from exactdice.waiting.waiting_time import law_of
+from exactdice.waiting import law_of
 from tests import naive
 from tests.benchmarks import chains
 

@@ -9,12 +9,13 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from exactdice import DiceError, LimitError, Real, UndecidedError
-from exactdice.reals.functions import FUNCTIONS
+from exactdice.reals.vocabulary import FUNCTIONS
 
 LEAVES = st.sampled_from(
     ["pi", "e", "phi", "euler_gamma", "catalan", "1", "2", "3", "1/2", "7/5", "-1/3"]
 )
-NAMES = sorted(name for name in FUNCTIONS if not name.startswith("arc"))
+APART = ("arc", "binomial", "floor", "ceil", "log2")  # these have tests of their own
+NAMES = sorted(name for name in FUNCTIONS if not name.startswith(APART))
 TREES = st.recursive(
     LEAVES,
     lambda inner: (
@@ -109,6 +110,24 @@ def test_each_function_has_mpmaths_value_and_domain(name, argument):
         ("acos(cos(3))", 3),
         ("acosh(cosh(-2))", 2),
         ("atan(tan(1/4)) + atanh(tanh(5))", "21/4"),
+        ("2pi/pi", 2),
+        ("2 pi - 2π", 0),
+        ("2(1+2)", 6),
+        ("(1+2)(3+4)/7", 3),
+        ("2√2·√2", 4),
+        ("√9 + ∛8", 5),
+        ("3²", 9),
+        ("-2⁻²", "-1/4"),
+        ("½", "1/2"),
+        ("2½", "5/2"),
+        ("5!", 120),
+        ("-3! + 2^3!", 58),
+        ("factorial(20)", math.factorial(20)),
+        ("binomial(52, 5)", 2598960),
+        ("binomial(-3, 3) + binomial(3, 5)", -10),
+        ("binomial(1/2, 2)", "-1/8"),
+        ("floor(pi) + ceil(e) + floor(-1/2)", 5),
+        ("log2(8) + log10(1000) + log10(1/100)", 4),
     ],
 )
 def test_the_grammar_reads_as_python_does_and_folds_rationals(expression, value):
@@ -128,7 +147,16 @@ def test_the_grammar_reads_as_python_does_and_folds_rationals(expression, value)
         ("(-2)^(sin(1)^2 + cos(1)^2)", UndecidedError, "boundary"),
         ("1/0", DiceError, "division by zero"),
         ("pie", DiceError, "did you mean pi"),
-        ("2 pi", DiceError, "expected one of"),
+        ("2 3", DiceError, "expected one of"),
+        ("6/2(1+2)", DiceError, r"'6/\(2\*\(1\+2\)\)' or '6/2\*\(1\+2\)'"),
+        ("1/2pi + 1", DiceError, r"'1/\(2\*pi\)\+ 1' or '1/2\*pi\+ 1'"),
+        ("e^2pi", DiceError, "may mean"),
+        ("√2pi", DiceError, "may mean"),
+        ("5!!", DiceError, "double factorial"),
+        ("(-1)!", DiceError, "no factorial"),
+        ("binomial(5)", DiceError, "two arguments"),
+        ("99999999!", LimitError, "factorial"),
+        ("binomial(10^12, 10^11)", LimitError, "binomial"),
         ("sin 2", DiceError, "needs brackets"),
         ("(1", DiceError, "never closed"),
         ("1)", DiceError, "no bracket is open"),

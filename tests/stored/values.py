@@ -33,7 +33,6 @@ def sides_at(state):
 
 def values():
     from exactdice.proofs import identity
-
     from tests.stored.values import craps, pit, sides_at  # by these names, also in a script
 
     games = {

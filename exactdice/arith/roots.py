@@ -1,0 +1,42 @@
+"""Balls around the real roots of a squarefree polynomial with whole coefficients."""
+
+from functools import lru_cache
+
+from flint import arb, arb_poly, fmpz_poly
+
+from exactdice.arith.precision import precision
+
+Coefficients = tuple[int, ...]  # lowest first
+
+
+@lru_cache(maxsize=32)
+def real_roots(coefficients: Coefficients, bits: int = 64) -> list[arb]:
+    """Return disjoint balls around the real roots, in rising order. Arb isolates them."""
+    with precision(bits):
+        roots = fmpz_poly(list(coefficients)).complex_roots()
+        return sorted((z.real for z, _ in roots if z.imag.is_zero()), key=arb.mid)
+
+
+def real_root(coefficients: Coefficients, index: int, bits: int) -> arb:
+    """Return one of the real roots, to so many bits, by Newton's method on balls.
+
+    If X holds the root, so does m - f(m)/f'(X) for the middle m, by the mean value theorem.
+    """
+    return _refined(coefficients, index, 1 << bits.bit_length())  # few sizes, so they are reused
+
+
+@lru_cache(maxsize=32)
+def _refined(coefficients: Coefficients, index: int, bits: int) -> arb:
+    isolated = 64
+    root = real_roots(coefficients)[index]
+    guard = 64 + 2 * max(abs(c) for c in coefficients).bit_length() + 4 * len(coefficients)
+    while (known := root.rel_accuracy_bits()) < bits:
+        with precision(min(2 * known, bits) + guard):
+            f = arb_poly(list(coefficients))
+            better = root.mid() - f(root.mid()) / f.derivative()(root)
+        if better.is_finite() and better.rel_accuracy_bits() > known:
+            root = better
+        else:  # the ball is too wide for Newton's method
+            isolated, guard = 2 * max(isolated, known), 2 * guard
+            root = real_roots(coefficients, isolated)[index]
+    return root

@@ -1,0 +1,271 @@
+"""The answers about a game with choices. Only what a question needs is worked out exactly."""
+
+import math
+import threading
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+import gmpy2
+from gmpy2 import mpq
+
+from exactdice.arith.convert import Exact
+from exactdice.arith.lazy import lazy
+from exactdice.chains.best.contest import Arena, Contest
+from exactdice.chains.best.settling import Settlement
+from exactdice.chains.deriving import unfolded
+from exactdice.chains.graph import Mask, numbers
+from exactdice.chains.model import FIRST, ROLL, SECOND, Effect, Entry, Model
+from exactdice.errors import DiceError, LimitError
+
+if TYPE_CHECKING:
+    from exactdice.chains.best.pruning import Pruning
+
+PRUNED = 4_000  # moves, from which floats go first
+_HALF = mpq(1, 2)
+
+
+class Undefined(DiceError):
+    """The value is no number, and neither of the infinities."""
+
+    def __init__(self, message: str = "") -> None:
+        super().__init__(
+            message
+            or "the value is undefined: the play may go on for ever with both gains and losses, so "
+            "their sum has no mean"
+        )
+
+
+class _Unfold(Exception):
+    """The two players must be told apart."""
+
+
+class Play:
+    """A model with payoffs at its ends. `side` is 1 while the second mover of a swap decides.
+
+    Swaps are signs, since every value is taken less `never`, which is 1/2. With another `never`,
+    or with both infinities, the players are not alike, and each node stands once for each.
+    """
+
+    def __init__(
+        self,
+        model: Model,
+        start: Sequence[Entry],
+        payoffs: Mapping[int, mpq],
+        per_roll: mpq,
+        never: mpq,
+        minimize: bool,
+    ) -> None:
+        self._given = model, start, payoffs, per_roll, minimize
+        self.never, self._lock = never, threading.RLock()
+        self._swaps = any(effect.swaps for effect in [*model.effects, *(e.effect for e in start)])
+        self._set_up(self._swaps and never != _HALF)
+
+    def _set_up(self, is_unfolded: bool) -> None:
+        model, start, payoffs, per_roll, minimize = self._given
+        self.sides, amounts = 1 + is_unfolded, [per_roll, -per_roll, mpq(0), mpq(0)]
+        if is_unfolded:
+            model, start, _ = unfolded(model, start)
+            payoffs = {2 * i + s: 1 - x if s else x for i, x in payoffs.items() for s in (0, 1)}
+        bases = numbers(iter(model.kinds))  # the kinds pick the first four amounts
+        for node in range(1, len(bases), 2) if is_unfolded else ():
+            bases[node] += bases[node] == ROLL
+        for node, payoff in payoffs.items():
+            bases[node] = len(amounts)
+            amounts.append(payoff - self.never)
+        gains = [effect.gain for effect in model.effects]
+        self.scale = int(gmpy2.lcm(*(x.denominator for x in (*gains, *amounts))))
+        owners = [0] * 4
+        owners[FIRST], owners[SECOND] = (-1, 1) if minimize else (1, -1)
+        signs = [-1 if effect.swaps else 1 for effect in model.effects]
+        wholes = [[int(x * self.scale) for x in table] for table in (gains, amounts)]
+        self.arena, self.start = Arena(model, owners, wholes[0], signs, bases, wholes[1]), start
+        self._values: dict[int, tuple[Exact, Exact] | float | None] = {}
+        self._best: dict[int, list[int]] = {}
+        self._policy: dict[int, int] = {}
+        self._spent = 0.0
+        for name in ("_pruning", "_reached"):
+            vars(self).pop(name, None)
+
+    @lazy
+    def _pruning(self) -> "Pruning | None":
+        if len(self.arena.model.targets) <= PRUNED:
+            return None
+        from exactdice.chains.best.pruning import Pruning
+
+        return Pruning(self.arena, self.scale)
+
+    @lazy
+    def _reached(self) -> Mask:
+        return self.arena.model.graph.reach(entry.node for entry in self.start)
+
+    def side_of(self, node: int) -> int:
+        """Return a side on which the play can come to a node, the first mover's if it can."""
+        return int(self.sides == 2 and not self._reached[2 * node])
+
+    def _place(self, node: int, side: int) -> int:
+        return node if self.sides == 1 else 2 * node + side
+
+    def _settle(self, nodes: Collection[int]) -> None:
+        """Work out these values, and the choices that they lead to.
+
+        Once the questions have cost as much as the whole game would, that is worked out.
+        """
+        size = self.arena.model.graph.size
+        if self._pruning is None:
+            self._record(Contest.of(self.arena), None)
+            return
+        if 2 * size < self._spent < math.inf:
+            self._spent = math.inf
+            with suppress(LimitError):
+                self._record(self._pruning.cone(range(size)), None)
+                return
+        contest = self._pruning.cone(nodes)
+        self._spent += contest.graph.size + size / 100
+        wanted = set(nodes)
+        self._record(contest, {k for k, node in enumerate(contest.nodes) if node in wanted})
+
+    def _record(self, contest: Contest, wanted: Collection[int] | None) -> None:
+        low = high = Settlement(contest, wanted, -1)
+        if low.is_mixed and self._swaps and self.sides == 1:
+            raise _Unfold
+        undefined = low.undefined
+        if low.is_mixed:
+            low, high = Settlement(contest, None, -1), Settlement(contest, None, 1)
+            undefined = (
+                low.undefined
+                | high.undefined
+                | {
+                    k
+                    for k in range(contest.graph.size)
+                    if low.endless.get(k) != high.endless.get(k)
+                    or low.tops[k] * high.bottom != high.tops[k] * low.bottom
+                }
+            )
+        for k in range(contest.graph.size) if wanted is None else wanted:
+            own = low.endless.get(k) or (low.tops[k], low.bottom * self.scale)
+            self._values[contest.nodes[k]] = None if k in undefined else own
+        for k in low.best:
+            cautious = low if contest.owners[k] > 0 else high
+            best = [
+                contest.moves[m]
+                for m in cautious.best[k]
+                if contest.graph.targets[m] not in undefined
+            ]
+            if contest.nodes[k] not in self._best:
+                self._best[contest.nodes[k]] = [] if k in undefined else best
+                self._policy[contest.nodes[k]] = contest.moves[cautious.policy[k]]
+
+    def _worths(self, moves: list[tuple[int, Effect]]) -> list[Exact]:
+        """Return what these moves are worth to the one who makes them."""
+        if lacking := {node for node, _ in moves} - self._values.keys():
+            self._settle(lacking)
+        worths = []
+        for node, effect in moves:
+            if (value := self._values[node]) is None:
+                raise Undefined
+            if isinstance(value, float):
+                worths.append(-value if effect.swaps else value)
+            else:
+                worth = mpq(*value) + self.never
+                worths.append(effect.gain + (1 - worth if effect.swaps else worth))
+        return worths
+
+    def _asked(self, question: str, *arguments: object) -> Exact:
+        with self._lock:
+            try:
+                return getattr(self, question)(*arguments)
+            except _Unfold:
+                self._set_up(True)
+                return getattr(self, question)(*arguments)
+
+    def value(self) -> Exact:
+        """Return the value of the start."""
+        return self._asked("_value")
+
+    def _value(self) -> Exact:
+        worths = self._worths([(node, effect) for node, _, effect in self.start])
+        if endless := {worth for worth in worths if isinstance(worth, float)}:
+            if len(endless) > 1:
+                raise Undefined
+            return endless.pop()
+        weights = [entry.weight for entry in self.start]
+        return sum(w * worth for w, worth in zip(weights, worths, strict=True)) / sum(weights)
+
+    def is_proved_finite(self) -> bool:
+        """Tell whether floats have shown that the start's value is a number."""
+        pruning = self._pruning
+        return pruning is not None and all(pruning.errors[e.node] < math.inf for e in self.start)
+
+    def values(self, node: int) -> list[Exact]:
+        """Return the value of each option of a choice."""
+        values: list[Exact] = self._asked("_option_values", node)
+        return values
+
+    def _option_values(self, node: int) -> list[Exact]:
+        model, side = self.arena.model, self.side_of(node)
+        moves = model.graph.moves(self._place(node, side))
+        worths = self._worths([(model.targets[k], model.effect(k)) for k in moves])
+        return [1 - worth for worth in worths] if side else worths
+
+    def decide(self, node: int, side: int | None = None) -> tuple[list[int], int]:
+        """Return the places of the best options of a choice, and that of the policy's."""
+        decision: tuple[list[int], int] = self._asked("_decide", node, side)
+        return decision
+
+    def policy(self, node: int) -> int:
+        """Return the place of the option to take at a choice, whichever player makes it."""
+        place = self.decide(node)[1]
+        is_shared = self.sides == 2 and self._reached[2 * node] and self._reached[2 * node + 1]
+        if is_shared and place not in self.decide(node, 1)[0]:
+            raise DiceError(
+                "the two players need different policies here, since an endless play is not worth "
+                "the same to both; `game` follows them"
+            )
+        return place
+
+    def _decide(self, node: int, side: int | None) -> tuple[list[int], int]:
+        model = self.arena.model
+        node = self._place(node, self.side_of(node) if side is None else side)
+        low = model.first[node]
+        if node not in self._best:
+            live = self._live(node)
+            if (
+                live
+                and self._is_forced(live)
+                and self._pruning
+                and 0 < self._pruning.errors[node] < math.inf
+            ):
+                return [k - low for k in live], live[0] - low
+            self._settle([node])
+        if not self._best[node]:
+            raise Undefined
+        kinds = set(map(self._kind, self._best[node]))
+        return [k - low for k in model.graph.moves(node) if self._kind(k) in kinds], self._policy[
+            node
+        ] - low
+
+    def _live(self, node: int) -> list[int]:
+        return self._pruning.live_moves(node) if self._pruning else []
+
+    def _kind(self, move: int) -> tuple[int, int]:
+        model = self.arena.model
+        return model.targets[move], model.marks[move] if model.marks else 0
+
+    def _is_forced(self, moves: list[int]) -> bool:
+        return len(moves) == 1 or len(set(map(self._kind, moves))) == 1
+
+    def prepare(self, *, everywhere: bool) -> None:
+        """Work out at once the choices that floats left open: all, or those that the start meets."""
+        self._asked("_prepare", everywhere)
+
+    def _prepare(self, everywhere: bool) -> None:
+        if self._pruning is None:
+            if not self._values:
+                self._settle(())
+            return
+        undecided = set(self._pruning.undecided()) - self._best.keys()
+        if undecided and not everywhere:
+            undecided &= set(self._pruning.cone([entry.node for entry in self.start]).nodes)
+        if undecided := {node for node in undecided if not self._is_forced(self._live(node))}:
+            self._settle(undecided)

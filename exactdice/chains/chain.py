@@ -1,0 +1,274 @@
+"""A Markov chain with a start and perhaps a condition, and the flows through it.
+
+Each question is written once. With bits=0 its answer is exact, and else it is a ball.
+"""
+
+import dataclasses
+from collections.abc import Callable, Collection, Hashable, Sequence
+from contextlib import suppress
+from typing import Any
+
+from exactdice.arith.convert import Exact, to_ball
+from exactdice.arith.lazy import lazy
+from exactdice.arith.rings import INTEGERS, Element
+from exactdice.chains.graph import Mask, both
+from exactdice.chains.model import END, Effect, Entry, Model
+from exactdice.chains.solvers import Solver, choice
+from exactdice.chains.system import System, Vector
+from exactdice.errors import LimitError
+from exactdice.reals import Real, computed
+from exactdice.storing import Stored, stored_as
+
+_FIRST_BITS = 192  # enough for the usual 20 digits, so that they take one refinement
+_SHARED_ENDS = 30  # up to so many, all starts share one solution for each end
+
+
+class Flows:
+    """What all starts and conditions of one model share: its system, and what is solved.
+
+    In the system, ends and traps have no moves. A trap is a part that the play never leaves.
+    """
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self.is_shared = False  # several starts are asked about, so whole vectors are kept
+        self._known: dict[Hashable, tuple[int, Collection[int] | None, Vector]] = {}
+
+    @lazy
+    def traps(self) -> list[list[int]]:
+        """The closed classes that are not ends."""
+        kinds = self.model.kinds
+        return [part for part in self.model.graph.structure.closed if kinds[part[0]] != END]
+
+    @lazy
+    def _built(self) -> tuple[Solver, Sequence[Element]]:
+        system, totals = System.of(self.model, (node for part in self.traps for node in part))
+        return Solver(system, self.model.graph.structure), totals
+
+    @property
+    def totals(self) -> Sequence[Element]:
+        """The weights of each node together; 0 at ends and in traps."""
+        return self._built[1]
+
+    def solved(
+        self,
+        key: Hashable,
+        right: Callable[[], Vector],
+        wanted: Collection[int] | None,
+        bits: int,
+        *,
+        forward: bool = False,
+    ) -> Vector:
+        """Return the solution that is known by this key, or find it."""
+        if key in self._known:
+            own, have, vector = self._known[key]
+            is_whole = (
+                have is None or have is wanted or (wanted is not None and set(wanted) <= set(have))
+            )
+            if is_whole and (not own or 0 < bits <= own):
+                return vector
+        bits, solver = bits and max(_FIRST_BITS, 1 << (bits - 1).bit_length()), self._built[0]
+        given = right()
+        found = solver.enclosed(given, wanted, bits, forward=forward) if bits else None
+        if found is None:
+            if given.radius:
+                raise NeedsExact
+            bits, found = 0, solver.exact(given, wanted, forward=forward)
+        self._known[key] = bits, wanted, found
+        return found
+
+
+class NeedsExact(ArithmeticError):
+    """Floats failed half way through a certified answer."""
+
+
+class Chain(Stored):
+    """The play from `start`; given that it ends in `kept`, unless that is None."""
+
+    def __init__(
+        self,
+        model: Model,
+        start: Sequence[Entry],
+        kept: frozenset[int] | None = None,
+        flows: Flows | None = None,
+    ) -> None:
+        symbols = [e.weight for e in start if type(e.weight) is not int]
+        if symbols and not set(symbols) <= set(model.weights):  # they must be in the ring
+            model, flows = dataclasses.replace(model, weights=model.weights + symbols), None
+        self.model, self.start, self.kept = model, start, kept
+        self.flows, self.ring = flows or Flows(model), model.ring
+
+    def _recipe(self) -> tuple[Any, ...]:
+        start = [(node, weight, tuple(effect)) for node, weight, effect in self.start]
+        return _restored, self.model, start, self.kept
+
+    def starting(self, start: Sequence[Entry]) -> "Chain":
+        """Return the chain from another start."""
+        self.flows.is_shared = True
+        return Chain(self.model, start, self.kept, self.flows)
+
+    def given(self, kept: Collection[int] | None) -> "Chain":
+        """Return the chain under another condition."""
+        return Chain(self.model, self.start, kept if kept is None else frozenset(kept), self.flows)
+
+    @lazy
+    def masses(self) -> dict[int, Element]:
+        """The weight with which the play starts at each node."""
+        masses: dict[int, Element] = {}
+        for node, weight, _ in self.start:
+            masses[node] = masses.get(node, 0) + self.ring.lift(weight)
+        return masses
+
+    @lazy
+    def reached(self) -> Mask:
+        """The nodes that the play can visit, also under its condition."""
+        seen = self.model.graph.reach(self.masses)
+        return seen if self.kept is None else both(seen, self.model.graph.leading_to(self.kept))
+
+    @lazy
+    def ends(self) -> list[int]:
+        """The ends that can be reached."""
+        return [node for node in self.model.ends if self.reached[node]]
+
+    @lazy
+    def traps(self) -> list[list[int]]:
+        """The traps that can be reached."""
+        return [part for part in self.flows.traps if self.reached[part[0]]]
+
+    def vector(self, entries: dict[int, Element], bottom: Element = 1) -> Vector:
+        """Return the vector that is 0 but for these entries."""
+        tops = [0] * self.model.graph.size
+        for node, top in entries.items():
+            tops[node] = top
+        return Vector(tops, bottom)
+
+    def flow(self, bits: int, wanted: Collection[int] | None = None) -> Vector:
+        """Return the mean visits of each node over its total; at ends and traps, what arrives.
+
+        The condition plays no part.
+        """
+        masses = self.masses
+        key = "flow", *((node, weight) for node, weight, _ in self.start)
+        return self.flows.solved(
+            key, lambda: self.vector(masses, sum(masses.values())), wanted, bits, forward=True
+        )
+
+    def values(self, key: Hashable, right: Callable[[], Vector], bits: int) -> Vector:
+        """Return, from every node, the mean sum of right / total over the nodes that it visits."""
+        return self.flows.solved(key, right, None, bits)
+
+    def value(self, key: Hashable, right: Callable[[], Vector], bits: int) -> Exact:
+        """Return the same from the start."""
+        wanted = None if self.flows.is_shared else self.masses.keys()
+        tops, bottom, radius = self.flows.solved(key, right, wanted, bits)
+        weights = list(self.masses.values())
+        own = Vector([tops[node] for node in self.masses], bottom, radius)
+        return Vector(weights, sum(weights)).dot(own, self.ring, as_ball=bits > 0)
+
+    def long_value(self, key: Hashable, right: Callable[[], Vector], bits: int) -> Exact:
+        """Return `value`, for a right side of long numbers: the flow needs only short ones."""
+        if self.flows.is_shared:
+            return self.value(key, right, bits)
+        return self.flow(bits).dot(right(), self.ring, as_ball=bits > 0)
+
+    def _reaching(self, goals: frozenset[int]) -> tuple[Hashable, Callable[[], Vector]]:
+        return goals, lambda: self.vector(dict.fromkeys(goals, 1))
+
+    def prospects(self, bits: int) -> Vector | None:
+        """Return the chance of the condition from each node, if there is one."""
+        return None if self.kept is None else self.values(*self._reaching(self.kept), bits)
+
+    def chance(self, goals: frozenset[int], bits: int) -> Exact:
+        """Return the chance of coming to rest on these nodes. The condition plays no part."""
+        count = len(self.model.ends) + len(self.flows.traps)
+        if count <= (_SHARED_ENDS if self.flows.is_shared else 2):
+            return self.value(*self._reaching(goals), bits)
+        tops, bottom, radius = self.flow(bits, self._rests)
+        own = Vector([tops[node] for node in goals], bottom, radius)
+        return own.dot(Vector([1] * len(goals)), self.ring, as_ball=bits > 0)
+
+    @lazy
+    def _rests(self) -> frozenset[int]:
+        return frozenset(self.model.ends).union(*self.flows.traps)
+
+    def share(self, amount: Exact, bits: int) -> Exact:
+        """Return an amount over the chance of the condition."""
+        return amount if self.kept is None else amount / self.chance(self.kept, bits)
+
+    def outcomes(self) -> tuple[dict[int, Element], Element]:
+        """Return the weight of each end that can be reached, and of all plays."""
+        ends, is_sure, ring = self.ends, not self.traps, self.ring
+        if is_sure and len(ends) == 1:
+            return {ends[0]: 1}, 1
+        if self.kept is None and len(ends) == 2 - len(self.traps) and not self.flows.is_shared:
+            tops, bottom, _ = self.flows.solved(
+                *self._reaching(frozenset(ends[:1])), self.masses.keys(), 0
+            )
+            top = sum(tops[node] * weight for node, weight in self.masses.items())
+            total = bottom * sum(self.masses.values())
+            return dict(zip(ends, [top, total - top], strict=False)), total
+        if self.flows.is_shared and len(self.model.ends) <= _SHARED_ENDS:
+            chances = []
+            for end in ends:
+                tops, bottom, _ = self.values(*self._reaching(frozenset([end])), 0)
+                chances.append(
+                    ring.quotient(sum(tops[i] * w for i, w in self.masses.items()), bottom)
+                )
+            weights, total = ring.common(chances)
+            total *= sum(self.masses.values())
+        else:
+            tops, total, _ = self.flow(0, self._rests)
+            weights = [tops[end] for end in ends]
+        return dict(zip(ends, weights, strict=True)), sum(weights) if is_sure else total
+
+    def real(self, question: Callable[..., Exact], *arguments: Hashable) -> Real:
+        """Return question(chain, *arguments, bits) as a Real; without its fraction, if it is large."""
+        if self.ring is not INTEGERS or self.model.graph.size <= choice.SMALL:
+            with suppress(LimitError):
+                return Real(question(self, *arguments, 0))
+        return computed(_ball, question.__name__, self, *arguments, exact=_exact)
+
+
+@stored_as("chain")
+def _restored(model: Model, start: list[Any], kept: frozenset[int] | None) -> Chain:
+    return Chain(
+        model, [Entry(node, weight, Effect(*effect)) for node, weight, effect in start], kept
+    )
+
+
+_QUESTIONS: dict[str, Callable[..., Exact]] = {}
+
+
+def question(function: Callable[..., Exact]) -> Callable[..., Exact]:
+    """Let `Chain.real` ask this. Pickles know it by its name, so that must stay."""
+    _QUESTIONS[function.__name__] = function
+    return function
+
+
+@stored_as("answer of a chain")
+def _exact(name: str, *arguments: Any) -> Exact:
+    return _QUESTIONS[name](*arguments, 0)
+
+
+@stored_as("ball of an answer of a chain")
+def _ball(name: str, *arguments: Any) -> Exact:
+    try:
+        return _QUESTIONS[name](*arguments)
+    except NeedsExact:
+        return to_ball(_exact(name, *arguments[:-1]))
+
+
+@question
+def visits(chain: Chain, node: int, bits: int) -> Exact:
+    """Return the mean number of rolls at a node that is in no trap."""
+    total, (flows, scale, radius) = chain.flows.totals[node], chain.flow(bits)
+    onward = chain.prospects(bits)
+    onward = Vector([1]) if onward is None else onward._replace(tops=[onward.tops[node]])
+    own = Vector([flows[node] * total], scale, radius and radius * total)
+    return chain.share(own.dot(onward, chain.ring, as_ball=bits > 0), bits)
+
+
+@question
+def arrival(chain: Chain, goals: frozenset[int], bits: int) -> Exact:
+    """Return the chance of coming to rest on these nodes, under the condition."""
+    return chain.share(chain.chance(goals, bits), bits)

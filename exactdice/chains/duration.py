@@ -1,0 +1,305 @@
+"""The law of the number of rolls that a chain takes."""
+
+import dataclasses
+import math
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from flint import arb
+from gmpy2 import mpq, mpz
+
+from exactdice import limits
+from exactdice.arith.convert import Exact, fraction, to_sympy
+from exactdice.arith.lazy import lazy
+from exactdice.arith.pade import rational_function
+from exactdice.arith.recurrence import Recurrence
+from exactdice.arith.rings import INTEGERS
+from exactdice.chains.chain import Chain, arrival, question
+from exactdice.chains.following import FEWER_ROLLS, Follower, Rows
+from exactdice.chains.graph import Mask, both
+from exactdice.chains.model import ROLL, Model
+from exactdice.chains.system import Vector
+from exactdice.errors import DiceError, LimitError
+from exactdice.reals import Real, ball_of, computed
+from exactdice.storing import stored_as
+from exactdice.waiting import Law, RecurrentLaw, exact_sf
+
+if TYPE_CHECKING:
+    from exactdice.chains.rolling import Rolling
+
+_SHORT_WORK = 10**6  # steps that are done before numpy and scipy are loaded
+
+
+def _per_roll(chain: Chain, values: Vector | None) -> Vector:
+    """Return the right side that counts `values`, or else 1, on each roll."""
+    totals = chain.flows.totals
+    if values is None:
+        return Vector(totals)
+    tops = [total * top for total, top in zip(totals, values.tops, strict=True)]
+    return Vector(tops, values.bottom, values.radius and values.radius * max(totals))
+
+
+@question
+def mean_rolls(chain: Chain, bits: int) -> Exact:
+    """With the start v, N = (E - M)**-1 and the chances h of the condition, E[T] is v N h."""
+    ask = chain.value if chain.kept is None else chain.long_value
+    return chain.share(
+        ask(("rolls", chain.kept), lambda: _per_roll(chain, chain.prospects(bits)), bits), bits
+    )
+
+
+@question
+def variance_of_rolls(chain: Chain, bits: int) -> Exact:
+    """E[T(T + 1)/2] is v N N h."""
+
+    def rolls() -> Vector:
+        return chain.values(
+            ("rolls", chain.kept), lambda: _per_roll(chain, chain.prospects(bits)), bits
+        )
+
+    pairs = chain.long_value(("pairs", chain.kept), lambda: _per_roll(chain, rolls()), bits)
+    mean = mean_rolls(chain, bits)
+    return 2 * chain.share(pairs, bits) - mean * (mean + 1)
+
+
+@stored_as("chain law")
+class ChainLaw(RecurrentLaw):
+    """The rolls until an end is reached."""
+
+    def __init__(self, chain: Chain) -> None:
+        self.chain, self.is_symbolic = chain, chain.ring is not INTEGERS
+
+    def _recipe(self) -> tuple[Any, ...]:
+        return ChainLaw, self.chain
+
+    def may_not_end(self) -> bool:
+        return bool(self.chain.traps)
+
+    @lazy
+    def _trapped(self) -> frozenset[int]:
+        return frozenset().union(*self.chain.traps)
+
+    def never(self) -> Exact:
+        if self._trapped and self.chain.ends:
+            return arrival(self.chain, self._trapped, 0)
+        return (to_sympy if self.is_symbolic else mpq)(int(bool(self._trapped)))
+
+    def real_never(self) -> Real:
+        is_open = self._trapped and self.chain.ends
+        return self.chain.real(arrival, self._trapped) if is_open else Real(self.never())
+
+    def mean(self) -> Exact:
+        return mean_rolls(self.chain, 0)
+
+    def variance(self) -> Exact:
+        return variance_of_rolls(self.chain, 0)
+
+    def real_mean(self) -> Real:
+        return self.chain.real(mean_rolls)
+
+    def real_variance(self) -> Real:
+        return self.chain.real(variance_of_rolls)
+
+    @lazy
+    def _condition(self) -> Exact:
+        return 1 if self.chain.kept is None else self.chain.chance(self.chain.kept, 0)
+
+    @lazy
+    def _real_condition(self) -> Real:
+        kept = self.chain.kept
+        return Real(1) if kept is None else self.chain.given(None).real(arrival, kept)
+
+    @lazy
+    def _useful(self) -> Mask:
+        """The nodes between the start and the ends."""
+        chain = self.chain
+        return (
+            both(chain.reached, chain.model.graph.leading_to(chain.ends))
+            if chain.traps
+            else chain.reached
+        )
+
+    @lazy
+    def _follower(self) -> Follower:
+        rows = Rows(self.chain.ring, self.chain.model.row, self._useful.__getitem__)
+        return Follower(rows, self.chain.masses, frozenset(self.chain.ends))
+
+    @lazy
+    def _rolling(self) -> "Rolling":
+        from exactdice.chains.rolling import Rolling
+
+        return Rolling(self.chain, self._useful, self.chain.ends)
+
+    @lazy
+    def _shape(self) -> tuple[int, int | None, int]:
+        """A bound on the order of the tail's recurrence; the last roll; the totals' multiple.
+
+        The matrix is block triangular by level, and block diagonal within one. So its minimal
+        polynomial divides the product, over the levels, of one characteristic polynomial for each
+        kind of part. Single nodes with the same chance of staying are one kind. One more is for
+        the constant that the tail tends to.
+        """
+        model, useful, totals = self.chain.model, self._useful, self.chain.flows.totals
+        graph, order, is_finite, longest = model.graph, 1, True, {}
+        for singles, parts in graph.structure.levels(useful):
+            loops = [node for node in singles if node in graph.row(node)]
+            if not self.is_symbolic:
+                order += 1 + len(
+                    {mpq(sum(w for j, w in model.row(i) if j == i), totals[i]) for i in loops}
+                )
+            order += sum(map(len, parts))
+            is_finite = is_finite and not loops and not parts
+            for node in singles if is_finite else ():
+                longest[node] = 1 + max(
+                    (longest[j] for j in graph.row(node) if useful[j]), default=-1
+                )
+        last = (
+            max((longest.get(node, 0) for node in self.chain.masses), default=0)
+            if is_finite
+            else None
+        )
+        own = (
+            ()
+            if self.is_symbolic
+            else {total for total, is_in in zip(totals, useful, strict=True) if is_in}
+        )
+        return order, last, int(INTEGERS.lcm(*filter(None, own)))
+
+    def last(self) -> int | None:
+        return self._shape[1]
+
+    @lazy
+    def _first(self) -> int:
+        """The fewest rolls in which an end can be reached."""
+        graph, ends = self.chain.model.graph, set(self.chain.ends)
+        seen, front, rolls = set(self.chain.masses), set(self.chain.masses), 0
+        while front and front.isdisjoint(ends):
+            front = set().union(*map(graph.row, front)) - seen
+            seen |= front
+            rolls += 1
+        return rolls
+
+    def _work(self, n: int) -> int:
+        """Estimate the steps that it takes to follow n rolls exactly."""
+        digits = limits.digits_in_power(self._shape[2], n)
+        return limits.steps(len(self.chain.model.targets) * n, digits)
+
+    def _find_recurrence(self) -> Recurrence:
+        order, _, ratio = self._shape
+        follower, condition = self._follower, mpq(self._condition)
+        limits.POLYNOMIAL.check(
+            order * limits.digits_in_power(ratio, 2 * order), "the recurrence", limits.USE_CERTIFIED
+        )
+        follower.advance(2 * order - 1, limits.USE_CERTIFIED)
+        scale, terms = follower.bottoms[0] * condition.numerator, []
+        for n, (top, bottom) in enumerate(
+            zip(follower.tops[: 2 * order], follower.bottoms, strict=False)
+        ):
+            stretch = follower.bottoms[0] * mpz(ratio) ** n // bottom
+            terms.append((bottom * condition.numerator - top * condition.denominator) * stretch)
+        return Recurrence(*rational_function(terms), scale, ratio)
+
+    def _is_followed(self, n: int) -> bool:
+        """Tell whether following to n is the only way, or shorter than finding the recurrence."""
+        return self.is_symbolic or self.last() is not None or n < 2 * self._shape[0]
+
+    def sf(self, n: int) -> Exact:
+        if not self._is_followed(n):
+            self._check_length(n)
+            return super().sf(n)
+        last, advice = self.last(), FEWER_ROLLS if self.is_symbolic else limits.USE_CERTIFIED
+        reached = self._follower.reached(n if last is None else min(n, last), advice)
+        return 1 - self.chain.ring.exact(reached) / self._condition
+
+    def pmf(self, n: int) -> Exact:
+        if self._is_followed(n):
+            return Law.pmf(self, n)
+        self._check_length(n)
+        return super().pmf(n)
+
+    def _check_length(self, n: int) -> None:
+        """Refuse a fraction that is too long before, and not after, the recurrence is found."""
+        if self._shape[0] > 100:
+            limits.check_fraction(self._shape[2], n)
+
+    def _is_rounded(self, n: int) -> bool:
+        """Tell whether rolling on arrays is much shorter than the exact ways."""
+        exact = self._work(min(n, self.last() or 2 * self._shape[0]))
+        return exact > _SHORT_WORK and n * (300 + len(self.chain.model.targets) // 8) < 4 * exact
+
+    @stored_as("ball of a chain's tail")
+    def _ball_sf(self, n: int, bits: int) -> arb:
+        """Return a ball around sf(n), from the rounded masses."""
+        return 1 - self._rolling.reached(n, bits) / ball_of(self._real_condition, bits)
+
+    def real_sf(self, n: int) -> Real:
+        last = self.last()
+        if last is not None and n >= last:
+            return self.real_never()
+        if n < self._first:
+            return Real(1)
+        if self._is_rounded(n):
+            return computed(ChainLaw._ball_sf, self, n, exact=exact_sf)
+        return Real(self.sf(n)) if self._is_followed(n) else super().real_sf(n)
+
+    def real_pmf(self, n: int) -> Real:
+        if self._work(min(n, 2 * self._shape[0])) > 3 * _SHORT_WORK and self._is_rounded(n):
+            return Law.real_pmf(self, n) if self._can_end_at(n) else Real(0)
+        return Real(self.pmf(n)) if self._is_followed(n) else super().real_pmf(n)
+
+    @lazy
+    def _period(self) -> int:
+        """A number that divides the difference of any two durations, or 0 if there is just one."""
+        graph, useful, period = self.chain.model.graph, self._useful, 0
+        depths = {node: 0 for node in self.chain.masses if useful[node]}
+        for node in (queue := list(depths)):
+            for target in filter(useful.__getitem__, graph.row(node)):
+                if target not in depths:
+                    depths[target] = depths[node] + 1
+                    queue.append(target)
+                if (period := math.gcd(period, depths[node] + 1 - depths[target])) == 1:
+                    return 1
+        return math.gcd(period, *(depths[end] - self._first for end in self.chain.ends))
+
+    def _can_end_at(self, n: int) -> bool:
+        """Tell False only where the chance is 0, which no ball could show."""
+        return math.gcd(n - self._first, self._period) == self._period
+
+    def search(self, p: mpq) -> int:
+        is_long = self.chain.model.graph.size > 300 or self._work(2 * self._shape[0]) > _SHORT_WORK
+        if not is_long or min(p, 1 - p) < 1e-80:
+            return self._searched(p, 0)
+        goal, rest = (float(share * self._real_condition) for share in map(fraction, (p, 1 - p)))
+
+        def likely() -> int:
+            with suppress(LimitError):
+                return (
+                    0
+                    if self._trapped
+                    else int(self.real_mean().enclose(0)[0] * min(1, fraction(p)))
+                )
+            return 0
+
+        bounds = [(x * (1 - 2**-50), x * (1 + 2**-50)) for x in (goal, rest)]
+        n, is_sure = self._rolling.bracket(bounds[0], bounds[1], likely)
+        return n if is_sure else self._searched(p, n)
+
+    def pgf(self, z: Exact) -> Exact:
+        """With symbols, solve the chain in which each roll also ends the play with chance 1 - z."""
+        if not self.is_symbolic:
+            return super().pgf(z)
+        chain, model = self.chain, self.chain.model
+        if any(z in to_sympy(weight).free_symbols for weight in model.weights):
+            raise DiceError("the generating function is in z, so give the weights another symbol")
+        lost, rows = model.graph.size, []
+        for node in range(lost):
+            moves = [
+                (model.targets[k], model.weights[model.codes[k]]) for k in model.graph.moves(node)
+            ]
+            spent = [(lost, sum(w for _, w in moves) * (1 - z))] * (model.kinds[node] == ROLL)
+            rows.append([(target, weight * z) for target, weight in moves] + spent)
+        damped = Model.of([*rows, []])
+        damped = dataclasses.replace(damped, weights=[*damped.weights, z])
+        return (
+            Chain(damped, chain.start).chance(frozenset(chain.ends), 0) / self._condition
+        ).cancel()

@@ -1,0 +1,114 @@
+"""A game as numbers alone, in flat arrays."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from gmpy2 import mpq
+
+from exactdice.arith.convert import Exact, alike
+from exactdice.arith.lazy import lazy
+from exactdice.arith.rings import INTEGERS, Element, Polynomials, Ring
+from exactdice.chains.graph import Graph, Numbers, marked, numbers
+from exactdice.storing import Stored, stored_as
+
+ROLL, END, FIRST, SECOND = range(4)  # a die decides, nobody, player 0 or player 1
+
+
+class Effect(NamedTuple):
+    """A move is worth `gain`, plus what follows it. After a swap, what follows is 1 - its worth."""
+
+    gain: Exact = mpq(0)
+    swaps: bool = False
+
+    def then(self, other: "Effect") -> "Effect":
+        """Return this effect followed by another."""
+        first, later = alike(self.gain, other.gain)
+        return Effect(first - later if self.swaps else first + later, self.swaps != other.swaps)
+
+
+PLAIN = Effect()
+
+
+class Entry(NamedTuple):
+    """One way in which a play starts."""
+
+    node: int
+    weight: Exact = 1
+    effect: Effect = PLAIN
+
+
+@dataclass(eq=False, repr=False)
+class Model(Stored):
+    """Nodes with their moves. A model without choices and swaps is a Markov chain.
+
+    Move k leads to targets[k]. codes[k] numbers its face or its label, and picks its weight from
+    the table `weights`, which holds numbers of any length, or polynomials. marks[k] picks its
+    effect; `marks` is empty if every move is plain.
+    """
+
+    first: Numbers
+    targets: Numbers
+    codes: Numbers
+    weights: list[Exact]
+    kinds: bytearray
+    marks: Numbers = field(default_factory=numbers)
+    effects: list[Effect] = field(default_factory=lambda: [PLAIN])
+
+    @staticmethod
+    def of(rows: Iterable[Iterable[tuple[int, Exact]]]) -> "Model":
+        """Return the chain with these (target, weight) from each node. One without any is an end."""
+        model = Model(numbers([0]), numbers(), numbers(), [], bytearray())
+        codes: dict[Exact, int] = {}
+        for row in rows:
+            for target, weight in row:
+                model.targets.append(target)
+                model.codes.append(codes.setdefault(weight, len(codes)))
+            model.kinds.append(END if len(model.targets) == model.first[-1] else ROLL)
+            model.first.append(len(model.targets))
+        model.weights = list(codes)
+        return model
+
+    def _recipe(self) -> tuple[Any, ...]:
+        tables = self.weights, self.kinds, self.marks, list(map(tuple, self.effects))
+        return _restored, self.first, self.targets, self.codes, *tables
+
+    @lazy
+    def graph(self) -> Graph:
+        """The moves, without their weights."""
+        return Graph(self.first, self.targets)
+
+    @lazy
+    def ends(self) -> list[int]:
+        """The nodes at which a play stops."""
+        return marked(self.kinds.translate(bytes(kind == END for kind in range(256))))
+
+    @lazy
+    def ring(self) -> Ring:
+        """The integers, or the polynomials if a weight has symbols."""
+        return INTEGERS if set(map(type, self.weights)) <= {int} else Polynomials(set(self.weights))
+
+    @lazy
+    def elements(self) -> Sequence[Element]:
+        """The weights, in the ring."""
+        return self.weights if self.ring is INTEGERS else list(map(self.ring.lift, self.weights))
+
+    def row(self, node: int) -> Iterable[tuple[int, Element]]:
+        """Return the (target, weight) of a node's moves."""
+        low, high = self.first[node], self.first[node + 1]
+        return zip(
+            self.targets[low:high],
+            map(self.elements.__getitem__, self.codes[low:high]),
+            strict=True,
+        )
+
+    def effect(self, move: int) -> Effect:
+        """Return the effect of a move."""
+        return self.effects[self.marks[move]] if self.marks else PLAIN
+
+
+@stored_as("model")
+def _restored(*data: Any) -> Model:
+    model = Model(*data)
+    model.effects = [Effect(*effect) for effect in model.effects]
+    return model

@@ -1,0 +1,49 @@
+"""Tables for Jupyter, and as plain text."""
+
+import html
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+
+from exactdice.arith.convert import Exact
+from exactdice.arith.text import brief
+from exactdice.errors import UndecidedError
+from exactdice.reals import Real, readable
+
+ROWS = 40
+
+
+def html_table(
+    caption: str, headings: Sequence[str], rows: Iterable[Sequence[str]], *, more: bool = False
+) -> str:
+    """Return a table in which all text stays text; `more` adds a row with an ellipsis."""
+    lines = [_row("th", headings), *(_row("td", row) for row in rows)]
+    if more:
+        lines.append(_row("td", ["\u22ef"] + [""] * (len(headings) - 1)))
+    return f"<table><caption>{_text(caption)}</caption>{''.join(lines)}</table>"
+
+
+def text_table(rows: Sequence[Sequence[str]]) -> str:
+    """Return the rows with their columns lined up."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+
+
+def decimal_text(label: str, value: Exact) -> tuple[str, str, str]:
+    """Return the row of a label, a value's exact form and its decimal, as far as it has them."""
+    if isinstance(value, Fraction):
+        return label, brief(value), readable(Real(value), 6)
+    try:
+        return (
+            (label, "", readable(value, 12)) if isinstance(value, Real) else (label, str(value), "")
+        )
+    except UndecidedError as error:
+        return label, "", f"{error.prefix}?"
+
+
+def _row(tag: str, cells: Iterable[str]) -> str:
+    return "<tr>" + "".join(f"<{tag}>{_text(cell)}</{tag}>" for cell in cells) + "</tr>"
+
+
+def _text(text: str) -> str:
+    # MathJax would typeset what stands between two dollar signs, or after \( , in one element.
+    return html.escape(text).replace("$", "<span>$</span>").replace("\\", "<span>\\</span>")

@@ -1,0 +1,92 @@
+"""Every size limit. docs/limits.md explains each one.
+
+GMP and FLINT abort the process when memory runs out, so sizes are estimated and refused before
+the work starts. The limits keep any one answer within a few minutes and 2 GB.
+"""
+
+import math
+from typing import NamedTuple
+
+from exactdice.errors import LimitError
+
+
+class Limit(NamedTuple):
+    """The most of something that we take on."""
+
+    most: int
+    unit: str
+
+    def check(self, size: int, subject: str, advice: str = "") -> None:
+        """Raise LimitError if `subject`, which needs `size` units, is past the limit."""
+        if size > self.most:
+            size = int(size)
+            needed = f"{size:,}" if size < 10**15 else f"about 10^{math.log10(size):.0f}"
+            message = f"{subject} needs {needed} {self.unit}, past the limit of {self.most:,}"
+            raise LimitError(message, advice, self.most, size)
+
+
+def digits_in_power(base: int, exponent: int) -> int:
+    """Estimate the decimal digits of base**exponent, for an exponent of any size."""
+    return int(exponent) * round(math.log10(int(base)) * 2**32) >> 32
+
+
+USE_CERTIFIED = "ask .certified for guaranteed digits"
+FEWER_STATES = "describe the game with fewer states"
+
+# Numbers
+FRACTION = Limit(30_000_000, "digits")
+REAL = Limit(50_000_000, "decimal digits")
+FUNCTION = Limit(6_000_000, "decimal digits")
+SERIES = Limit(1_500_000, "decimal digits")
+GAMMA = Limit(300_000, "decimal digits")
+ZETA = Limit(40_000, "decimal digits")
+COUNT = Limit(1_000, "digits")
+EXPONENT = Limit(1_300, "digits")
+PERIOD = Limit(20_000_000, "places")
+
+# Text and files
+EXPRESSION = Limit(2_000_000, "characters")
+TOKENS = Limit(20_000, "numbers, names and signs")
+NESTING = Limit(200, "levels")
+FILE = Limit(20_000_000, "bytes")
+
+# Dice and puzzles
+FACES = Limit(2_000_000, "faces")
+SNAKE_FACE = Limit(500, "places")
+PLACE = Limit(10_000, "places")
+TIMES = Limit(5_000, "times")
+DECK = Limit(500, "cards")
+HANDS = Limit(200_000_000, "counters")
+ROWS = Limit(100_000, "rows")
+SHEET = Limit(1_048_576, "rows")
+SAMPLES = Limit(10_000_000, "samples")
+SIMULATION = Limit(200_000_000, "rolls")
+
+# Work
+STATES = 1_000_000
+MOVES_PER_STATE = 20
+BYTES_PER_STATE = 800
+LONGEST_STATE = 20_000
+KINDS = Limit(20_000, "kinds")
+DENSE = Limit(4_000, "unknowns")
+MATRIX = Limit(2_500, "rows")
+ORDER = Limit(500, "roots")
+DEGREE = Limit(5_000, "terms")
+BALLS = Limit(40_000, "terms")
+TERMS = Limit(3_000_000, "terms")
+POLYNOMIAL = Limit(200_000_000, "digits")
+MEMORY = Limit(2_000_000_000, "digits")
+STEPS = Limit(1_000_000_000, "steps")
+ARRAY_STEPS = Limit(100_000_000_000, "steps on arrays")
+
+
+def check_fraction(base: int, exponent: int) -> int:
+    """Refuse a fraction over base**exponent that is too long; else return its digits."""
+    digits = digits_in_power(base, exponent)
+    FRACTION.check(digits, "the exact fraction", USE_CERTIFIED)
+    return digits
+
+
+def steps(operations: int, digits: int) -> int:
+    """Estimate the steps of so many additions of numbers this long; a step is about 0.2 µs."""
+    return int(operations) * (1 + int(digits) // 1000)

@@ -1,0 +1,137 @@
+"""The names of the grammar: its constants and its functions."""
+
+from collections.abc import Callable
+
+import gmpy2
+
+from exactdice.arith.convert import to_ball
+from exactdice.arith.precision import precision
+from exactdice.errors import DiceError
+from exactdice.reals.balls import enclose
+from exactdice.reals.decide import (
+    floor,
+    guess_rational,
+    settled,
+)
+from exactdice.reals.exponentials import (
+    HALF,
+    PI,
+    Function,
+    absolute,
+    acosh,
+    asinh,
+    atanh,
+    cbrt,
+    cosh,
+    exp,
+    log,
+    sinh,
+    tanh,
+)
+from exactdice.reals.forms import ONE, Form, atomic, number
+from exactdice.reals.products import (
+    DivisionByZero,
+    divide,
+    sqrt,
+)
+from exactdice.reals.special import binomial, erf, factorial, gamma, zeta
+from exactdice.reals.trigonometry import acos, asin, atan, cos, sin, tan
+
+
+def _over(top: Function | None, bottom: Function) -> Function:
+    return lambda x: divide(top(x) if top else ONE, bottom(x))
+
+
+def _of_reciprocal(function: Function) -> Function:
+    return lambda x: function(settled(divide(ONE, x)))
+
+
+def _undoing(name: str, inverse: Function) -> Function:
+    """Return the inverse, which also knows name(r) for a simple rational r, and gives r back.
+
+    These functions turn only at multiples of pi/2. So they take each value once on a ball that
+    holds none, and if that ball holds both r and the result, the two are equal.
+    """
+
+    def undo(x: Form) -> Form:
+        result = inverse(x)
+        guess = None if x.is_algebraic else guess_rational(result, 2**32)
+        if not guess or FUNCTIONS[name](number(guess)) != x:
+            return result
+        with precision(128):
+            may_turn = (2 * enclose(result, 128).union(to_ball(guess))).sin().contains(0)
+        return result if may_turn else number(guess)
+
+    return undo
+
+
+CONSTANTS: dict[str, Form] = {
+    "pi": PI,
+    "π": PI,
+    "e": atomic("exp", ONE),
+    "phi": (ONE + atomic("integer", gmpy2.mpz(5), HALF)).scaled(HALF),
+    "euler_gamma": atomic("euler"),
+    "catalan": atomic("catalan"),
+}
+
+_INVERSES: dict[str, Function] = {
+    "sin": asin,
+    "cos": acos,
+    "tan": atan,
+    "cot": lambda x: _of_reciprocal(atan)(x) if x.terms else PI.scaled(HALF),
+    "sec": _of_reciprocal(acos),
+    "csc": _of_reciprocal(asin),
+    "sinh": asinh,
+    "cosh": acosh,
+    "tanh": atanh,
+    "coth": _of_reciprocal(atanh),
+    "sech": _of_reciprocal(acosh),
+    "csch": _of_reciprocal(asinh),
+}
+
+FUNCTIONS: dict[str, Callable[..., Form]] = {
+    "sqrt": sqrt,
+    "cbrt": cbrt,
+    "abs": absolute,
+    "exp": exp,
+    "log": log,
+    "ln": log,
+    "log2": lambda x: log(x, number(2)),
+    "log10": lambda x: log(x, number(10)),
+    "floor": lambda x: number(floor(x)),
+    "ceil": lambda x: number(-floor(-x)),
+    "factorial": factorial,
+    "binomial": binomial,
+    "sin": sin,
+    "cos": cos,
+    "tan": tan,
+    "cot": _over(cos, sin),
+    "sec": _over(None, cos),
+    "csc": _over(None, sin),
+    "sinh": sinh,
+    "cosh": cosh,
+    "tanh": tanh,
+    "coth": _over(None, tanh),
+    "sech": _over(None, cosh),
+    "csch": _over(None, sinh),
+    "gamma": gamma,
+    "zeta": zeta,
+    "erf": erf,
+    **{
+        prefix + name: _undoing(name, inverse)
+        for name, inverse in _INVERSES.items()
+        for prefix in ("a", "arc")
+    },
+}
+
+
+def call(name: str, arguments: list[Form]) -> Form:
+    """Return the named function of the arguments."""
+    if len(arguments) > (2 if FUNCTIONS[name] in (log, binomial) else 1):
+        raise DiceError(f"{name} was given {len(arguments)} arguments, which is too many")
+    if name == "binomial" and len(arguments) < 2:
+        raise DiceError("binomial needs two arguments, as in binomial(52, 5)")
+    try:
+        return FUNCTIONS[name](*map(settled, arguments))
+    except DivisionByZero:
+        raise DiceError(f"{name} has a pole at this number") from None

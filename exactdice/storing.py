@@ -1,0 +1,78 @@
+"""Pickles as plain data under a name and a version, so that the inside can change freely.
+
+A pickle of ours refers to `restore` alone. A name that was released must keep loading: when its
+data changes, raise VERSION and convert the older data in `restore`.
+"""
+
+from collections.abc import Callable
+from typing import Any, SupportsIndex, TypeVar
+
+from exactdice.errors import DiceError
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+VERSION = 2
+
+_BY_NAME: dict[str, Callable[..., Any]] = {}
+_NAMES: dict[Callable[..., Any], str] = {}
+
+# For a class of version 1, what turns its attributes into today's. `exactdice.legacy` fills it.
+UPGRADES: dict[type, Callable[[Any, dict[str, Any]], None]] = {}
+
+
+def stored_as(name: str) -> Callable[[F], F]:
+    """Give a function or a class the name by which pickles know it."""
+
+    def register(function: F) -> F:
+        _BY_NAME[name], _NAMES[function] = function, name
+        return function
+
+    return register
+
+
+def name_of(function: Callable[..., Any]) -> str:
+    """Return the name that `stored_as` gave."""
+    return _NAMES[function]
+
+
+def named(name: str) -> Callable[..., Any]:
+    """Return what `stored_as` gave this name."""
+    return _BY_NAME[name]
+
+
+def restore(version: int, name: str, *data: Any) -> Any:
+    """Return the value that a pickle holds."""
+    if version > VERSION:
+        raise DiceError(f"this pickle has version {version} of the format; upgrade exactdice")
+    return named(name)(*data)
+
+
+def recipe(function: Callable[..., Any], *data: Any) -> tuple[Any, ...]:
+    """Return what `__reduce__` must, for the value function(*data)."""
+    return restore, (VERSION, name_of(function), *data)
+
+
+class Stored:
+    """A value that pickles as `_recipe()`: a function that has a stored name, and its arguments.
+
+    A user's own subclass pickles in Python's usual way.
+    """
+
+    __slots__ = ()
+
+    def _recipe(self) -> tuple[Any, ...]:
+        raise NotImplementedError
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
+        if type(self).__module__.startswith("exactdice."):
+            return recipe(*self._recipe())
+        return super().__reduce_ex__(protocol)
+
+    def __setstate__(self, state: Any) -> None:
+        parts = state if isinstance(state, tuple) else (state,)  # a dict, and one for the slots
+        attributes = {name: value for part in parts if part for name, value in part.items()}
+        if type(self) in UPGRADES:
+            UPGRADES[type(self)](self, attributes)
+        else:
+            for name, value in attributes.items():
+                setattr(self, name, value)

@@ -1,0 +1,131 @@
+"""Numbers as they stand in the cells of a spreadsheet, with a decimal point or a decimal comma."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from gmpy2 import mpq
+
+from exactdice.arith.reading import rational, whole
+from exactdice.arith.text import brief
+from exactdice.errors import DiceError
+
+_SPELLINGS = {
+    **dict.fromkeys([0x2212, 0x2013], "-"),
+    0x2019: "'",
+    0x2044: "/",
+    **{0xFF00 + code: chr(0x20 + code) for code in range(1, 26)},  # full-width digits and signs
+    **{
+        ord(vulgar): " " + unicodedata.normalize("NFKC", vulgar).replace("\u2044", "/")
+        for vulgar in "¼½¾⅐⅑⅒⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
+    },
+}
+_FRACTION = re.compile(r"=?([-+]?)(?:([0-9]+) +)?([0-9]+) ?/ ?([0-9]+)( ?%)?")
+
+
+def _style(point: str, thousands: str) -> re.Pattern[str]:
+    grouped = rf"[1-9][0-9]{{0,2}}(?:[{thousands}][0-9]{{2}})*(?:[{thousands} '_][0-9]{{3}})+"
+    return re.compile(
+        rf"([-+]?)(?=[{point}]?[0-9])({grouped}|[0-9]*)(?:[{point}]([0-9]*))?"
+        r"([eE][-+]?[0-9]+)?( ?%)?"
+    )
+
+
+_POINT, _COMMA = _style(".", ","), _style(",", ".")
+
+
+def is_number(cell: str) -> bool:
+    """Tell whether the cell is a number in either style."""
+    if cell.isascii() and cell.isdigit():
+        return True
+    text = cell.translate(_SPELLINGS).strip()
+    return any(pattern.fullmatch(text) for pattern in (_POINT, _COMMA, _FRACTION))
+
+
+def read_face(cell: str) -> int | str:
+    """Return a whole number as an int, and any other face as it is. 1.000 may be 1000."""
+    if cell.isascii() and cell.isdigit() and len(cell) < 100:
+        return int(cell)
+    text = cell.translate(_SPELLINGS)
+    if re.fullmatch(r"-?[0-9]([.,][0-9]+)?[eE]\+[0-9]{2}", text):  # a cell formatted as scientific
+        number = rational(text.replace(",", "."), "a face")
+        return int(number) if number.denominator == 1 else cell
+    match = re.fullmatch(r"([-+]?[0-9]{1,999})(?:[.,](?!000$)0+)?", text)
+    return whole(match[1], "a face", None) if match else cell
+
+
+def read_numbers(
+    cells: Sequence[tuple[int, str]],
+    separator: str,
+    *,
+    are_counts: bool = False,
+    are_chances: bool = False,
+) -> list[mpq]:
+    """Return the weights in a column of (line, text).
+
+    1,234 has two readings. The column settles which, if another cell has just one, if both give
+    the same die, or if it holds counts or chances. 1.234 is 1234 only beside a semicolon or tab.
+    """
+    is_point_decimal = separator not in ";\t"
+    known: dict[str, tuple[mpq | None, mpq | None]] = {}
+    for line, cell in cells:
+        if cell not in known:
+            known[cell] = _readings(line, cell, is_point_decimal)
+    points, commas = ([known[cell][style] for _, cell in cells] for style in (0, 1))
+    columns = [[x for x in column if x is not None] for column in (points, commas)]
+    complete = [column for column in columns if len(column) == len(cells)]
+    if are_counts:
+        complete = [c for c in complete if all(x.denominator == 1 for x in c)] or complete
+    if are_chances and complete:
+        complete = [min(complete, key=sum)]
+    if len(complete) == 2:
+        first, second = (sum(column) for column in complete)
+        is_settled = all(a * second == b * first for a, b in zip(*complete, strict=True))
+    else:
+        is_settled = bool(complete)
+    if not is_settled:
+        for line, cell in cells:
+            if None not in known[cell] and len(set(known[cell])) == 2:
+                raise DiceError(
+                    f"line {line}: {brief(cell)} may have a decimal sign or a thousands separator; "
+                    "write it without the separator, or with one more decimal place"
+                )
+    mixed = [b if a is None else a for a, b in zip(points, commas, strict=True)]
+    weights = complete[0] if complete else mixed
+    if any("%" in cell for _, cell in cells):  # beside 50%, 0.5 and 1/2 are plain, and 50 is not
+        for (line, cell), weight in zip(cells, weights, strict=True):
+            if "%" not in cell and (weight > 1 or (weight == 1 and not are_chances)):
+                raise DiceError(f"line {line}: {brief(cell)} has no % sign, but other weights do")
+    return weights
+
+
+def _readings(line: int, cell: str, is_point_decimal: bool) -> tuple[mpq | None, mpq | None]:
+    text, name = cell.translate(_SPELLINGS).strip(), f"line {line}: the weight"
+    readings: list[mpq | None] = []
+    if match := _FRACTION.fullmatch(text):
+        sign, units, top, bottom, percent = match.groups("")
+        value = rational(sign + (units or "0"), name) + rational(f"{sign}{top}/{bottom}", name)
+        readings = [value / (100 if percent else 1)] * 2
+    else:
+        for style in (_POINT, _COMMA):
+            if match := style.fullmatch(text):
+                sign, units, places, exponent, percent = match.groups("")
+                units = re.sub("[^0-9]", "", units)
+                readings.append(rational(f"{sign}0{units}.{places}0{exponent}{percent}", name))
+            else:
+                readings.append(None)
+    point, comma = readings
+    if not cell:
+        raise DiceError(f"line {line}: the row has no weight")
+    if point is None and comma is None:
+        raise DiceError(
+            f"{name} {brief(cell)} is not a number such as 3, 1/6, 0.25 or 25%"
+            + ("; a spreadsheet may have turned a fraction into a date" * _is_like_date(text))
+        )
+    if any(value is not None and value < 0 for value in readings):
+        raise DiceError(f"{name} cannot be negative, got {brief(cell)}")
+    return point, None if is_point_decimal and "." in text and point is not None else comma
+
+
+def _is_like_date(text: str) -> bool:
+    return bool(re.fullmatch(r"\d+[-./]\d+[-./]\d+|\d+[-. ]+\w{3}|\w{3}[- ]\d+", text))
