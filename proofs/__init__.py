@@ -2,6 +2,7 @@
 
 from exactdice.proofs.catalogue import claims
 from exactdice.proofs.checks import geometric, identity, induction
+from exactdice.proofs.solving import solution
 from exactdice.proofs.verdict import Verdict
 
-__all__ = ["Verdict", "claims", "geometric", "identity", "induction"]
+__all__ = ["Verdict", "claims", "geometric", "identity", "induction", "solution"]

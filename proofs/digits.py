@@ -7,6 +7,7 @@ from exactdice.proofs.verdict import Proof, Verdict
 
 from exactdice.arith import sums
 from exactdice.arith.convert import Exact
+from exactdice.proofs import ties
 from exactdice.reals import Real
 from exactdice.schemes import Scheme, tree
 from exactdice.schemes.cases import Deal
@@ -26,10 +27,11 @@ def digit_chance(term: Exact = _TERM) -> Verdict:
     deal = Deal(tree.bet_shares(a(k + 1), N), [1, 1])
     goes_on = (N - deal.size) / N
     proof.equal("In the library's rule, a throw leads to another with chance", goes_on, 1 / N)
-    proof.equal(
-        "So by induction, throw k + 1 is made with chance N^-k:", goes_on / N**k, N ** -(k + 1)
-    )
+    proof.induction(k, N**-k, 1, goes_on / N**k, "the chance N^-k that throw k + 1 is made")
     proof.equal("It is made and wins with chance", deal.shares[0] / N / N**k, term.subs(i, k + 1))
+    proof.fact(
+        "Besides, the library plays and samples the true digits of 1/pi and 1/e.", ties.digits()
+    )
     return proof.verdict()
 
 
@@ -38,7 +40,7 @@ def digit_remainder(bound: Exact = N**-k) -> Verdict:
     proof = Proof(f"The wins after throw k have a chance of at most {bound}.", _DIGITS)
     most = tree.bet_shares(N - 1, N)
     proof.equal("No digit can pass N - 1, since the number of losing faces is then", most[1], 0)
-    proof.above("With N = m + 1, the ratio 1/N is below 1:", 1, 1 / (m + 1))
+    proof.series((most[0] / N ** (k + 1)).subs(N, m + 1), 1 / (m + 1), bound.subs(N, m + 1))
     tail = sums.geometric_sum(most[0] / N ** (k + 1), 1 / N)
     proof.equal("So those wins add up to at most", tail, bound)
     return proof.verdict()
@@ -51,9 +53,13 @@ def digit_throws(mean: Exact = N / (N - 1)) -> Verdict:
     proof.equal(
         "With N = m + 1, whatever the digit, the number of faces that decide is", deciding, m
     )
-    proof.series((1 / (m + 1)) ** k, k, mean.subs(N, m + 1))
+    proof.series(1, 1 / (m + 1), mean.subs(N, m + 1))
+    proof.cite("The mean of a wait is the sum of its tail")
     law = RoundsLaw(m, m + 1)
     proof.equal("The library's solver agrees:", law.mean(), mean.subs(N, m + 1))
+    proof.fact(
+        "Besides, the durations of the library's schemes are those of their play.", ties.trees()
+    )
     return proof.verdict()
 
 
@@ -69,7 +75,7 @@ def _seventh(base: int, block: str, rule: str) -> Verdict:
         "The library's sum of the block is", tree.block_chance(int(block, base), scale), seventh
     )
     proof.fact("The library writes 1/7 so.", Real("1/7").expansion(base=base) == f"0.({block})")
-    proof.series((base - 1) / scale ** (k + 1), k, seventh)
+    proof.series((base - 1) / scale, 1 / scale, seventh)
     scheme = Scheme(Fraction(1, 7), base)
     proof.fact(
         f"The library's scheme plays that rule in its period of {length} throws, and so always.",

@@ -4,6 +4,7 @@ import sympy
 from exactdice.proofs.verdict import Proof, Verdict
 
 from exactdice.arith.convert import Exact
+from exactdice.proofs import ties
 from exactdice.schemes import rejection
 from exactdice.waiting import RoundsLaw
 
@@ -16,7 +17,7 @@ _CASES = "N = b + m with whole numbers b >= 1 and m >= 0"
 
 def _wins(proof: Proof, share: Exact, deciding: Exact, chance: Exact) -> Verdict:
     cases = deciding + m
-    proof.series(share / cases * (m / cases) ** k, k, chance.subs(N, cases))
+    proof.series(share / cases, m / cases, chance.subs(N, cases))
     proof.equal(
         "With m = 0, only the first term is left:", share / deciding, chance.subs(N, deciding)
     )
@@ -39,7 +40,10 @@ def rejection_fraction(chance: Exact = a / b) -> Verdict:
     statement = (
         f"If a of N cases win, b - a lose and the rest start again, a win has chance {chance}."
     )
-    return _wins(Proof(statement, f"0 <= a < b; {_CASES}"), a, b, chance)
+    proof = Proof(statement, f"0 <= a < b; {_CASES}")
+    _wins(proof, a, b, chance)
+    proof.fact("Besides, the library's schemes play this rule, with its cost.", ties.rejection())
+    return proof.verdict()
 
 
 def rejection_ends(chance: Exact = sympy.S.One) -> Verdict:
@@ -56,8 +60,12 @@ def rejection_ends(chance: Exact = sympy.S.One) -> Verdict:
 def rejection_rounds(mean: Exact = N / b) -> Verdict:
     """The mean cost of rejection."""
     proof = Proof(f"Rejection takes {mean} rounds on average.", _CASES)
-    proof.above("More than k rounds have the chance (m/N)^k, where", 1, m / (b + m))
-    proof.series((m / (b + m)) ** k, k, mean.subs(N, b + m))
+    miss = m / (b + m)
+    proof.induction(
+        k, miss**k, 1, miss**k * (1 - b / (b + m)), "the chance (m/N)^k of more than k rounds"
+    )
+    proof.series(1, miss, mean.subs(N, b + m))
+    proof.cite("The mean of a wait is the sum of its tail")
     proof.equal("With m = 0, the number of rounds is", mean.subs(N, b), 1)
     law = RoundsLaw(b, b + m)
     proof.equal("The library's solver agrees:", law.mean(), mean.subs(N, b + m))

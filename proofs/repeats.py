@@ -7,6 +7,7 @@ import sympy
 from exactdice.proofs.verdict import Proof, Verdict
 
 from exactdice.arith.convert import Exact, to_sympy
+from exactdice.proofs import ties
 from exactdice.repeats import FirstRepeat, fewest_sides
 from exactdice.until import birthday
 
@@ -27,7 +28,11 @@ def repeat_tail(tail: Exact = _FALLING) -> Verdict:
     proof.equal(
         "One more fresh roll, with n = i + j + 1:", longer, tail.subs(i, i + 1).subs(n, i + j + 1)
     )
+    proof.fact("So by induction it holds for every i up to n.", bool(proof.verdict()))
     proof.equal("After n rolls, a fresh one has the chance", birthday.fresh_chance(n, n), 0)
+    proof.fact(
+        "Besides, so do the library's chances and quantiles on large dice.", ties.repeat_chances()
+    )
     _compare(
         proof, lambda s: [FirstRepeat(s).sf(m) - tail.subs({n: s, i: m}) for m in range(s + 1)]
     )
@@ -49,7 +54,9 @@ def _telescopes(proof: Proof, summand: Exact, certificate: Exact, total: Exact) 
         summand,
         certificate - following,
     )
-    proof.equal("The sum telescopes, and G(n + 1) is", following.subs(i, n), 0)
+    proof.equal(
+        "So the sum telescopes to G(1) - G(n + 1), and G(n + 1) is", following.subs(i, n), 0
+    )
     proof.equal(
         "What is left is G(1), which is",
         certificate.subs(i, 1) * birthday.fresh_chance(n, 0),
@@ -63,6 +70,9 @@ def repeat_sum(total: Exact = 1) -> Verdict:
         f"The chances T(i) i/n of i added rolls, for i from 1 to n, add up to {total}.", _FAIR
     )
     _telescopes(proof, birthday.repeat_chance(n, i), sympy.S.One, total)
+    proof.fact(
+        "Besides, the library's k-fold and loaded repeats agree with a count.", ties.counts()
+    )
     return proof.verdict()
 
 
@@ -71,6 +81,7 @@ def repeat_mean(excess: Exact = 0) -> Verdict:
     proof = Proof(f"The mean of added rolls is {Q + excess}, where Q = T(1) + ... + T(n).", _FAIR)
     _telescopes(proof, i * birthday.repeat_chance(n, i) - 1, i - 1, excess)
     _compare(proof, lambda sides: [FirstRepeat(sides).mean - 1 - _q(sides)])
+    proof.fact("So do its exact and certified moments on large dice.", ties.repeat_moments())
     return proof.verdict()
 
 

@@ -15,8 +15,7 @@ n, k = sympy.symbols("n k", integer=True, nonnegative=True)
 def geometric_finite(total: Exact = a * (1 - r**n) / (1 - r)) -> Verdict:
     """The finite geometric sum."""
     proof = Proof(f"The sum of a r^k for k < n is {total}.", "r is not 1; n is a whole number")
-    proof.equal("For n = 0, the formula gives", total.subs(n, 0), 0)
-    proof.equal("Each further term is added:", total + a * r**n, total.subs(n, n + 1))
+    proof.induction(n, total, 0, total + a * r**n, "the formula")
     proof.equal(
         "It is the library's infinite sum, less the same from term n on:",
         sums.geometric_sum(a, r) - sums.geometric_sum(a * r**n, r),
@@ -30,20 +29,24 @@ def geometric_infinite(total: Exact = a / (1 - r)) -> Verdict:
     proof = Proof(f"The sum of a r^k for all k >= 0 is {total}.", "|r| < 1")
     proof.equal("This is the library's formula:", sums.geometric_sum(a, r), total)
     partial = total - r**n * total
+    proof.induction(n, partial, 0, partial + a * r**n, "the sum of n terms, (1 - r^n) times it,")
     proof.equal(
-        "The first n terms add up to (1 - r^n) times it. For n = 0, that is", partial.subs(n, 0), 0
-    )
-    proof.equal(
-        "If it holds for n terms, it does for one more:", partial + a * r**n, partial.subs(n, n + 1)
+        "If r is not 0, put |r| = 1/(1 + h) with h > 0. At n = 0, (1 + h)^n is",
+        (1 + h) ** 0,
+        1 + 0 * h,
     )
     proof.above(
-        "If r is not 0, put |r| = 1/(1 + h) with h > 0. Then (1 + h)^n >= 1 + n h by induction:",
+        "If (1 + h)^n >= 1 + n h, the same holds for n + 1, and so by induction for all:",
         (1 + h) * (1 + n * h),
         1 + (n + 1) * h,
         or_equal=True,
     )
-    bound = sympy.limit(1 / (1 + n * h), n, sympy.oo)
-    proof.equal("So |r|^n is at most 1/(1 + n h), whose limit is", bound, 0)
+    proof.above(
+        "So |r|^n is at most 1/(1 + n h), and for n > 0 that is below",
+        1 / ((n + 1) * h),
+        1 / (1 + (n + 1) * h),
+    )
+    proof.cite("The Archimedean property: 1/n tends to 0")
     return proof.verdict()
 
 
@@ -53,8 +56,7 @@ def _from_d6(deciding: int, chance: Exact) -> Verdict:
         "the die is fair",
     )
     first, ratio = sympy.Rational(1, 6), sympy.Rational(6 - deciding, 6)
-    proof.above("A roll is repeated with a chance below 1:", 1, ratio)
-    proof.series(first * ratio**k, k, chance)
+    proof.series(first, ratio, chance)
     proof.equal("The library's sum agrees:", sums.geometric_sum(first, ratio), chance)
     scheme = Scheme(f"1/{deciding}", method="rejection")
     verdicts = [scheme.play([face]) for face in range(1, 7)]

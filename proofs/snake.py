@@ -6,6 +6,7 @@ import sympy
 from exactdice.proofs.verdict import Proof, Verdict
 
 from exactdice.arith.convert import Exact, to_sympy
+from exactdice.proofs import ties
 from exactdice.snake import Snake
 from exactdice.snake import snake as library
 from exactdice.waiting.closed_form import SumOverRoots
@@ -67,7 +68,9 @@ def snake_powers(top: Exact = 1 - Power) -> Verdict:
     proof.equal("For n = 0 the sum is empty, and the right side is", top.subs(Power, 1), 0)
     step = sympy.expand(top + Power * (1 - M) - top.subs(Power, Power * M))
     proof.equal(
-        "From n to n + 1, the left gains M^n (E - M). So does the right, with the gap", step, 0
+        "From n to n + 1, the left gains M^n (E - M). So does the right, which ends the induction; the gap is",
+        step,
+        0,
     )
     chance = ((unit - chain.matrix**50) * inverse * chain.start)[0]
     proof.fact(
@@ -98,10 +101,14 @@ def snake_recurrence(order: int = 15) -> Verdict:
         "n in a row, and so for all, by Cayley and Hamilton.",
         not any(residuals),
     )
+    proof.cite("The theorem of Cayley and Hamilton")
     sequence = library.recurrence_of(Snake())
     proof.fact(
         f"The library starts it from the right {length} terms.",
         [to_sympy(sequence.term(m)) for m in range(len(tails))] == tails,
+    )
+    proof.fact(
+        "Besides, its far terms, quantiles and other dice agree with the walkers.", ties.snake()
     )
     return proof.verdict()
 
@@ -138,6 +145,7 @@ def snake_mean(mean: Exact = 11) -> Verdict:
         "The sum of all sf(n) is that of (E - M)^-1 v:", sum(chain.fundamental * chain.start), mean
     )
     proof.equal("The library's solver agrees:", Snake().mean, mean)
+    proof.cite("The mean of a wait is the sum of its tail")
     return proof.verdict()
 
 
@@ -167,6 +175,8 @@ def snake_spectral_radius(digits: str = "0.9083578427694448356915083604177") -> 
         1,
     )
     proof.equal("His count from that next number on is", polynomial.count_roots(high), 0)
+    proof.cite("The theorem of Perron and Frobenius")
+    proof.cite("Sturm's theorem")
     proof.fact("The library's rate has these digits.", Snake().tail()[1].decimal(places) == digits)
     return proof.verdict()
 
@@ -206,8 +216,17 @@ def snake_mean_any_die(mean: Exact = (s**2 + s + 2) / 4) -> Verdict:
     def ahead(gap: Exact) -> Exact:
         return s * (s + 1) / 4 + gap / 2
 
-    short = sympy.summation(k + ahead(g - k), (k, 1, g - 1))
-    long = sympy.summation(g + ahead(k - g), (k, g + 1, s))
+    def summed(term: Exact, low: Exact, high: Exact) -> Exact:
+        total = sympy.summation(term, (k, low, x))
+        proof.equal(
+            f"A sum of {term} telescopes, by the steps",
+            total - total.subs(x, x - 1),
+            term.subs(k, x),
+        )
+        proof.equal("from the empty sum", total.subs(x, low - 1), 0)
+        return total.subs(x, high)
+
+    short, long = summed(k + ahead(g - k), 1, g - 1), summed(g + ahead(k - g), g + 1, s)
     proof.equal(
         f"Let h(g) be the mean way from the rear walker to the meeting, at a gap 0 < g < s. A roll "
         f"k < g gives k + h(g - k), k = g gives g, and k > g gives g + h(k - g). h(g) = {ahead(g)} "
@@ -216,7 +235,7 @@ def snake_mean_any_die(mean: Exact = (s**2 + s + 2) / 4) -> Verdict:
         ahead(g),
     )
     proof.above("Nothing else does, since every roll ends the walk with chance", 1 / s, 0)
-    average = 1 + sympy.summation(ahead(k), (k, 1, s - 1)) / s
+    average = 1 + summed(ahead(k), 1, s - 1) / s
     proof.equal("The first gap is uniform on 0 to s - 1, so the mean place is", average, mean)
     agrees = all(to_sympy(Snake(sides).mean) == mean.subs(s, sides) for sides in range(1, 13))
     proof.fact("Besides, the library's solver agrees for s up to 12.", agrees)

@@ -1,6 +1,6 @@
 """Numbers only: a model in flat arrays, its structure, the solvers, and the questions."""
 
-from exactdice.chains.best import Play
+from exactdice.chains.best import Play, certificate
 from exactdice.chains.chain import Chain, arrival, visits
 from exactdice.chains.deriving import conditioned, played
 from exactdice.chains.duration import ChainLaw
@@ -10,6 +10,7 @@ from exactdice.chains.long_run import lasting, long_run
 from exactdice.chains.model import END, FIRST, PLAIN, ROLL, SECOND, Effect, Entry, Model
 from exactdice.chains.occupancy import after, real_after
 from exactdice.chains.rewards import Rewards, mean_total, real_mean_total
+from exactdice.chains.system import Vector
 from exactdice.chains.totals import TotalLaw
 
 __all__ = [
@@ -28,8 +29,10 @@ __all__ = [
     "Rewards",
     "Rows",
     "TotalLaw",
+    "Vector",
     "after",
     "arrival",
+    "certificate",
     "conditioned",
     "lasting",
     "long_run",

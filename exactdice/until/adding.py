@@ -17,7 +17,17 @@ from exactdice.arith.reading import Number, infinity, rational
 from exactdice.arith.search import least
 from exactdice.arith.text import brief
 from exactdice.chains import ChainLaw
-from exactdice.die import Chances, Die, DieLike, Face, is_symbolic, number, selected, total_weight, weights
+from exactdice.die import (
+    Chances,
+    Die,
+    DieLike,
+    Face,
+    is_symbolic,
+    number,
+    selected,
+    total_weight,
+    weights,
+)
 from exactdice.errors import DiceError
 from exactdice.games import Formulas, Game, Rule, State, Stop, board_of, ready
 from exactdice.reals import Real
@@ -91,7 +101,10 @@ class _RollsToTotal(ReadyLaw):
 
     def quantile(self, p: mpq) -> Exact:
         """Search from where the normal law puts it. By symmetry, medians are often exact ties."""
-        mean, spread = float(self._die.mean / _unit(self._die)), math.sqrt(self._die.variance / _unit(self._die) ** 2)
+        mean, spread = (
+            float(self._die.mean / _unit(self._die)),
+            math.sqrt(self._die.variance / _unit(self._die) ** 2),
+        )
         if not (1e-12 < p < 1 - 1e-12 and mean > 1e-3):
             return super().quantile(p)
         from statistics import NormalDist

@@ -119,7 +119,9 @@ ROWS = [
     released("median of `Snake(100)`", ("ours.median", "Snake", 100), 10),
     released("median of `until.ruin(500, 1000)`", ("ours.median", "ruin", 500, 1000), 10),
     released("median of `until.run(50)`", ("ours.median", "run", 50), 10),
-    Row("median of `until.total(10000)`", ("ours.median", "total", 10_000), megabytes=300, seconds=2),
+    Row(
+        "median of `until.total(10000)`", ("ours.median", "total", 10_000), megabytes=300, seconds=2
+    ),
     Row("certified mean of `until.total(100000)`", ("newer.long_total",), megabytes=300, seconds=2),
     Row("a set of tennis, in two symbols", ("newer.tennis",), seconds=10),
     bare("best play: Pig to 100, exact", "newer.best_value", "pig", 100, 3, megabytes=500),
@@ -136,8 +138,20 @@ ROWS = [
         same_answer=False,
     ),
     Row("extinction with 500 kinds, 20 digits", ("newer.extinction", 500), seconds=5),
-    Row('`Die("100d20kh50")`', ("newer.pool", 100, 20, 50), "icepool", ("peers.pool", 100, 20, 50), 10),
-    Row('`Die("40d100kh20")`', ("newer.pool", 40, 100, 20), "icepool", ("peers.pool", 40, 100, 20), 10),
+    Row(
+        '`Die("100d20kh50")`',
+        ("newer.pool", 100, 20, 50),
+        "icepool",
+        ("peers.pool", 100, 20, 50),
+        10,
+    ),
+    Row(
+        '`Die("40d100kh20")`',
+        ("newer.pool", 40, 100, 20),
+        "icepool",
+        ("peers.pool", 40, 100, 20),
+        10,
+    ),
     Row("Project Euler 389, as a whole die", ("newer.euler_389",), megabytes=1000, seconds=15),
     Row(
         "`proofs.solution` on board(1000)",

@@ -86,7 +86,9 @@ def tennis_set(first, second):
             back = 0 if min(a, b) < (4 if goal == 4 else 8) else 1 if goal == 4 else 2
             return games, lost_games, a - back, b - back
         games, lost_games = games + (a > b), lost_games + (b > a)
-        is_over = max(games, lost_games) == 7 or (max(games, lost_games) == 6 and abs(games - lost_games) > 1)
+        is_over = max(games, lost_games) == 7 or (
+            max(games, lost_games) == 6 and abs(games - lost_games) > 1
+        )
         return Stop(a > b) if is_over else (games, lost_games, 0, 0)
 
     def die(state):

@@ -31,7 +31,9 @@ def solitaire_pig(goal):
         banked, turn = state
         if face == 1:
             return Gain(1, (banked, 0))
-        return Stop(1) if banked + turn + face >= goal else Choice(options, at=(banked, turn + face))
+        return (
+            Stop(1) if banked + turn + face >= goal else Choice(options, at=(banked, turn + face))
+        )
 
     return {"step": step, "start": (0, 0), "minimize": True}
 
@@ -47,7 +49,9 @@ def euler_232(goal=100):
         if coins:
             second += is_heads * 2 ** (coins - 1)
             return Stop(1) if second >= goal else (first, second, 0)
-        return Stop(0) if first + is_heads >= goal else Choice(options, at=(first + is_heads, second))
+        return (
+            Stop(0) if first + is_heads >= goal else Choice(options, at=(first + is_heads, second))
+        )
 
     def die(state):
         return {True: 1, False: 2 ** max(1, state[2]) - 1}
@@ -79,7 +83,9 @@ def red_or_black(cards):
         return {"stop": Stop(), "draw": at} if any(at) else {"stop": Stop()}
 
     def step(left, is_red):
-        return Gain(1 if is_red else -1, Choice(options, at=(left[0] - is_red, left[1] - (not is_red))))
+        return Gain(
+            1 if is_red else -1, Choice(options, at=(left[0] - is_red, left[1] - (not is_red)))
+        )
 
     start = Choice(options, at=(cards // 2, cards // 2))
     return {"step": step, "start": start, "die": lambda left: {True: left[0], False: left[1]}}

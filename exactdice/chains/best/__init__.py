@@ -4,6 +4,7 @@
 exactly, level by level, and gives each cyclic part with choices to `improving`.
 """
 
+from exactdice.chains.best.certifying import certificate
 from exactdice.chains.best.play import Play
 
-__all__ = ["Play"]
+__all__ = ["Play", "certificate"]

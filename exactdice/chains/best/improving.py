@@ -7,7 +7,7 @@ for one that earns it. The minimiser replies fully before the maximiser moves (H
 "On nonterminating stochastic games", 1966).
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from gmpy2 import mpq
@@ -58,7 +58,7 @@ def solved(duel: Duel, doom: int) -> tuple[list[int], Vector, bool]:
     allowed = [list(range(len(row))) for row in duel.rows]
     _leave_stalls(duel)
     while True:
-        drifts, sums = _iterated(duel, allowed)
+        (drifts, _, _), sums = iterated(duel, allowed)
         signs = [(g > 0) - (g < 0) for g in drifts]
         if not {1, -1} <= set(signs):
             return [doom if i in doomed else s for i, s in enumerate(signs)], sums, bool(doomed)
@@ -94,7 +94,7 @@ def _leave_stalls(duel: Duel) -> None:
                 duel.policy[node] = place
 
 
-def _iterated(duel: Duel, allowed: list[list[int]]) -> tuple[Sequence[Element], Vector]:
+def iterated(duel: Duel, allowed: list[list[int]]) -> tuple[Vector, Vector]:
     """Return the drift and the sum under the best policy among the allowed moves."""
     choosers = [i for i, owner in enumerate(duel.owners) if owner and allowed[i]]
     count, seen = 2, set()
@@ -116,7 +116,7 @@ def _iterated(duel: Duel, allowed: list[list[int]]) -> tuple[Sequence[Element], 
             best = {node: _best(duel, node, best[node], terms) for node in choosers}
         worse = [node for node in choosers if duel.policy[node] not in best[node]]
         if not worse:
-            return terms[0].tops, terms[1]
+            return terms[0], terms[1]
         for node in [node for node in worse if duel.owners[node] < 0] or worse:
             duel.policy[node] = best[node][0]
     raise AssertionError("the loop never ends")
