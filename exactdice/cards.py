@@ -55,7 +55,8 @@ def card_trick(
     rooms: dict[int, Counter[int]] = {}  # gap -> the largest sum that meets in the deck -> chance
     for (a, b), chance in first.together(second).items():
         if max(a, b) <= size:
-            rooms.setdefault(abs(a - b), Counter())[2 * size - a - b] += chance
+            room: Any = rooms.setdefault(abs(a - b), Counter())
+            room[2 * size - a - b] += chance
     most = max((room for gap in rooms for room in rooms[gap] if gap), default=0)
     hands = _Hands(
         {v: c for v, c in copies.items() if v <= most}, size, most, max(rooms, default=0)

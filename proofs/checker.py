@@ -14,7 +14,8 @@ Number = Any  # a fraction or an integer; for a chain also a polynomial
 class Node(NamedTuple):
     """A move is (target, weight, gain). A node without moves is an end.
 
-    If `owner` is 0, the weights are a die. If it is 1, the highest move is taken; if -1, the lowest.
+    If `owner` is 0, the weights are a die. If it is 1, the highest move is taken; if -1, the
+    lowest.
     """
 
     moves: Sequence[tuple[int, Number, Number]]
@@ -116,7 +117,7 @@ def play_fault(
 
 
 def _swinging(nodes: Sequence[Node], policy: Mapping[int, int], infinite: Collection[int]) -> str:
-    """Under the policy, each play must come to an end, to a drift, or to where nothing is gained."""
+    """Under the policy, each play must come to an end, a drift, or where nothing is gained."""
     taken = [[node.moves[policy[i]]] if node.owner else node.moves for i, node in enumerate(nodes)]
     options, never = [[target for target, _, _ in moves] for moves in taken], [False] * len(nodes)
     earning = _leading_to(

@@ -73,7 +73,10 @@ def _equated(proof: Proof, left: Exact, right: Exact) -> bool:
                 return False
             for ratio in found[1]:
                 if not any(trials.is_below_one(ratio.subs(case)) for case in trials.cases(ratio)):
-                    proof.refusal = f"The series diverges, since its ratio {text(ratio)} is not below 1 in size."
+                    proof.refusal = (
+                        "The series diverges, since its ratio "
+                        f"{text(ratio)} is not below 1 in size."
+                    )
                     return False
                 if not ratio.is_number and not (is_positive(1 - ratio) and is_positive(1 + ratio)):
                     proof.assume(f"|{text(ratio)}| < 1")

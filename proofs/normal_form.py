@@ -8,8 +8,8 @@ are not used.
 |---|---|
 | Trigonometric and hyperbolic functions | As exponentials |
 | fibonacci, lucas of a whole number | By Binet's formula |
-| Powers of one base, harmonic numbers, gamma functions | By the lowest of those whose arguments are a whole number apart |
-| binomial(a, b), for a >= 0 or a generic a | As gamma functions |
+| Powers of one base, harmonic numbers, gamma functions | By the lowest of those whose arguments are
+a whole number apart | | binomial(a, b), for a >= 0 or a generic a | As gamma functions |
 
 The last is an identity of meromorphic functions. Both sides are continuous where they are
 defined, since 1/gamma is, so it holds there too.
@@ -273,7 +273,7 @@ def _is_zero_number(value: Exact) -> bool:
 
 
 def obstacles(value: Exact, symbols: Collection[Exact]) -> list[Exact]:
-    """Return the parts that depend on these symbols, and may be undefined for some of their values."""
+    """Return the parts that depend on these symbols, and may be undefined for some values."""
     found = []
     for part in sympy.preorder_traversal(value):
         if (

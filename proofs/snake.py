@@ -68,7 +68,8 @@ def snake_powers(top: Exact = 1 - Power) -> Verdict:
     proof.equal("For n = 0 the sum is empty, and the right side is", top.subs(Power, 1), 0)
     step = sympy.expand(top + Power * (1 - M) - top.subs(Power, Power * M))
     proof.equal(
-        "From n to n + 1, the left gains M^n (E - M). So does the right, which ends the induction; the gap is",
+        "From n to n + 1, the left gains M^n (E - M). So "
+        "does the right, which ends the induction; the gap is",
         step,
         0,
     )

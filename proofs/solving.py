@@ -1,4 +1,4 @@
-"""The proof of a game's answers: the library solves, the checker checks, and this writes it down."""
+"""The proof of a game's answers: the library solves, the checker checks, this writes it down."""
 
 import math
 from collections.abc import Callable, Hashable, Mapping, Sequence
@@ -42,7 +42,8 @@ def solution(
         game = game.game
     if not isinstance(game, Game) or value is not None:
         raise DiceError(
-            f"solution takes a Game with mean= or outcomes=, or a BestPlay with value=; got {brief(game)}"
+            "solution takes a Game with mean= or outcomes=, "
+            f"or a BestPlay with value=; got {brief(game)}"
         )
     if not (outcomes is None or isinstance(outcomes, Mapping)):
         raise DiceError(f"outcomes must map outcomes to their chances, got {brief(outcomes)}")
@@ -145,7 +146,7 @@ class _Working:
         ends: Mapping[int, int],
     ) -> None:
         """Write down the equations, their solution and the substitution."""
-        equations, solved, substituted = [], [], []
+        equations, solved, substituted = [], [], list[tuple[str, str]]()
         for i in self._open[:_SHOWN]:
             merged: dict[int, Any] = {}
             for j, weight, _ in self._nodes[i].moves:
@@ -184,7 +185,10 @@ class _Working:
             equations,
         )
         _said(self._proof, "These values solve the equations:", True, solved)
-        reason = f"Put in, they make {'the' if count == 1 else f'each of the {count:,}'} equation{'s' * (count != 1)} hold exactly"
+        reason = (
+            f"Put in, they make {'the' if count == 1 else f'each of the {count:,}'} "
+            f"equation{'s' * (count != 1)} hold exactly"
+        )
         _said(
             self._proof,
             f"The check fails: {fault}."
@@ -214,7 +218,8 @@ class _Working:
             state = brief(self._states[min(self._stuck)])
             _said(
                 self._proof,
-                f"The play can come to the state {state}, from which no Stop can be reached. So the mean number of rolls is infinite.",
+                f"The play can come to the state {state}, from which no Stop "
+                "can be reached. So the mean number of rolls is infinite.",
             )
             return math.inf
         each, totals = condition or Vector([1] * len(self._nodes)), self._chain.flows.totals
@@ -249,7 +254,7 @@ class _Working:
             "the proof of every outcome",
             "name some with outcomes=",
         )
-        faults = []
+        faults: list[str] = []
         for outcome in wanted:
             if outcome not in ends:
                 _said(
@@ -269,7 +274,8 @@ class _Working:
         if len(faults) > 1:
             _said(
                 self._proof,
-                f"The other {len(faults) - 1:,} outcome{'s are' if faults[2:] else ' is'} checked in the same way.",
+                f"The other {len(faults) - 1:,} "
+                f"outcome{'s are' if faults[2:] else ' is'} checked in the same way.",
                 not any(faults),
             )
         return found
@@ -298,8 +304,9 @@ class _Working:
         left = " The other states lead to no Stop, and have the value 0." * bool(self._stuck)
         _said(
             proof,
-            "No other values solve them. Each of these states leads to a Stop. Where two solutions differ most, they would differ as much one roll on, and so at a Stop, where they agree."
-            + left,
+            "No other values solve them. Each of these states leads to "
+            "a Stop. Where two solutions differ most, they would differ "
+            "as much one roll on, and so at a Stop, where they agree." + left,
         )
         proof.cite(
             "The mean of a play is that of its first roll and of what follows (first-step analysis)"
@@ -406,7 +413,8 @@ def _best_play(game: BestPlay, claim: Any) -> Verdict:
     )
     _said(
         proof,
-        f"Let v(s) be the value of a state and c(a) that of a choice{sides}. They obey:{_some(len(inner))}",
+        "Let v(s) be the value of a state and c(a) that "
+        f"of a choice{sides}. They obey:{_some(len(inner))}",
         True,
         equations,
     )
@@ -422,16 +430,20 @@ def _best_play(game: BestPlay, claim: Any) -> Verdict:
     else:
         _said(
             proof,
-            f"Put in, they make all {len(inner):,} equations hold exactly: the policy's option has the value of each choice, and no option is better.",
+            f"Put in, they make all {len(inner):,} equations hold exactly: the "
+            "policy's option has the value of each choice, and no option is better.",
         )
         _said(
             proof,
-            "The policy does not stall, and stalling does not pay: equally good options cannot keep the play going for ever, except where never stopping earns the value.",
+            "The policy does not stall, and stalling does not pay: "
+            "equally good options cannot keep the play going "
+            "for ever, except where never stopping earns the value.",
         )
     if any(found.drifts):
         _said(
             proof,
-            "An infinite value has a drift: a gain on each move in the long run, whose equations were checked too.",
+            "An infinite value has a drift: a gain on each move "
+            "in the long run, whose equations were checked too.",
         )
     proof.cite("The optional stopping theorem, for the gains so far plus the value of the state")
     start = worth(0)

@@ -56,7 +56,9 @@ def written_out(value: Exact) -> Exact:
 
 
 def geometric_terms(series: Exact) -> list[tuple[Exact, Exact, Exact]] | None:
-    """Return (polynomial, ratio, index), if an infinite sum's term is a sum of polynomial * ratio**index."""
+    """Return (polynomial, ratio, index), if an infinite sum's term is a sum of polynomial *
+    ratio**index.
+    """
     if (
         len(series.limits) != 1
         or series.limits[0][2] != sympy.oo
@@ -233,7 +235,7 @@ def _generic_symbols(difference: Exact, bound: set[Exact]) -> set[Exact]:
 
 
 def _by_recurrence(difference: Exact, total: Exact, n: Exact, first: int, proof: Proof) -> bool:
-    """Find a recurrence in n for the sum, and show that the other side obeys it and starts alike."""
+    """Find a recurrence in n for the sum, and show that the other side obeys it too."""
     name = sympy.Dummy()
     plain = difference.xreplace({total: name})
     if (factor := sympy.diff(plain, name)).has(name) or not is_nonzero(factor):
@@ -280,7 +282,8 @@ def _by_recurrence(difference: Exact, total: Exact, n: Exact, first: int, proof:
             }
             shown = [sympy.factor(w.subs(names)) for w in weights]
             proof.shown(
-                f"Call the term F({n}, {index}). With the weights {shown}, F({n}, {index}), F({n} + 1, {index}), ... "
+                f"Call the term F({n}, {index}). With the weights "
+                f"{shown}, F({n}, {index}), F({n} + 1, {index}), ... "
                 f"add up to G({index} + 1) - G({index}), where G has no pole in the range and is",
                 certificate.subs(names),
                 "",
@@ -290,7 +293,8 @@ def _by_recurrence(difference: Exact, total: Exact, n: Exact, first: int, proof:
                 "So the sum telescopes to a recurrence, which the other side obeys too.", True
             )
             proof.fact(
-                f"They agree for {n} from {first} to {count - 1}, and the recurrence fixes all later values.",
+                f"They agree for {n} from {first} to {count - 1}, "
+                "and the recurrence fixes all later values.",
                 True,
             )
             return True

@@ -9,7 +9,7 @@ import random
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
-from typing import Any
+from typing import Any, cast
 
 from exactdice import until
 from exactdice.die import Die
@@ -29,7 +29,7 @@ def _is_near(real: Any, value: Any, bits: int = 100) -> bool:
 
 def _has_tail(wait: Any, tails: Sequence[Fraction], places: Sequence[int] = ()) -> bool:
     """Tell whether a wait has these sf(0), sf(1), ..., by each of its public ways."""
-    drops = [a - b for a, b in itertools.pairwise([1, *tails])]
+    drops = [a - b for a, b in itertools.pairwise([Fraction(1), *tails])]
     quantiles = {p: n for p in _LEVELS for n in reversed(range(len(tails))) if tails[n] <= 1 - p}
     return (
         all(
@@ -97,7 +97,7 @@ def counts() -> bool:
                     if tally[face] + 1 == times
                     else (after, (*tally[:face], tally[face] + 1, *tally[face + 1 :]))
                 )
-                table[key] += mass * weight / sum(weights)
+                cast(Any, table)[key] += mass * weight / sum(weights)
             masses = after
         die, tails = dict(enumerate(weights)), [*tails, Fraction(0)]
         wait = FirstRepeat(die, times=times)
@@ -210,7 +210,7 @@ def rejection() -> bool:
     )
 
 
-def _lacking(chances: Sequence[Fraction], base: int) -> list[Fraction]:
+def _lacking(chances: Sequence[Any], base: int) -> list[Fraction]:
     """Return the tail of the tree of Knuth and Yao: what n digits leave of the chances."""
     return [
         sum((p * base**n % 1 for p in chances), Fraction(0)) / base**n / sum(chances)
@@ -288,7 +288,8 @@ def digits() -> bool:
         if not all(
             _has_moments(wait, tails)
             and all(
-                _is_near(wait.sf(n), tails[n]) and _is_near(wait.pmf(n), [1, *tails][n] - tails[n])
+                _is_near(wait.sf(n), tails[n])
+                and _is_near(wait.pmf(n), [Fraction(1), *tails][n] - tails[n])
                 for n in range(5)
             )
             for wait, tails in waits

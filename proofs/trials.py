@@ -1,7 +1,7 @@
 """Try a claim on many values. A counterexample is certain; agreement is only evidence."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import reduce
 from operator import add, mul
 
@@ -14,14 +14,36 @@ from exactdice.arith.precision import is_below, precision
 
 Case = dict[Exact, Exact]
 
-_USUAL = (
-    "0 1 2 3 -1 1/2 5 -2 4 7/3 -1/3 6 11 -7/2 12 I 1+I -1+2*I 1/4-I/3 -3 100 -10 10/3+4*I".split()
-)  # noqa: SIM905
+_USUAL = [
+    "0",
+    "1",
+    "2",
+    "3",
+    "-1",
+    "1/2",
+    "5",
+    "-2",
+    "4",
+    "7/3",
+    "-1/3",
+    "6",
+    "11",
+    "-7/2",
+    "12",
+    "I",
+    "1+I",
+    "-1+2*I",
+    "1/4-I/3",
+    "-3",
+    "100",
+    "-10",
+    "10/3+4*I",
+]
 _WHOLE = 60  # each whole number up to here is tried
 _LARGE = (101, 1000, 10**6, -1000)
 _FUNCTIONS = "exp log sin cos tan cot sec csc sinh cosh tanh coth gamma erf zeta".split()  # noqa: SIM905
 _ARCS = {"atan": None, "asinh": None, "asin": 1, "acos": 1, "atanh": 1}  # real up to this size
-_CONSTANTS = {
+_CONSTANTS: dict[Exact, Callable[[], acb]] = {
     sympy.pi: acb.pi,
     sympy.E: lambda: acb(1).exp(),
     sympy.I: lambda: acb(0, 1),
@@ -32,7 +54,7 @@ _CONSTANTS = {
 
 
 def _special(symbol: Exact, values: tuple[Exact, ...]) -> list[Exact]:
-    """Return the places at which a denominator, a range or a branch changes, and their neighbours."""
+    """Return the places where a denominator, a range or a branch changes, and their neighbours."""
     places = set()
     for part in itertools.chain.from_iterable(map(sympy.preorder_traversal, values)):
         if isinstance(part, sympy.core.relational.Relational):
@@ -169,7 +191,7 @@ def is_below_one(ratio: Exact) -> bool | None:
 
 
 def value_at(value: Exact, case: Case) -> Exact | None:
-    """Return the value in one case, with sums written out; None where it is undefined or too long."""
+    """Return the value in one case, with sums written out; None if undefined or too long."""
     if any(abs(x) > 200 for x in case.values() if x.is_real) and value.has(
         sympy.Sum,
         sympy.Product,
@@ -185,6 +207,9 @@ def value_at(value: Exact, case: Case) -> Exact | None:
         abs(x) > 2000 for x in case.values() if x.is_real
     ):
         return None
+    endless = (series for series in value.atoms(sympy.Sum) if series.has(sympy.oo))
+    if any(x.base.subs(case) == 0 for series in endless for x in series.atoms(sympy.Pow)):
+        return None  # sympy takes 0**k for 0 there, also where k is 0
     try:
         found = written_out(
             value.subs(case, simultaneous=True) if len(case) > 1 else value.subs(case)

@@ -105,4 +105,4 @@ def is_enclosed(real, value, bits=150):
     low, high = real.enclose(
         bits + max(0, value.denominator.bit_length() - value.numerator.bit_length())
     )
-    return low <= value <= high
+    return low <= value <= high and (high - low) * 2 ** (bits - 2) <= (abs(value) or 1)

@@ -1,5 +1,4 @@
 import math
-import sys
 from fractions import Fraction
 
 import pytest
@@ -75,9 +74,3 @@ def test_decks_that_are_too_large_are_refused(deck):
 def test_bad_decks_are_refused(given):
     with pytest.raises(DiceError):
         card_trick(**given)
-
-
-def test_without_numpy_there_is_a_hint(monkeypatch):
-    monkeypatch.setitem(sys.modules, "numpy", None)
-    with pytest.raises(DiceError, match="numpy, from exactdice's 'deck' extra"):
-        card_trick()

@@ -10,7 +10,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import gmpy2
-from flint import arb, fmpq, fmpz
+from flint import arb, fmpq, fmpz, fmpz_mpoly_ctx
 from gmpy2 import mpq, mpz
 
 if TYPE_CHECKING:
@@ -23,6 +23,8 @@ Exact: TypeAlias = Any
 
 Expression: TypeAlias = Expr
 Rational: TypeAlias = Fraction | Expr  # the second, where the input had symbols
+
+_LONG_TERMS = 100
 
 
 class LowestTerms:
@@ -53,7 +55,37 @@ def public(value: Exact) -> Exact:
     """Return a Fraction for a rational, lowest terms for a sympy expression, else the value."""
     if isinstance(value, int | mpz | mpq):
         return fraction(value)
-    return value.cancel() if is_sympy(value) else value
+    return value.cancel() if is_sympy(value) and not _is_lowest(value) else value
+
+
+def _is_lowest(value: Exact) -> bool:
+    """Tell whether a long quotient of expanded polynomials is reduced. sympy is slow to see it."""
+    if not value.is_Mul or len(value.args) != 2:
+        return False
+    (bottom, exponent), (top, power) = sorted((x.as_base_exp() for x in value.args), key=_is_top)
+    if (exponent, power) != (-1, 1) or len(top.args) + len(bottom.args) < _LONG_TERMS:
+        return False
+    sides, places = [], dict[Exact, int]()
+    for side in (top, bottom):
+        terms = []
+        for term in side.args if side.is_Add else (side,):
+            factor, rest = term.as_coeff_mul()
+            powers = [part.as_base_exp() for part in rest]
+            is_plain = all(x.is_Symbol and k.is_Integer and k.p > 0 for x, k in powers)
+            if not (is_plain and factor.is_Integer):
+                return False
+            terms.append(({places.setdefault(x, len(places)): k.p for x, k in powers}, factor.p))
+        sides.append(terms)
+    context = fmpz_mpoly_ctx.get(("x", len(places)), "lex")
+    first, second = (
+        context.from_dict({tuple(own.get(k, 0) for k in places.values()): c for own, c in terms})
+        for terms in sides
+    )
+    return bool(first.gcd(second).is_one())
+
+
+def _is_top(power: tuple[Exact, Exact]) -> bool:
+    return bool(power[1] == 1)
 
 
 def to_sympy(value: Exact) -> Exact:

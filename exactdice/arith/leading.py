@@ -5,7 +5,7 @@ from typing import NamedTuple
 from flint import acb, arb, fmpz, fmpz_poly
 
 from exactdice.arith.precision import precision
-from exactdice.arith.roots import Coefficients, real_root, real_roots
+from exactdice.arith.roots import Coefficients, complex_roots, real_root, real_roots
 
 
 class Leading(NamedTuple):
@@ -39,7 +39,7 @@ class Leading(NamedTuple):
 def leading(top: Coefficients, bottom: Coefficients) -> Leading | None:
     """Return the leading part, if all roots are simple and one is plainly the smallest."""
     with precision(128 + 4 * len(bottom)):
-        found = fmpz_poly(list(bottom)).complex_roots()
+        found = complex_roots(fmpz_poly(list(bottom)))
         if len(found) < max(2, len(bottom) - 1):
             return None
         first, *rest = sorted((root for root, _ in found), key=lambda root: abs(root).mid())

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from fractions import Fraction
 from operator import mul
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import gmpy2
 from flint import arb, arb_poly, fmpq, fmpq_poly, fmpz, fmpz_poly
@@ -161,7 +161,7 @@ class Recurrence(Stored, Forgetful):
             order, shrink = self.order, 1 / arb(self.ratio)
             inverse = Recurrence([1], self.bottom).series(order + 1)
             modulus, quotient = (
-                arb_poly([c * shrink**k for k, c in enumerate(part)][::-1])
+                arb_poly([shrink**k * cast(arb, c) for k, c in enumerate(part)][::-1])
                 for part in (self.bottom, inverse)
             )
             places = range(self.delay, self.delay + order)

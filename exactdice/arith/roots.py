@@ -1,8 +1,9 @@
 """Balls around the real roots of a squarefree polynomial with whole coefficients."""
 
 from functools import lru_cache
+from typing import Any
 
-from flint import arb, arb_poly, fmpz_poly
+from flint import acb, arb, arb_poly, fmpz_poly
 
 from exactdice.arith.precision import precision
 
@@ -13,8 +14,13 @@ Coefficients = tuple[int, ...]  # lowest first
 def real_roots(coefficients: Coefficients, bits: int = 64) -> list[arb]:
     """Return disjoint balls around the real roots, in rising order. Arb isolates them."""
     with precision(bits):
-        roots = fmpz_poly(list(coefficients)).complex_roots()
+        roots = complex_roots(fmpz_poly(list(coefficients)))
         return sorted((z.real for z, _ in roots if z.imag.is_zero()), key=arb.mid)
+
+
+def complex_roots(polynomial: Any) -> list[tuple[acb, int]]:
+    """Return each root with its multiplicity. FLINT's stubs leave out the second."""
+    return list(polynomial.complex_roots())
 
 
 def real_root(coefficients: Coefficients, index: int, bits: int) -> arb:

@@ -222,7 +222,7 @@ class Chain(Stored):
         return dict(zip(ends, weights, strict=True)), sum(weights) if is_sure else total
 
     def real(self, question: Callable[..., Exact], *arguments: Hashable) -> Real:
-        """Return question(chain, *arguments, bits) as a Real; without its fraction, if it is large."""
+        """Return question(chain, *arguments, bits) as a Real; if large, without its fraction."""
         if self.ring is not INTEGERS or self.model.graph.size <= choice.SMALL:
             with suppress(LimitError):
                 return Real(question(self, *arguments, 0))

@@ -140,7 +140,7 @@ class ChainLaw(RecurrentLaw):
         the constant that the tail tends to.
         """
         model, useful, totals = self.chain.model, self._useful, self.chain.flows.totals
-        graph, order, is_finite, longest = model.graph, 1, True, {}
+        graph, order, is_finite, longest = model.graph, 1, True, dict[int, int]()
         for singles, parts in graph.structure.levels(useful):
             loops = [node for node in singles if node in graph.row(node)]
             if not self.is_symbolic:
@@ -276,7 +276,7 @@ class ChainLaw(RecurrentLaw):
                 return (
                     0
                     if self._trapped
-                    else int(self.real_mean().enclose(0)[0] * min(1, fraction(p)))
+                    else int(self.real_mean().enclose(0)[0] * min(fraction(1), fraction(p)))
                 )
             return 0
 

@@ -57,7 +57,10 @@ class Model(Stored):
 
     @staticmethod
     def of(rows: Iterable[Iterable[tuple[int, Exact]]]) -> "Model":
-        """Return the chain with these (target, weight) from each node. One without any is an end."""
+        """Return the chain with these (target, weight) from each node.
+
+        One without any is an end.
+        """
         model = Model(numbers([0]), numbers(), numbers(), [], bytearray())
         codes: dict[Exact, int] = {}
         for row in rows:

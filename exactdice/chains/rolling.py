@@ -58,7 +58,8 @@ class Rolling:
     def bracket(
         self, goal: tuple[float, float], rest: tuple[float, float], likely: Callable[[], int]
     ) -> tuple[int, bool]:
-        """Return a roll before which the goals' chance is below `goal`, and if it is surely the first.
+        """Return a roll before which the goals' chance is below `goal`, and if it is surely the
+        first.
 
         The pairs are bounds on that chance and on what it leaves. Sums of products of floats that
         are not negative have a relative error of at most (terms + 2) * 2**-52 for each roll.

@@ -56,7 +56,7 @@ class System:
 
         A fixed node loses its moves, so that x is `right` there. Its total counts as 0.
         """
-        ring, pivots, totals = model.ring, [], []
+        ring, pivots, totals = model.ring, list[Element](), list[Element]()
         if ring is INTEGERS and model.graph.is_large:
             from exactdice.chains import arrays
 

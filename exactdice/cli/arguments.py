@@ -104,7 +104,10 @@ def is_table(text: str) -> bool:
 
 
 def read_dice(options: Options, *texts: str) -> list[Die]:
-    """Return the dice for sides, notation, lists or files. The first with weights gets the flags."""
+    """Return the dice for sides, notation, lists or files.
+
+    The first with weights gets the flags.
+    """
     rest = None if options.rest is None else read_face(options.rest)
     faces = [_column(part) for text in options.face_column or () for part in text.split(",")]
     weight = None if options.weight_column is None else _column(options.weight_column)

@@ -10,6 +10,7 @@ from exactdice.cli import arguments, latex
 from exactdice.cli.arguments import Commands, Options
 from exactdice.cli.formats import show
 from exactdice.cli.report import Report, Table
+from exactdice.display import escaped
 from exactdice.errors import DiceError
 from exactdice.reals import Real, positional
 
@@ -67,9 +68,7 @@ def _run(options: Options) -> None:
     if options.format == "text":
         own = text
     elif options.format == "latex":
-        own = "\n\n".join(
-            [latex.escaped(f"{options.number} in base {base}:"), *latex.flowing(text)]
-        )
+        own = "\n\n".join([escaped(f"{options.number} in base {base}:"), *latex.flowing(text)])
     show(Report("Guaranteed digits", [table]), options, own)
 
 

@@ -77,7 +77,7 @@ def _is_game(value: object) -> bool:
 
 @contextmanager
 def _as_users_code(path: str) -> Iterator[None]:
-    """Let the file import its neighbours, and turn its exceptions into one line with their place."""
+    """Let the file import its neighbours, and turn an exception into one line with its place."""
     if not os.path.isfile(path):
         raise DiceError(f"cannot read {path}: there is no such file")
     sys.path.insert(0, folder := os.path.dirname(os.path.abspath(path)))

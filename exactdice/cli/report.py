@@ -72,7 +72,7 @@ def name_of(face: object) -> str:
     """Return a face, a state or an outcome as text."""
     if isinstance(face, tuple):
         return ",".join(map(name_of, face))
-    return fraction_text(face) if type(face) in (int, Fraction) else str(face)  # type: ignore[arg-type]
+    return fraction_text(face) if type(face) in (int, Fraction) else str(face)
 
 
 class Table(NamedTuple):

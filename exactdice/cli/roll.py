@@ -42,10 +42,8 @@ def _run(options: Options) -> None:
     if "!" in text and is_notation(text) and not arguments.is_table(text):
         arguments.read_dice(options)  # which refuses the flags for weights
         source, (finite, parts) = exploding(text)
-        play, is_numeric = (
-            play_total(Die(finite), [(Die(die), *rest) for die, *rest in parts]),
-            True,
-        )  # type: ignore[misc]
+        dice = [(Die(die), count, factor) for die, count, factor in parts]
+        play, is_numeric = play_total(Die(finite), dice), True
     else:
         [source] = arguments.read_dice(options, text)
         faces = ordered_faces(source)

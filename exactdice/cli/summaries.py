@@ -21,7 +21,7 @@ _FORMULA = 150  # characters
 
 def game_report(game: Any, play: Play | None, options: Options, *, is_summary: bool) -> Report:
     """Answer the shared questions. If there are none and `is_summary`, give the usual answers."""
-    wait, asked, notes = game.duration, questions.asked(options), []
+    wait, asked, notes = game.duration, questions.asked(options), list[str]()
     is_summary = is_summary and not asked and options.table is None
     if is_summary:
         is_endless = isinstance(game, EndlessGame)

@@ -58,6 +58,9 @@ def _minus(left: Weights, right: Weights) -> Weights:
     return _plus(left, _times({-1: 1}, right))
 
 
+_SIGNED = 50  # terms, past which sympy is slow to look for a polynomial's sign
+
+
 @stored_as("die")
 class Die(Chances[V]):
     """A finite distribution: an immutable mapping from face to probability.
@@ -301,16 +304,15 @@ def chances_of(ring: Ring, table: Mapping[Face, Element], total: Element = None)
         whole = sum(table.values()) if total is None else total
         common = ring.gcd(whole, *table.values())
         total, *own = (ring.weight(ring.lift(w) // common) for w in (whole, *table.values()))
-        if any(weight.is_negative for weight in own):
+        if any(len(weight.args) < _SIGNED and weight.is_negative for weight in own):
             total, own = -total, [-weight for weight in own]
         is_whole, table = whole == sum(table.values()), dict(zip(table, own, strict=True))
         if not is_whole:
             return Chances(table, total)
         if any(weight.free_symbols or not weight.is_Rational for weight in own):
             die: Die = Die(1)
-            Chances.__init__(
-                die, table, total
-            )  # they are in lowest terms, which sympy is slow to see
+            # They are in lowest terms, which sympy is slow to see.
+            Chances.__init__(die, table, total)
             return die
     table = {face: int(weight) for face, weight in table.items()}
     return (

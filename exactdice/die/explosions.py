@@ -1,6 +1,7 @@
 """Dice whose highest face is rolled again and added, with no cut-off."""
 
 import math
+from typing import Any
 
 from flint import fmpz_poly
 
@@ -39,7 +40,7 @@ def law_of_roll(roll: Roll) -> Law:
         *(f.denominator for die in (listed(finite), *(t[0] for t in terms)) for f in die)
     )
 
-    def whole_faces(die: Weights) -> Weights:
+    def whole_faces(die: Weights) -> dict[int, Any]:
         return {int(face * scale): w for face, w in listed(die).items()}
 
     finite, dice = whole_faces(finite), [(whole_faces(die), count) for die, count, _ in terms]

@@ -14,7 +14,7 @@ _CLOSING = {"(": ")", "[": "]", "{": "}"}
 
 
 def _items(text: str) -> list[str] | None:
-    """Split the text at the commas outside brackets and quotes; None if the brackets do not pair."""
+    """Split at the commas outside brackets and quotes; None if the brackets do not pair."""
     items, start, waiting = [], 0, []
     for match in re.finditer(r"""(?<![^\s,:\[({])(?:"[^"]*"|'[^']*')|[][(){},]""", text):
         if match[0] in _CLOSING:

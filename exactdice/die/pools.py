@@ -29,7 +29,7 @@ def extreme(dice: list[Weights], *, is_highest: bool) -> Weights:
     dice = list(map(ordered, dice))
     faces = sorted(set().union(*dice), reverse=not is_highest)
     limits.TERMS.check(len(faces) * len(dice), _SUBJECT)
-    sofar = (itertools.accumulate(die.get(face, 0) for face in faces) for die in dice)
+    sofar = (itertools.accumulate([die.get(face, 0) for face in faces]) for die in dice)
     within = [0, *map(math.prod, zip(*sofar, strict=True))]
     pairs = zip(faces, itertools.pairwise(within), strict=True)
     return dict(sorted((face, b - a) for face, (a, b) in pairs if b != a))
@@ -63,7 +63,8 @@ def kept(die: Weights, keep: int, count: int, *, is_highest: bool) -> Weights:
     limits.STEPS.check(limits.steps(work, 10 * digits), _SUBJECT)
     product, table, below = fmpz_poly([]), [], 0
     for place, face in enumerate(progress(faces, "keeping", len(faces))):
-        ways = _ways(*(fmpz(w) if is_whole else w for w in (die[face], below)), keep, count)
+        own, lower = (fmpz(w) if is_whole else w for w in (die[face], below))
+        ways = _ways(own, lower, keep, count)
         below += die[face]
         if keep == 1:
             table.append((face, int(ways[0]) if is_whole else ways[0]))

@@ -3,7 +3,7 @@
 import random
 import sys
 from collections.abc import Callable
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar, cast
 
 from exactdice import limits
 from exactdice.arith.progress import progress
@@ -37,7 +37,7 @@ def source_of(rng: Source) -> random.Random:
     if rng is random:
         return _Borrowed(random.getrandbits)
     if isinstance(rng, getattr(sys.modules.get("numpy.random"), "Generator", ())):
-        return _Borrowed(lambda k: int.from_bytes(rng.bytes(k // 8 + 1)) >> 8 - k % 8)
+        return _Borrowed(lambda k: int.from_bytes(cast(Any, rng).bytes(k // 8 + 1)) >> 8 - k % 8)
     raise DiceError(
         f"rng must be a random.Random, the module random or a numpy Generator, got {brief(rng)}"
     )

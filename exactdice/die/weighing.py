@@ -132,8 +132,8 @@ def normalised(pairs: Iterable[tuple[Face, object]], rest: Face = None) -> Weigh
         size = scale.num_digits() * len(weights)
         limits.MEMORY.check(size, "putting the weights over one denominator")
         weights = {f: int(w.numerator * (scale // w.denominator)) for f, w in weights.items()}
-    common = int(gmpy2.gcd(*weights.values()))
-    return weights if common == 1 else {face: w // common for face, w in weights.items()}
+    common = gmpy2.gcd(*weights.values())
+    return weights if common == 1 else {face: int(w // common) for face, w in weights.items()}
 
 
 def check_chances(chances: Iterable[Exact], source: str = "") -> None:
@@ -150,10 +150,11 @@ def check_chances(chances: Iterable[Exact], source: str = "") -> None:
 def _rest(chances: Weights, face: Face) -> Weights:
     if face in chances:
         raise DiceError(f"{brief(face)} is to take the rest, but it has a chance of its own")
-    total = sum(alike(0, *chances.values()))
+    total: Exact = sum(alike(0, *chances.values()))
     if (1 - total).is_negative if is_sympy(total) else total > 1:
         raise DiceError(
-            f"with rest the weights are chances, but they add up to {brief(total)}, which is above 1"
+            "with rest the weights are chances, but they "
+            f"add up to {brief(total)}, which is above 1"
         )
     left = _weight(face, 1 - total)
     return {face: left} if isinstance(left, Real) or left != 0 else {}

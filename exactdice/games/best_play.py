@@ -114,7 +114,7 @@ class BestPlay(Stored):
         return CertifiedPlay(self)
 
     def best(self, at: Hashable) -> tuple[Hashable, ...]:
-        """Return every label of the best value at a choice, in the order in which they were given."""
+        """Return every label of the best value at a choice, in the order given."""
         node = node_named(self._names, at, "choice")
         return tuple(map(self._labels(node).__getitem__, self._play.decide(node)[0]))
 

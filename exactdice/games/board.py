@@ -154,7 +154,7 @@ class Board(Stored):
 
     def chances(self, node: int) -> dict[int, Exact]:
         """Return the chance of each next node, under the condition."""
-        ring, merged = self.sure.chain.ring, {}
+        ring, merged = self.sure.chain.ring, dict[Any, Any]()
         for target, weight in self.sure.chain.model.row(node):
             merged[target] = merged.get(target, 0) + weight
         total = ring.lift(sum(merged.values()))
@@ -219,14 +219,17 @@ def under_policy(
     *,
     pays: bool,
 ) -> Board:
-    """Return the board without choices and swaps. If it `pays`, ends are the first mover's payoffs."""
+    """Return the board without choices and swaps.
+
+    If it `pays`, ends are the first mover's payoffs.
+    """
 
     def end(node: int, side: int) -> Stop:
         stop: Stop = states[node]
         return stop if not pays else Stop(1 - payoff(stop) if side else payoff(stop))
 
     new, entries, origins = played(model, start, choose, end)
-    names = []
+    names: list[Any] = []
     for node, side in (divmod(origin, 2) for origin in origins):
         if model.kinds[node] == END:
             names.append(end(node, side))

@@ -65,7 +65,7 @@ class CertifiedGame(Stored):
         )
 
     def expected(self, reward: Reward | None = None) -> Real | float:
-        """Return the mean of the sum of reward(state, face) over a play; by default, of the Gains."""
+        """Return the mean sum of reward(state, face) over a play; by default, of the Gains."""
         game = self._game
         if game._formulas and game._formulas.die is not None and game._kept is None and reward:
             return Real(game.expected(reward))

@@ -224,7 +224,7 @@ class EndlessGame(Stored):
     """A game that may have endless states. `step`, `start` and `die` are those of a Game.
 
     >>> from sympy import isprime
-    >>> game = EndlessGame(lambda total, face: Stop(total + face) if isprime(total + face) else total + face)
+    >>> game = EndlessGame(lambda s, face: Stop(s + face) if isprime(s + face) else s + face)
     >>> game.duration.pmf(2), game.outcomes[7].decimal(8)
     (Fraction(2, 9), '0.09799382')
     """

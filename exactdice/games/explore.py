@@ -137,7 +137,7 @@ class Explorer:
                         target = self._moved(after, state, face)
                 except TypeError:
                     target = self._moved(after, state, face)  # which names what is unhashable
-                add(target)  # type: ignore[arg-type]
+                add(target)
             add_codes(codes)
             close(len(targets))
             if len(faces) > 1000:
@@ -156,7 +156,7 @@ class Explorer:
         mark, effects = 0, self.model.effects
         try:
             while isinstance(target, Gain | Swap):
-                key = (
+                key: Any = (
                     (mark, type(target.amount), target.amount) if isinstance(target, Gain) else mark
                 )
                 if key not in self._wrapped:
@@ -358,7 +358,10 @@ def offspring_of(offspring: Callable[[Any], Any], kinds: Iterable[Hashable]) -> 
 
 
 def _fingerprint(target: Any, depth: int = 0) -> int:
-    """Return a number that equal options share. What lies deep or behind a name is not looked at."""
+    """Return a number that equal options share.
+
+    What lies deep or behind a name is not looked at.
+    """
     if depth > 8:
         return 0
     if isinstance(target, Choice):

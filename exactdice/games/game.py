@@ -36,7 +36,7 @@ class Formulas(NamedTuple):
     """What a ready rule knows without its states."""
 
     law: Law
-    outcomes: Callable[[], Die] | None  # None leaves them to the states
+    outcomes: Callable[[], Any] | None  # None leaves them to the states
     is_symmetric: bool  # the duration is the same whatever the outcome
     die: Die | None = None  # if set, a reward sees no state, and this die is always rolled
 
@@ -103,7 +103,7 @@ class Game(Stored):
 
     @classmethod
     def read(cls, path: str | os.PathLike[str], *, start: State = None) -> Self:
-        """Return the chain in a file: a matrix with or without labels, or rows of from, to, chance."""
+        """Return the chain in a file: a matrix, labelled or not, or rows of from, to, chance."""
         return cls._on(matrices.from_file(path, start), f"Game.read({os.fspath(path)!r})")
 
     @lazy
@@ -191,14 +191,14 @@ class Game(Stored):
         return (lambda _, face: reward(None, face)) if is_blind and reward else reward
 
     def expected(self, reward: Reward | None = None) -> Rational | float:
-        """Return the mean of the sum of reward(state, face) over a play; by default, of the Gains."""
+        """Return the mean sum of reward(state, face) over a play; by default, of the Gains."""
         die = self._formulas and self._formulas.die
         is_free = die and (self._kept is None or len(self._kept) == sides(self._all_outcomes))
         if die and is_free and callable(reward):
             # Wald's identity: the mean total is the mean duration times the mean of one roll.
             limits.FACES.check(sides(die), "the mean reward")
             each = sum_of_products((_earned(reward, face), chance) for face, chance in die.items())
-            return public(sum_of_products([(self._law.mean(), each)]))  # type: ignore[no-any-return]
+            return public(sum_of_products([(self._law.mean(), each)]))
         mean: Rational = public(
             mean_total(self._board.chain, self._board.rewards(self._reward(reward)))
         )

@@ -1,5 +1,6 @@
 """A transition matrix as a board."""
 
+import itertools
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
@@ -8,7 +9,7 @@ from typing import Any, TypeAlias
 from gmpy2 import mpq
 
 from exactdice import limits
-from exactdice.arith.convert import Exact, alike, fraction, is_sympy
+from exactdice.arith.convert import Exact, alike, fraction, is_sympy, public
 from exactdice.arith.reading import amount, infinity, is_number
 from exactdice.arith.text import brief
 from exactdice.chains import END, ROLL, Chain, Entry, Model, numbers
@@ -76,8 +77,7 @@ def _from_rows(given: Any, names: list[State] | None) -> Rows:
         widths = [sparse.shape[1]] * sparse.shape[0]
         ends, columns = sparse.indptr.tolist(), sparse.indices.tolist()
         table = [
-            zip(columns[a:b], sparse.data[a:b], strict=True)
-            for a, b in zip(ends, ends[1:], strict=False)
+            zip(columns[a:b], sparse.data[a:b], strict=True) for a, b in itertools.pairwise(ends)
         ]
     else:
         listed = (
@@ -87,7 +87,8 @@ def _from_rows(given: Any, names: list[State] | None) -> Rows:
         )
         if isinstance(listed, str) or not isinstance(listed, Iterable):
             raise DiceError(
-                f"a matrix is a list of rows or {{from: {{to: chance}}}}, got {brief(given)}; Game.read reads a file"
+                f"a matrix is a list of rows or {{from: {{to: chance}}}}, "
+                f"got {brief(given)}; Game.read reads a file"
             )
         listed = list(listed)
         for place, row in enumerate(listed):
@@ -98,7 +99,8 @@ def _from_rows(given: Any, names: list[State] | None) -> Rows:
     if odd := [place for place, width in enumerate(widths) if width != size]:
         kind = "not square" if len(set(widths)) == 1 else "ragged"
         raise DiceError(
-            f"the matrix is {kind}: row {odd[0]} has {widths[odd[0]]} entries, and there are {size} rows"
+            f"the matrix is {kind}: row {odd[0]} has "
+            f"{widths[odd[0]]} entries, and there are {size} rows"
         )
     if names is not None and len(names) != size:
         raise DiceError(f"states has {len(names)} names, but the matrix has {size} rows")
@@ -121,7 +123,10 @@ def _near(value: Any) -> mpq | None:
 
 
 def _chances(row: Mapping[State, Any], place: str, from_file: bool) -> list[Exact]:
-    """Return the entries exactly. Long floats are read as short fractions if they then add up to 1."""
+    """Return the entries exactly.
+
+    Long floats are read as short fractions if they then add up to 1.
+    """
     exact, short, refusal = [], [], None
     for target, value in row.items():
         name = f"{place}: the chance of {brief(target)}"
@@ -162,7 +167,7 @@ def _board(rows: Rows, start: State, place: Callable[[State], str], *, from_file
         if key not in known:
             chances = _chances(row, place(state), from_file)
             total = sum(alike(0, *chances)) if row else 1
-            total = amount(total.cancel(), "a sum") if is_sympy(total) else total
+            total = amount(public(total), "a sum") if is_sympy(total) else total
             known[key] = (
                 chances,
                 total,
@@ -176,7 +181,8 @@ def _board(rows: Rows, start: State, place: Callable[[State], str], *, from_file
     }
     if bare := list(dict.fromkeys(t for row in rows.values() for t in row if t not in rows)):
         warn(
-            f"no row starts from {brief(bare)[1:-1]}, so the game stops there; to be sure of that, give each a move to itself"
+            f"no row starts from {brief(bare)[1:-1]}, so the game stops "
+            "there; to be sure of that, give each a move to itself"
         )
     names = [*rows, *bare]
     nodes = {state: node for node, state in enumerate(names)}
@@ -225,5 +231,6 @@ def _check_sums(
         state, total = missing[0]
         more = f", as are {len(missing) - 1:,} more rows" * (len(missing) > 1)
         warn(
-            f"{place(state)} adds up to {_shown(total)}, not 1, and is rescaled{more}; fractions such as 1/3 are exact"
+            f"{place(state)} adds up to {_shown(total)}, not 1, "
+            f"and is rescaled{more}; fractions such as 1/3 are exact"
         )

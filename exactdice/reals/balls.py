@@ -18,6 +18,7 @@ _SLOW = {
     "zeta": limits.ZETA,
     **dict.fromkeys(["euler", "erf", "erfc"], limits.SERIES),
 }
+_QUICK = ("integer", "group", "computed", "cos_pi", "pi", "root", "zeta_tail")
 
 
 def enclose(form: Form, bits: int, scale: int = 1) -> arb:
@@ -30,7 +31,12 @@ def enclose(form: Form, bits: int, scale: int = 1) -> arb:
         return [] if is_known(factor) else list(map(_stored, factor[0].inner_factors()))
 
     with precision(bits):
-        for atom, exponent in inner_first(map(_stored, form.factors()), needed):
+        order = list(inner_first(map(_stored, form.factors()), needed))
+        for atom, exponent in order:  # refuse before the quick parts have taken their time
+            is_e = atom.name == "exp" and atom.argument == ONE and exponent == 1
+            if atom.name not in _QUICK and not (is_e or is_known((atom, exponent))):
+                _check_work(atom.name, bits, limits.FUNCTION)
+        for atom, exponent in order:
             if not is_known((atom, exponent)):
                 atom.balls[exponent] = bits, _factor(atom, exponent, bits)
         if scale == 1 and (sole := form.sole_atom()) is not None:
@@ -62,8 +68,6 @@ def _sum(form: Form, scale: int = 1) -> arb:
 
 def _factor(atom: Atom, exponent: mpq, bits: int) -> arb:
     if atom.name == "exp":
-        if atom.argument != ONE or exponent != 1:
-            _check_work("exp", bits)
         return constants.exp(_sum(atom.argument) * to_ball(exponent), bits)
     base = _atom(atom, bits)
     if exponent == 1:

@@ -1,6 +1,5 @@
 """Raise the precision until a sign or a floor is certain, or say that it cannot be made so."""
 
-import math
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
@@ -122,7 +121,7 @@ def decade(form: Form) -> int:
     """Return floor(log10 |x|) for a nonzero form, or one more than that."""
     ball = abs(relative(form, 32))
     with precision(64 + abs(ball.mid().man_exp()[1]).bit_length()):
-        return int(math.floor(from_ball(ball.log_base(10).upper())))
+        return int(from_ball(ball.log_base(10).upper()) // 1)
 
 
 def nearest_float(form: Form) -> float:

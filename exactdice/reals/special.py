@@ -1,7 +1,7 @@
 """The functions erf, gamma, factorial, binomial and zeta: their poles and exact values."""
 
 import gmpy2
-from flint import fmpq, fmpz
+from flint import fmpq
 
 from exactdice import limits
 from exactdice.arith.convert import to_fmpq, to_mpq
@@ -91,6 +91,6 @@ def zeta(x: Form) -> Form:
         if -_FOLDED <= n <= 0:
             return number(to_mpq(fmpq.bernoulli(1 - n)) / (n - 1) if n else -HALF)
         if n > 0 and n % 2 == 0:
-            c = abs(fmpq.bernoulli(n)) * 2 ** (n - 1) / fmpz.fac_ui(n)
+            c = abs(fmpq.bernoulli(n)) * 2 ** (n - 1) / int(gmpy2.fac(n))
             return atomic("pi", None, n).scaled(to_mpq(c))
     return atomic("zeta", x)

@@ -190,7 +190,7 @@ class ExpansionsLaw(TailSumLaw):
         return computed(ball_tail_sum, self, slope)
 
     def ball_tail_sum(self, slope: int, bits: int) -> arb:
-        """A digit of place n counts in sf(0) to sf(n - 1), with factors that add up to n or n**2."""
+        """A digit of place n counts in sf(0) to sf(n - 1), with factors that sum to n or n**2."""
         parts = (
             DigitsLaw(p, self._base)._ball_moment(1 + slope // 2, bits) * ball_of(p, bits)
             for p in self._chances

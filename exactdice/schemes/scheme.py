@@ -172,7 +172,10 @@ class Scheme(Stored, Forgetful):
         return throws.index(int(roll)) if isinstance(throws, range) else throws[as_key(roll)]
 
     def sample(self, rng: Source = None, size: int | None = None) -> Any:
-        """Return a random outcome without bias, or a list of `size`. The default is SystemRandom."""
+        """Return a random outcome without bias, or a list of `size`.
+
+        The default is SystemRandom.
+        """
         if size is not None:
             return drawn(self.sample, rng, size)
         if self._kept is not None:

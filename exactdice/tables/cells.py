@@ -20,6 +20,7 @@ _SPELLINGS = {
         for vulgar in "¼½¾⅐⅑⅒⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
     },
 }
+_DATE = re.compile(r"(\d+[-./]\d+[-./]\d+|\d+[-. ]+\w{3}|\w{3}[- ]\d+)$")
 _FRACTION = re.compile(r"=?([-+]?)(?:([0-9]+) +)?([0-9]+) ?/ ?([0-9]+)( ?%)?")
 
 
@@ -36,10 +37,8 @@ _POINT, _COMMA = _style(".", ","), _style(",", ".")
 
 def is_number(cell: str) -> bool:
     """Tell whether the cell is a number in either style."""
-    if cell.isascii() and cell.isdigit():
-        return True
-    text = cell.translate(_SPELLINGS).strip()
-    return any(pattern.fullmatch(text) for pattern in (_POINT, _COMMA, _FRACTION))
+    text = cell if cell.isascii() else cell.translate(_SPELLINGS).strip()
+    return bool(_POINT.fullmatch(text) or _COMMA.fullmatch(text) or _FRACTION.fullmatch(text))
 
 
 def read_face(cell: str) -> int | str:
@@ -69,8 +68,7 @@ def read_numbers(
     is_point_decimal = separator not in ";\t"
     known: dict[str, tuple[mpq | None, mpq | None]] = {}
     for line, cell in cells:
-        if cell not in known:
-            known[cell] = _readings(line, cell, is_point_decimal)
+        known[cell] = known.get(cell) or _readings(line, cell, is_point_decimal)
     points, commas = ([known[cell][style] for _, cell in cells] for style in (0, 1))
     columns = [[x for x in column if x is not None] for column in (points, commas)]
     complete = [column for column in columns if len(column) == len(cells)]
@@ -78,20 +76,16 @@ def read_numbers(
         complete = [c for c in complete if all(x.denominator == 1 for x in c)] or complete
     if are_chances and complete:
         complete = [min(complete, key=sum)]
-    if len(complete) == 2:
-        first, second = (sum(column) for column in complete)
-        is_settled = all(a * second == b * first for a, b in zip(*complete, strict=True))
-    else:
-        is_settled = bool(complete)
-    if not is_settled:
-        for line, cell in cells:
-            if None not in known[cell] and len(set(known[cell])) == 2:
-                raise DiceError(
-                    f"line {line}: {brief(cell)} may have a decimal sign or a thousands separator; "
-                    "write it without the separator, or with one more decimal place"
-                )
+    sums, pairs = list(map(sum, complete)), zip(*complete, strict=True)
+    is_settled = complete and all(pair[0] * sums[-1] == pair[-1] * sums[0] for pair in pairs)
+    for line, cell in () if is_settled else cells:
+        if None not in known[cell] and len(set(known[cell])) == 2:
+            raise DiceError(
+                f"line {line}: {brief(cell)} may have a decimal sign or a thousands separator; "
+                "write it without the separator, or with one more decimal place"
+            )
     mixed = [b if a is None else a for a, b in zip(points, commas, strict=True)]
-    weights = complete[0] if complete else mixed
+    weights: list[mpq] = complete[0] if complete else mixed
     if any("%" in cell for _, cell in cells):  # beside 50%, 0.5 and 1/2 are plain, and 50 is not
         for (line, cell), weight in zip(cells, weights, strict=True):
             if "%" not in cell and (weight > 1 or (weight == 1 and not are_chances)):
@@ -101,31 +95,22 @@ def read_numbers(
 
 def _readings(line: int, cell: str, is_point_decimal: bool) -> tuple[mpq | None, mpq | None]:
     text, name = cell.translate(_SPELLINGS).strip(), f"line {line}: the weight"
-    readings: list[mpq | None] = []
+    readings: list[mpq | None] = [None, None]
     if match := _FRACTION.fullmatch(text):
         sign, units, top, bottom, percent = match.groups("")
         value = rational(sign + (units or "0"), name) + rational(f"{sign}{top}/{bottom}", name)
         readings = [value / (100 if percent else 1)] * 2
-    else:
-        for style in (_POINT, _COMMA):
-            if match := style.fullmatch(text):
-                sign, units, places, exponent, percent = match.groups("")
-                units = re.sub("[^0-9]", "", units)
-                readings.append(rational(f"{sign}0{units}.{places}0{exponent}{percent}", name))
-            else:
-                readings.append(None)
+    for k, style in enumerate((_POINT, _COMMA)):
+        if match := style.fullmatch(text):
+            sign, units, places, exponent, percent = match.groups("")
+            units = re.sub("[^0-9]", "", units)
+            readings[k] = rational(f"{sign}0{units}.{places}0{exponent}{percent}", name)
     point, comma = readings
     if not cell:
         raise DiceError(f"line {line}: the row has no weight")
     if point is None and comma is None:
-        raise DiceError(
-            f"{name} {brief(cell)} is not a number such as 3, 1/6, 0.25 or 25%"
-            + ("; a spreadsheet may have turned a fraction into a date" * _is_like_date(text))
-        )
+        hint = "; a spreadsheet may have turned a fraction into a date" * bool(_DATE.match(text))
+        raise DiceError(f"{name} {brief(cell)} is not a number such as 3, 1/6, 0.25 or 25%{hint}")
     if any(value is not None and value < 0 for value in readings):
         raise DiceError(f"{name} cannot be negative, got {brief(cell)}")
     return point, None if is_point_decimal and "." in text and point is not None else comma
-
-
-def _is_like_date(text: str) -> bool:
-    return bool(re.fullmatch(r"\d+[-./]\d+[-./]\d+|\d+[-. ]+\w{3}|\w{3}[- ]\d+", text))

@@ -57,7 +57,7 @@ def _is_full(row: Row) -> bool:
 
 
 def _table(rows: list[Row]) -> tuple[list[Row], list[Row]]:
-    """Return the rows without titles, notes and empty margins, and the skipped ones with numbers."""
+    """Return the rows without titles, notes and empty margins, and skipped ones with numbers."""
     if not (full := [k for k, row in enumerate(rows) if _is_full(row)]):
         raise DiceError("the matrix is empty: expected rows of chances, such as 0.9,0.1")
     width = max(len(rows[k].filled) for k in full)

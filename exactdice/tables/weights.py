@@ -22,7 +22,7 @@ _WEIGHTS = (  # of two such columns the earlier is taken, since shares are often
     "probability|probabilities|prob|chance|rate|wahrscheinlichkeit",
     "percent|percentage|prozent|share|%",
 )
-_COUNTS, _CHANCES = 1, 2
+_COUNTS, _CHANCES, _ANY = 1, 2, "|".join(_WEIGHTS)
 _DAMAGED = re.compile(r"(?i)[0-9]|^#.|^(n/?a|nan|inf(inity)?|null|none|[-?]+)$")
 _SPACED = r"^.*?\S(?=\s+(?:[0-9]+ (?=[0-9]+/))?\S+(?:\s?%)?$)|\S.*"  # a face, and the last number
 _PICK = "pick the columns with face= and weight= (--face-column, --weight-column)"
@@ -52,8 +52,9 @@ def read_weights(
         if is_percent := bool(re.search("(?i)%|percent|prozent", title)) and not has_signs:
             numbers = [x / 100 for x in numbers]
         table = _table(entries, places, numbers)
+        doubts += _doubts(header, entries, table, bool(picks))
     doubts += [(row, "is skipped") for row in rows if row.line < header.line and row.is_data]
-    for row, doubt in [*doubts, *_doubts(header, entries, table, bool(picks))][:5]:
+    for row, doubt in doubts[:5]:
         warn(f"{os.fspath(path)}: line {row.line}: the row {brief(row.filled)} {doubt}")
     return table, has_signs or is_percent or _rank(title) == _CHANCES
 
@@ -73,9 +74,7 @@ def _header(rows: list[Row], picks: Sequence[Column | None]) -> Row:
         if row := next((r for r in rows if names <= {c.casefold() for c in r.cells}), None):
             return row
         tops = [row.filled for row in rows if len(row.filled) > 1][:1]
-        raise DiceError(
-            f"no row has the headers {brief(sorted(names))}; the first is {brief(tops)}"
-        )
+        raise DiceError(f"no row has the headers {sorted(names)}; the first is {brief(tops)}")
     unnamed, is_above_data = None, True
     for row in rows:
         is_above_data &= not row.is_data
@@ -125,13 +124,12 @@ def _columns(
             f"line {row.line}: {'more than one' if weights else 'no'} cell may be the weight in "
             f"{brief(row.filled)}; put a number that has a comma in quotes, or {_PICK}"
         )
-    if picked and weights[0] in picked:
+    if weights[0] in picked:
         raise DiceError(f"column {weights[0] + 1} cannot hold both the face and the weight")
     rest = [c for c in range(width) if c != weights[0]]
     others = [c for c in used if c in rest and c not in ranks] or [c for c in used if c in rest]
-    named = [c for c in named if c in rest] or [
-        c for c in others if _is_named(header.cell(c), _FACE)
-    ]
+    likely = [c for c in others if _is_named(header.cell(c), _FACE)]
+    named = [c for c in named if c in rest] or likely
     if not picked and len(named or [c for c in others if c < weights[0]]) > 1:
         raise DiceError(f"line {data[0].line}: several columns may hold the faces; {_PICK}")
     return picked or (named or others or rest)[:1], weights[0]
@@ -141,9 +139,8 @@ def _entries(
     body: list[Row], data: list[Row], header: Row, face: int, weight: int
 ) -> tuple[list[Row], list[tuple[Row, str]]]:
     """Return the rows of the die, and the skipped rows that might be data."""
-    longest = max(len(row.cell(face)) for row in data)
+    entries, doubts, longest = [], [], max(len(row.cell(face)) for row in data)
     spacing = max(1, (data[-1].line - data[0].line) // max(1, len(data) - 1))
-    entries, doubts = [], []
     for row in body:
         label, number = row.cell(face), row.cell(weight)
         is_near = data[0].line - spacing <= row.line <= data[-1].line + spacing
@@ -153,8 +150,7 @@ def _entries(
             doubts += [(row, "is skipped as a comment")] * is_number(number)
         elif (
             (header.line or data[0].line) < row.line < data[-1].line
-            or (row.is_data or is_number(number))
-            or (is_number(label) and row.line > data[0].line)
+            or (row.is_data or is_number(number) or (is_number(label) and row.line > data[0].line))
             or (is_near and (number or is_word or 0 < len(label) <= longest + 1))
         ):
             entries.append(row)
@@ -177,9 +173,8 @@ def _table(entries: list[Row], places: list[int], weights: list[mpq]) -> dict[Ha
         parts = tuple(read_face(row.cell(place)) for place in places)
         if "" in parts:
             raise DiceError(f"line {row.line}: {brief(row.filled)} has no face")
-        if (
-            first := lines.setdefault(face := parts if parts[1:] else parts[0], row.line)
-        ) < row.line:
+        face = parts if parts[1:] else parts[0]
+        if (first := lines.setdefault(face, row.line)) < row.line:
             raise DiceError(f"line {row.line}: the face {brief(face)} is on line {first} too")
     if not any(weights):
         raise DiceError("every weight is 0")
@@ -192,9 +187,10 @@ def _doubts(
     """Return the rows that may not be what they were taken for."""
     (first, top), *others = pairs = list(table.items())
     doubts, total, count = [], sum(table.values()), sum(map(bool, table.values()))
-    are_numbers = all(is_number(str(face)) for face in table)
-    is_known = any(_is_named(c, _FACE_LIKE) or _rank(c) is not None for c in header.cells)
-    if header.line and not (is_known or is_picked or (are_numbers and others)):
+    is_sure = is_picked or any(_is_named(c, f"{_FACE_LIKE}|{_ANY}") for c in header.cells)
+    if header.line and not (is_sure or others) and type(first) is int:
+        raise DiceError(f"line {header.line}: this may be a header, or faces in a row; {_PICK}")
+    if header.line and not (is_sure or any(is_number(str(face)) for face in table)):
         doubts.append((header, f"is skipped as the header; if it is one, {_PICK}"))
     is_year = 1900 <= top < 2100 and not any(top < 9 * w < 81 * top for _, w in others)
     if not header.line and (is_year or re.fullmatch(rf"(?i)({_FACE_LIKE})s?", str(first))):
@@ -202,7 +198,7 @@ def _doubts(
     for row, (face, weight) in zip(entries, pairs, strict=False):
         if 2 * weight == total not in (1, 100) and count > 3 and not is_number(str(face)):
             doubts.append((row, "is read as a face, but is the sum of the others; is it a total?"))
-    if len(table) == 2 and not (is_known or is_picked) and not all(type(x) is int for x in table):
-        if all(adds_up(row.filled, ",") for row in entries):
-            doubts.append((entries[0], "looks like a row of a matrix; Game.read reads those"))
+    is_square = len(table) == 2 and not is_sure and not all(type(x) is int for x in table)
+    if is_square and all(adds_up(row.filled, ",") for row in entries):
+        doubts.append((entries[0], "looks like a row of a matrix; Game.read reads those"))
     return doubts

@@ -70,7 +70,7 @@ class _RollsToTotal(ReadyLaw):
 
     def _work(self, n: int) -> tuple[int, int]:
         """Return the coefficients that count, and the steps that they take."""
-        count = min(int(math.ceil(self._goal)) - n * self._least, n * self._faces[-1][0] + 1)
+        count = min(int(-(-self._goal // 1)) - n * self._least, n * self._faces[-1][0] + 1)
         digits = limits.digits_in_power(total_weight(self._die), n)
         return count, limits.steps(count * len(self._faces), digits) + digits
 
@@ -178,7 +178,7 @@ def _walk(
     unit = _unit(die) if start > wall else -_unit(die)
     law = WalkLaw(
         {int(face / unit): w for face, w in table.items()},
-        int(math.ceil((start - wall) / unit)),
+        int(-((wall - start) // unit)),
         kept,
     )
     return Walk(law, name, (start, wall, die), unit)

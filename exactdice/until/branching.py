@@ -83,7 +83,7 @@ def _chances(die: Die) -> Iterable[tuple[Any, mpq]]:
 
 @stored_as("branching law")
 class BranchingLaw(TailSumLaw):
-    """cdf(n) is the start's generating function at f(f(...f(0))), with n times the offspring's f."""
+    """cdf(n) is the start's pgf at f(f(...f(0))), with the offspring's f n times."""
 
     def __init__(self, broods: Sequence[Brood], start: Brood) -> None:
         self._broods, self._start, self._process = broods, start, Extinction(broods)
@@ -157,7 +157,7 @@ class BranchingLaw(TailSumLaw):
         limits.TERMS.check(n * (1 + sum(map(len, broods)) // 8 + bits // 512), _SUBJECT)
         with self._lock:
             gone: list[Any] = [arb(0) if bits else mpq(0)] * len(self._broods)
-            gone, cdfs = self._followed.pop(bits, None) or (gone, [generating(broods[-1], gone)])
+            gone, cdfs = self._followed.pop(bits, (gone, [generating(broods[-1], gone)]))
             for k in progress(range(len(cdfs), n + 1), "breeding", n):
                 if not bits:
                     self._check_length(gone, n - k + 1, len(cdfs))
@@ -217,7 +217,10 @@ class BranchingLaw(TailSumLaw):
         return computed(ball_tail_sum, self, slope)
 
     def ball_tail_sum(self, slope: int, bits: int) -> arb:
-        """Add the terms. With the means M and v = 1 + M v, survival falls by 1 - 1/max(v) or faster."""
+        """Add the terms.
+
+        With the means M and v = 1 + M v, survival falls by 1 - 1/max(v) or faster.
+        """
         kinds = range(len(self._broods))
         v = to_ball(
             max(row[0] for row in self._process.solved(kinds, [[mpq(1)] for _ in kinds]) or ())

@@ -77,7 +77,12 @@ class CollectLaw(Law):
         limits.ORDER.check(order, "the recurrence")
         bottom = math.prod(fmpz_poly([1, s - self._total]) ** count for s, count in counts.items())
         head = fmpz_poly([int(self.sf(n) * mpz(self._total) ** n) for n in range(order)])
-        return Recurrence(head.mul_low(bottom, order).coeffs(), bottom.coeffs(), 1, self._total)
+        return Recurrence(
+            head.mul_low(fmpz_poly(bottom), order).coeffs(),
+            fmpz_poly(bottom).coeffs(),
+            1,
+            self._total,
+        )
 
     def last(self) -> int | None:
         return self._times if self._sides == 1 else None

@@ -7,7 +7,7 @@ have the chance m! times the coefficient of x**m in the product of t(p x) over t
 import math
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import gmpy2
 from flint import arb, arb_poly, fmpq, fmpq_poly, fmpz
@@ -157,7 +157,7 @@ class RepeatLaw(TailSumLaw):
                 times,
             )
             self._tables[0] = length, product
-        return product
+        return cast(fmpq_poly, product)
 
     def _balls(self, length: int, bits: int) -> arb_poly:
         """Return the product in balls. All its terms are positive, so nothing cancels."""
@@ -168,7 +168,7 @@ class RepeatLaw(TailSumLaw):
             with precision(bits):
                 product = self._ball_product(length, 1 + bits // 512)
             self._tables[bits] = length, product
-        return product
+        return cast(arb_poly, product)
 
     def _ball_product(self, length: int, cost: int) -> arb_poly:
         def times(left: arb_poly, right: arb_poly) -> arb_poly:
@@ -181,13 +181,13 @@ class RepeatLaw(TailSumLaw):
                 return power(times, arb_poly(factor), count)
             # J. C. P. Miller's recurrence for a power. With so many faces no term is negative.
             limits.TERMS.check(length * len(factor) * cost, _SUBJECT, _FEWER)
-            terms = [arb(1)]
+            terms: list[Any] = [arb(1)]
             for m in progress(range(1, length), "multiplying", length):
                 steps = range(1, min(len(factor), m + 1))
                 terms.append(sum((count * j + j - m) * factor[j] * terms[m - j] for j in steps) / m)
             return arb_poly(terms)
 
-        return self._product(class_power, times)
+        return cast(arb_poly, self._product(class_power, times))
 
     def sf(self, n: int) -> mpq:
         if n >= self._last or n < self._times:
@@ -199,7 +199,7 @@ class RepeatLaw(TailSumLaw):
         product, total = self._exact(self._last), mpz(self._total)
         tops = enumerate(product.numer().coeffs())
         maps = ((mpz(m + 1), (slope * m + 1) * total * int(top), total) for m, top in tops)
-        _, top, bottom = balanced(compose, maps, (1, 0, 1))
+        _, top, bottom = balanced(compose, maps, (fmpz(1), fmpz(0), fmpz(1)))
         return mpq(top, bottom * int(product.denom()))
 
     @stored_as("ball of a repeat's tail")
@@ -234,5 +234,5 @@ class RepeatLaw(TailSumLaw):
         others = self._exact(self._last) // fmpq_poly(self._factor(weight, k, fmpq(1)))
         tops = enumerate(others.numer().coeffs())
         maps = ((fmpz(m + k), top * total, fmpz(total)) for m, top in tops)
-        _, top, bottom = balanced(compose, maps, (1, 0, 1))
+        _, top, bottom = balanced(compose, maps, (fmpz(1), fmpz(0), fmpz(1)))
         return mpq(int(top) * weight**k, math.prod([int(bottom), int(others.denom()), total**k]))

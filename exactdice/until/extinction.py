@@ -52,7 +52,7 @@ class Extinction:
     def _classes(self) -> tuple[dict[int, int], bool]:
         """The kinds whose chance is 0 or 1, and whether some part of the latter is critical."""
         mortal: set[int] = set()
-        known, is_critical = {}, False
+        known, is_critical = dict[Any, Any](), False
         for part in self.parts:
             while fresh := [
                 i
@@ -224,7 +224,7 @@ def _newton_step(slopes: list[dict[int, arb]], right: list[arb], by_floats: bool
     from scipy.sparse.linalg import splu
 
     rows, columns, values = zip(
-        *((i, j, float(x)) for i, row in enumerate(slopes) for j, x in [*row.items(), (i, 0)]),
+        *((i, j, float(x)) for i, row in enumerate(slopes) for j, x in ({i: 0} | row).items()),
         strict=True,
     )
     scale = arb((1, max(map(magnitude, right))))

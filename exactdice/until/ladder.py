@@ -19,6 +19,7 @@ from exactdice import limits
 from exactdice.arith.convert import Exact
 from exactdice.arith.lazy import lazy
 from exactdice.arith.precision import precision
+from exactdice.arith.roots import complex_roots
 from exactdice.arith.sums import balanced, power
 from exactdice.reals import Real, plainest, root_within, value_at
 
@@ -43,7 +44,7 @@ class Algebraic:
         return Algebraic(self.value * getattr(other, "value", other), self.modulus)
 
     def __sub__(self, other: Any) -> "Algebraic":
-        return self + other * -1
+        return self.__add__(other * -1)
 
     def __truediv__(self, other: "Algebraic") -> "Algebraic":
         return self * other.value.xgcd(self.modulus)[1]
@@ -114,7 +115,7 @@ class Ladder:
         """Return the roots inside the circle, and those outside."""
         while True:
             with precision(bits):
-                roots = [root for root, count in factor.complex_roots() for _ in range(count)]
+                roots = [root for root, count in complex_roots(factor) for _ in range(count)]
                 sides = [r for r in roots if abs(r) < 1], [r for r in roots if abs(r) > 1]
             if sum(map(len, sides)) == len(roots):
                 return sides
@@ -151,7 +152,8 @@ class Ladder:
 
         Scale the roots to algebraic integers. For each set S of as many roots, let e(S) be their
         polynomial's coefficients and t(S) a mix of those. M = the product of x - t(S), and the sum
-        of e(S) M / (x - t(S)), are whole. If t tells the inner set apart, e is their quotient by M'.
+        of e(S) M / (x - t(S)), are whole. If t tells the inner set apart, e is their quotient by
+        M'.
         """
         lead = mixed.leading_coefficient()
         for attempt in itertools.count():
@@ -181,7 +183,7 @@ class Ladder:
         ], root
 
     def _terms(self, bits: int, *, with_moments: bool) -> list[Polynomial]:
-        """Return, by overshoot, the chances; and the sums of T and of T(T - 1)/2 over those plays."""
+        """Return, by overshoot, the chances, and the sums of T and T(T - 1)/2 over the plays."""
         if (bits, with_moments) not in self._known:
             if bits or self._field is None:
                 limits.STEPS.check(
@@ -222,7 +224,7 @@ class Ladder:
         return sums[order] if order < 2 else sums[2] * 2 + sums[1] - sums[1] * sums[1]
 
     def exact(self, order: int, kept: Sequence[int], among: Sequence[int] | None) -> Exact:
-        """Return the chance, mean or variance of some overshoots, given others; None if too hard."""
+        """Return the chance, mean or variance of some overshoots, given others, if in reach."""
         if self._field is None:
             return None
         return plainest(value_at(self._moment(order, kept, among, 0).value, self._field[1]))

@@ -50,7 +50,7 @@ class SumOverRoots(sympy.Expr):  # type: ignore[misc]
         if not (n.is_Integer and n >= 0):
             return self
         f, g = (fmpq_poly([to_fmpq(c) for c in part]) for part in self.args[:2])
-        size = limits.digits_in_power(f.denom(), n)
+        size = limits.digits_in_power(int(f.denom()), n)
         limits.POLYNOMIAL.check(size, "the closed form", limits.USE_CERTIFIED)
         return to_sympy(to_mpq((power_of_x(int(n), f) * g % f)[f.degree() - 1]))
 

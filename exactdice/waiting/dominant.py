@@ -1,10 +1,13 @@
 """The leading term of a sequence of chances, from its isolated dominant root."""
 
+from typing import Any
+
 from flint import arb, fmpq_poly, fmpz_poly
 
 from exactdice import limits
 from exactdice.arith.precision import precision
 from exactdice.arith.recurrence import Recurrence
+from exactdice.arith.roots import complex_roots
 from exactdice.errors import DiceError, UndecidedError
 from exactdice.reals import Real, computed, root_within, value_at
 from exactdice.storing import stored_as
@@ -45,7 +48,7 @@ def _dominant_factor(sequence: Recurrence) -> fmpz_poly:
     factors = fmpz_poly(list(sequence.bottom)).factor()[1]
     for bits in _PRECISIONS:
         with precision(bits):
-            roots = [(abs(root), f, power) for f, power in factors for root, _ in f.complex_roots()]
+            roots = [(abs(root), f, power) for f, power in factors for root, _ in complex_roots(f)]
             (size, factor, power), *others = sorted(roots, key=lambda entry: entry[0].mid())
             if all(size < other for other, _, _ in others):
                 if power > 1:
@@ -59,13 +62,13 @@ def smallest_root(factor: Coefficients, bits: int) -> arb:
     """Return the smallest root, which is real because it has no equal in size."""
     while True:
         with precision(bits):
-            roots = sorted((r for r, _ in fmpz_poly(list(factor)).complex_roots()), key=_size)
+            roots = sorted((r for r, _ in complex_roots(fmpz_poly(list(factor)))), key=_size)
             if all(abs(roots[0]) < abs(r) for r in roots[1:]):
                 return roots[0].real
         bits *= 2
 
 
-def _size(root: arb) -> arb:
+def _size(root: Any) -> arb:
     return abs(root).mid()
 
 

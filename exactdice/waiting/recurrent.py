@@ -45,7 +45,7 @@ class RecurrentLaw(Law):
 
     def real_sf(self, n: int) -> Real:
         never, decaying = self._split
-        return real_term(decaying, n) + never
+        return Real(real_term(decaying, n) + never)
 
     def real_pmf(self, n: int) -> Real:
         return real_term(self._drops, n)

@@ -228,7 +228,8 @@ def float_mean(name, size):
                     columns.append(numbers[after])
                     values.append(weight)
         moves = csc_array((values, (rows, columns)), (len(states),) * 2) / sum(weights.values())
-        return f"{spsolve(eye_array(len(states), format='csc') - moves, numpy.ones(len(states)))[0]:.4f}"
+        means = spsolve(eye_array(len(states), format="csc") - moves, numpy.ones(len(states)))
+        return f"{means[0]:.4f}"
 
     return work
 

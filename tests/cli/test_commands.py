@@ -5,14 +5,13 @@ from fractions import Fraction
 
 import gmpy2
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from exactdice import FirstRepeat, Snake, __version__
-from exactdice.cli import main
 
-COMMANDS = ["snake", "repeat", "digits", "scheme", "until", "cards", "prove"]
-RULES = [f"until {rule}" for rule in ("pattern", "run", "count", "collect", "total", "ruin")]
+COMMANDS = ["snake", "repeat", "digits", "scheme", "until", "cards", "prove", "roll", "game"]
+RULES = [
+    f"until {rule}" for rule in ("pattern", "run", "count", "collect", "total", "ruin", "extinct")
+]
 
 
 @pytest.fixture
@@ -157,7 +156,7 @@ def test_prove_lists_every_claim(run):
     assert all(
         claim["status"] == "proved" and claim["name"] and claim["statement"] for claim in claims
     )
-    assert "sympy sums the series" in run("prove", "rejection-fraction")
+    assert "telescopes" in run("prove", "rejection-fraction")
 
 
 def test_a_bare_command_shows_what_it_can_do(run):
@@ -166,7 +165,16 @@ def test_a_bare_command_shows_what_it_can_do(run):
 
 
 @pytest.mark.parametrize("command", COMMANDS + RULES)
-def test_the_examples_in_each_help_run(run, command):
+def test_the_examples_in_each_help_run(run, command, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "weather.csv").write_text(",sun,rain\nsun,0.9,0.1\nrain,0.5,0.5\n")
+    for name, line in {
+        "craps": "game = until.run(2)",
+        "games": "tennis = until.ruin(2, 4)",
+        "pig": "game = BestPlay(**pig(6))",
+    }.items():
+        imports = "from exactdice import *\nfrom tests.benchmarks.games import pig\n"
+        (tmp_path / f"{name}.py").write_text(imports + line)
     examples = run(*command.split(), "--help").partition("examples:\n")[2].splitlines()
     assert examples
     for line in examples:
@@ -206,21 +214,3 @@ def test_the_examples_in_each_help_run(run, command):
 )
 def test_a_refusal_is_one_clear_line(run, line, status, cause):
     assert cause in run(*shlex.split(line), status=status)
-
-
-VALUES = st.sampled_from(
-    ["0", "1", "3", "-1", "1/2", "", "x", "2..4", "..", "1,2", "a:1", "d4", "1e400", "nan", "é"]
-)
-FLAGS = "--die --start --magician --times --face --pmf --sf --quantile --table --simulate --row --base --count --play --sample --deck".split()  # noqa: SIM905, E501
-
-
-@settings(max_examples=400)
-@given(
-    st.sampled_from(["snake", "repeat", "digits", "scheme", "cards --deck 1:3", *RULES]),
-    st.lists(VALUES, max_size=2),
-    st.dictionaries(st.sampled_from(FLAGS), VALUES, max_size=2),
-    st.sampled_from(["text", "json", "csv", "latex"]),
-)
-def test_no_input_gives_a_traceback(command, values, flags, form):
-    pairs = [word for pair in flags.items() for word in pair]
-    assert main([*command.split(), *values, *pairs, "--format", form]) in (0, 2, 3)

@@ -2,7 +2,7 @@ from fractions import Fraction
 
 import pytest
 
-from exactdice import DiceError, Die, LimitError, limits
+from exactdice import DiceError, DiceWarning, Die, LimitError, limits, until
 
 DIE = Die({1: 2, 2: 1, "König": 5})
 CLEAN = "face,weight\n1,2\n2,1\nKönig,5\n"
@@ -44,7 +44,6 @@ def test_encodings_and_line_ends(read, encoding, ending):
         "1.0,2.0\n2.00,1.0\nKönig,5.0\n",
         "My die, as weighed in 2020\n\n" + CLEAN,
         "Loaded die,\n,\n" + CLEAN + ",\n,\n",
-        "Throws,800\n" + CLEAN,
         "# a comment\n1,2\n\n2,1\n# another\nKönig,5\n",
         CLEAN + "Total,8\n",
         "```csv\n" + CLEAN + "```\n",
@@ -124,3 +123,53 @@ def test_files_that_cannot_be_read(read, tmp_path):
 @pytest.mark.parametrize("separator", [" ", ","])
 def test_a_long_weight_is_read_whole(read, separator):
     assert read(f"H{separator}1\nT{separator}{10**1200}\n") == Die({"H": 1, "T": 10**1200})
+
+
+@pytest.mark.parametrize(
+    ("content", "faces"),
+    [
+        ("id,face,Rate\n1,Hide,0.8\n2,Gem,0.2", {"Hide": 4, "Gem": 1}),
+        ("n,face\n10,1\n20,2", {1: 1, 2: 2}),
+        ("face,cumulative count,probability\n1,1,0.25\n2,4,0.75", {1: 1, 2: 3}),
+        ('" ",18\ne,10', {" ": 18, "e": 10}),
+    ],
+)
+def test_the_header_picks_the_columns(read, content, faces):
+    assert read(content) == Die(faces)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("face,count\n1,10\n2,20\n3,30\nAll,60", "line 5.*(sum|total)"),
+        ("face,count\n1,10\n2,20\n3,30\nThe lot,60", "line 5.*sum"),
+        ("Heads,three\nTails,2\nEdge,1", "line 1"),
+        ("colour,2024\nred,5\nblue,3", "line 1.*header"),
+        ("0.9,0.1\n0.5,0.5", "matrix"),
+        ("Throws,800\n" + CLEAN, "line 1.*skipped"),
+        ("item,probability\nGem,1/400\nHide,1/100", "1/80"),
+    ],
+)
+def test_a_doubtful_row_is_reported(read, content, message):
+    with pytest.warns(DiceWarning, match=message):
+        read(content)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("face,weight\nsun,5\ncloud,3\nstorm,", "line 4"),
+        ("H,T\n10,20", "line 1"),
+        ('face,weight\na,5\n"b,3\nc,2', "line 3.*quote"),
+    ],
+)
+def test_no_row_is_lost(read, content, message):
+    with pytest.raises(DiceError, match=message):
+        read(content)
+
+
+def test_columns_and_the_rest_can_be_named(tmp_path):
+    (path := tmp_path / "loot.csv").write_text("tier,item,probability\n1,Gem,1/400\n2,Hide,1/100")
+    loot = Die.read(path, face="item", rest="nothing")
+    assert until.pattern(["Gem"], die=loot).duration.mean == 400
+    assert Die.read(path, face=["tier", 2], weight=1 + 2, rest=0)[2, "Hide"] == Fraction(1, 100)

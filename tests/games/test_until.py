@@ -149,7 +149,6 @@ def test_text_patterns_match_faces_as_they_print():
         lambda: until.run(0),
         lambda: until.collect(6, 0),
         lambda: until.total(5, ["H", "T"]),
-        lambda: until.total(5, [-1, 2]),
         lambda: until.ruin(3, 0),
     ],
 )

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from exactdice import limits
 from exactdice.arith.convert import Exact
@@ -32,7 +32,7 @@ def certificate(play: Play) -> Certificate:
     play.prepare(everywhere=True)
     model, owners, gains, signs, bases, amounts = play.arena
     limits.ROWS.check(model.graph.size // play.sides, "the proof of best play")
-    pairs, duel, rows = [(-1, 1)], Duel(), []
+    pairs, duel, rows = [(-1, 1)], Duel(), list[Any]()
     places = {pairs[0]: 0}
     origins = [(0, 0)]
     shares = math.lcm(*((e.gain * play.scale).denominator for _, _, e in play.start))
@@ -74,7 +74,8 @@ def certificate(play: Play) -> Certificate:
         duel.owners,
         origins,
         policy,
-        *tops,
+        tops[0],
+        tops[1],
         drifts.bottom * values.bottom,
         play.scale * shares,
-    )  # type: ignore[call-arg]
+    )

@@ -9,6 +9,7 @@ for one that earns it. The minimiser replies fully before the maximiser moves (H
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 from gmpy2 import mpq
 
@@ -97,7 +98,7 @@ def _leave_stalls(duel: Duel) -> None:
 def iterated(duel: Duel, allowed: list[list[int]]) -> tuple[Vector, Vector]:
     """Return the drift and the sum under the best policy among the allowed moves."""
     choosers = [i for i, owner in enumerate(duel.owners) if owner and allowed[i]]
-    count, seen = 2, set()
+    count, seen = 2, set[Any]()
     for _ in progress(iter(int, 1), "improving the policy"):
         if (policy := tuple(duel.policy)) in seen:  # the last term is not enough to tell them apart
             count += 1

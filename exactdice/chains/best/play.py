@@ -256,7 +256,7 @@ class Play:
         return len(moves) == 1 or len(set(map(self._kind, moves))) == 1
 
     def prepare(self, *, everywhere: bool) -> None:
-        """Work out at once the choices that floats left open: all, or those that the start meets."""
+        """Work out the choices that floats left open: all, or those that the start meets."""
         self._asked("_prepare", everywhere)
 
     def _prepare(self, everywhere: bool) -> None:

@@ -98,7 +98,10 @@ class _Batch:
         return False
 
     def _evaluate(self, x: Array, rolls: Array, options: Array, policy: Array) -> None:
-        """Put the policy's values in x. Its choices are passed through, so only rolls are unknown."""
+        """Put the policy's values in x.
+
+        Its choices are passed through, so only rolls are unknown.
+        """
         after, signs, gains = (
             np.arange(self.size + 1),
             np.ones(self.size + 1),
@@ -204,7 +207,9 @@ class Pruning:
         ends = np.append(np.flatnonzero(np.diff(depths[order])) + 1, len(order))
         cuts = [0]
         while cuts[-1] < len(order):
-            cuts.append(int(ends[min(np.searchsorted(ends, cuts[-1] + _BATCH), len(ends) - 1)]))
+            cuts.append(
+                int(ends[min(int(np.searchsorted(ends, cuts[-1] + _BATCH)), len(ends) - 1)])
+            )
         with np.errstate(all="ignore"):
             for k in progress(range(len(cuts) - 1), "weighing the options", len(cuts) - 1):
                 self._weigh(order[cuts[k] : cuts[k + 1]])
@@ -296,7 +301,7 @@ class Pruning:
         return nodes
 
     def cone(self, wanted: Collection[int]) -> Contest:
-        """Return what the wanted nodes lead to by live moves, with forced choices passed through."""
+        """Return what the wanted nodes lead to by live moves, passing through forced choices."""
         arena, size = self._arena, len(self.values)
         live = flat(np.flatnonzero(self.is_live))
         begin = arrays.starts(self.is_live)[self._first]

@@ -134,7 +134,10 @@ class Settlement:
         return [part[place] for place in needed], *factored.solve(right, needed, forward=False)
 
     def _general(self, part: list[int]) -> tuple[list[int], list[Element], Element]:
-        """Solve any part. If it has swaps, each node stands once more, as the other player sees it."""
+        """Solve any part.
+
+        If it has swaps, each node stands once more, as the other player sees it.
+        """
         graph, weights, gains, _, _, owners, *_ = self._contest
         self._may_go_on = True
         places = {node: place for place, node in enumerate(part)}
@@ -221,7 +224,7 @@ class Settlement:
                 self.policy[node] = self.best[node][place]
 
     def _find_undefined(self) -> None:
-        """Note where the policy may gain and lose for ever with no drift, so the sum has no limit."""
+        """Note where the policy may gain and lose for ever with no drift, and so has no sum."""
         contest, first, targets = self._contest, numbers([0]), numbers()
         for node in range(contest.graph.size):
             targets.extend(self._followed(node))

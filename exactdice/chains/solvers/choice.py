@@ -47,7 +47,10 @@ class Part:
         return answer
 
     def solve(self, right: Sequence[Element], wanted: Sequence[int], *, forward: bool) -> Answer:
-        """Return the wanted entries. For a few from long numbers, rows of the inverse are quicker."""
+        """Return the wanted entries.
+
+        For a few from long numbers, rows of the inverse are quicker.
+        """
         ring, size = self._system.ring, self._system.size
         if (
             not 0 < len(wanted) <= _FEW < size

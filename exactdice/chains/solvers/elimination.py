@@ -6,7 +6,7 @@ is left. The row operations are kept, so that each further solution only repeats
 
 from collections.abc import Container, Iterator, Sequence
 from heapq import heapify, heappop, heappush
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from flint import fmpz_mat
 
@@ -164,7 +164,8 @@ class Elimination:
     def _solve_core(self, x: list[Value], matrix: fmpz_mat) -> None:
         if self._core:
             right, scale = INTEGERS.common([x[node] for node in self._core])
-            tops, bottom = matrix.solve(fmpz_mat([[int(top)] for top in right])).numer_denom()
+            solved: Any = matrix.solve(fmpz_mat([[int(top)] for top in right]))
+            tops, bottom = solved.numer_denom()
             scale *= int(bottom)
             for place, node in enumerate(self._core):
                 x[node] = INTEGERS.quotient(int(tops[place, 0]), scale)

@@ -79,7 +79,7 @@ class Lifting:
         right: Sequence[Element],
         forward: bool,
     ) -> Answer | None:
-        """Return the solution over this denominator, times any factor that one entry still needs."""
+        """Return the solution over this denominator, times any factor that an entry needs."""
         while True:
             spare = max(0, shift - bottom.bit_length() - 2 * _GUARD) // width
             places = shift - spare * width

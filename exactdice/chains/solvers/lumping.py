@@ -36,8 +36,8 @@ def lumped(
     twins = np.arange(size)
     is_solved = np.zeros(size, bool)
     for singles, parts in levels:
-        for nodes in (singles, *parts):
-            is_solved[np.asarray(nodes, np.intp)] = True
+        for part in (singles, *parts):
+            is_solved[np.asarray(part, np.intp)] = True
     twins[~is_solved] = np.argmin(is_solved)  # these are all 0, or of no use
     kept: list[Level] = []
     for singles, parts in levels:

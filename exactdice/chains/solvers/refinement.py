@@ -139,7 +139,7 @@ class Refinement:
     def _approximate(
         self, right: Sequence[Element], places: Array | slice, bits: int, forward: bool
     ) -> tuple[list[mpz], int, int]:
-        """Return some entries times 2**shift, a shift of at least `bits`, and the largest residual."""
+        """Return some entries times 2**shift, a shift >= bits, and the largest residual."""
         width, limbs = self.width(forward), []
         work = (bits // width + 1) * (len(self._system.codes) + self._system.size)
         limits.ARRAY_STEPS.check(30 * work, "the certified solution", "ask for fewer digits")

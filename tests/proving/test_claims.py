@@ -69,7 +69,7 @@ def test_each_claim_is_proved_and_a_wrong_version_fails_at_a_step(name):
         (tree, "block_chance", lambda block, scale: block / scale, "seventh-from-d6"),
         (birthday, "fresh_chance", lambda n, seen: (n - seen - 1) / n, "repeat-mean"),
         (birthday, "variance_from", lambda n, q: 2 * n - q, "repeat-variance"),
-        (snake_module, "recurrence_of", lambda _: Snake(5)._law.tail, "snake-recurrence"),
+        (snake_module, "recurrence_of", lambda _: Snake(5)._law.recurrence(), "snake-recurrence"),
         (snake_module, "slide", lambda offsets, face: 1 / 0, "snake-mean"),
     ],
 )
@@ -95,7 +95,8 @@ def test_identities():
 
 def test_cases_alone_never_give_a_proof():
     whole = sympy.Symbol("k", integer=True, nonnegative=True)
-    assert identity(sympy.floor(whole / 1000), 0).status == "checked"
+    assert identity(sympy.floor(whole / 1000), 0).status == "failed"
+    assert identity(sympy.Mod(whole**5 - whole, 30), 0).status == "checked"
     assert identity(sympy.Function("f")(x), 0).status == "failed"
 
 
