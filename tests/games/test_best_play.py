@@ -44,7 +44,9 @@ def paid(rolls_left, face):
 def test_known_values(arguments, value):
     best = BestPlay(**arguments)
     assert naive.is_enclosed(best.certified.value, value)
-    assert best.value == value == best.game.outcomes.mean + best.game.expected()
+    game, per_roll = best.game, arguments.get("per_roll", 0)
+    assert best.value == value
+    assert game.outcomes.mean + game.expected() + per_roll * game.duration.mean == value
 
 
 @pytest.mark.parametrize(

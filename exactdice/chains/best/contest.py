@@ -31,7 +31,7 @@ class Contest(NamedTuple):
     constants: Sequence[int]
     totals: Sequence[int]
     owners: Sequence[int]
-    hints: Sequence[int]  # a move to try first, for each node
+    hints: list[int]  # a move to try first, for each node
     nodes: Sequence[int]  # the numbers in the arena
     moves: Sequence[int]
 
@@ -49,8 +49,8 @@ class Contest(NamedTuple):
             moves, base = () if owner else graph.moves(node), arena.amounts[arena.bases[node]]
             totals.append(sum(abs(weights[k]) for k in moves) or 1)
             constants.append(totals[-1] * base + sum(abs(weights[k]) * gains[k] for k in moves))
-        nodes, every = range(graph.size), range(len(gains))
-        return Contest(graph, weights, gains, constants, totals, owners, graph.first, nodes, every)
+        hints, nodes, every = list(graph.first), range(graph.size), range(len(gains))
+        return Contest(graph, weights, gains, constants, totals, owners, hints, nodes, every)
 
 
 def attracted(

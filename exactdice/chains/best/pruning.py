@@ -90,7 +90,7 @@ class _Batch:
             if change <= goal:
                 return True
             if (
-                sweep >= 4 * _ROUND
+                sweep >= 2 * _ROUND
                 and change * min(1, change / last) ** ((2 * most - sweep) / _ROUND) > goal
             ):
                 break

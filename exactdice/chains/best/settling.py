@@ -11,6 +11,10 @@ from exactdice.chains.graph import Graph, numbers
 from exactdice.chains.solvers import Part, Sweep, shared_part
 from exactdice.chains.system import System
 
+Solved = tuple[list[int], list[Element], Element]  # nodes, their numerators, and the pivot
+
+_HINTED = 50  # nodes
+
 
 class Settlement:
     """Node i is worth tops[i] / bottom if it is wanted, unless it is in `endless` or `undefined`.
@@ -62,7 +66,7 @@ class Settlement:
                 tops.append(top)
                 pivots.append(totals[node])
         for part in parts:
-            found, own, pivot = self._linear(part) or self._general(part)
+            found, own, pivot = self._linear(part) or self._hinted(part) or self._general(part)
             nodes += found
             tops += own
             pivots += [pivot] * len(found)
@@ -95,9 +99,44 @@ class Settlement:
             self._idle.add(node)
         return most
 
-    def _linear(self, part: list[int]) -> tuple[list[int], list[Element], Element] | None:
+    def _hinted(self, part: list[int], tries: int = 4) -> Solved | None:
+        """Solve a small part by the hints, if they leave it and beat every other option.
+
+        Whoever then goes round for ever does so by worse options, and loses without bound.
+        """
+        graph, weights, gains, _, _, owners, hints, *_ = self._contest
+        if len(part) > _HINTED or self.endless:
+            return None
+        places = {node: place for place, node in enumerate(part)}
+        rows = ([graph.targets[hints[i]]] if owners[i] else graph.row(i) for i in part)
+        options = [[places.get(target, len(part)) for target in row] for row in rows] + [[]]
+        if len(attracted(options, [len(part)], [False] * len(options))) < len(options):
+            return None
+        found = self._linear(part, is_hinted=True)
+        assert found is not None
+        (_, tops, pivot), bottom, values = found, self._sweep.bottom, self._sweep.tops
+        leads: dict[int, tuple[Element, int]] = {}  # the hint's least lead, and over which option
+        for node in filter(owners.__getitem__, part):
+            own = tops[places[node]]
+            for k in graph.moves(node):
+                target = graph.targets[k]
+                worth = tops[places[target]] if target in places else values[target] * pivot
+                slack = own - weights[k] * worth - gains[k] * bottom * pivot
+                if (
+                    k != hints[node]
+                    and (lead := owners[node] * slack * pivot) <= leads.get(node, (0,))[0]
+                ):
+                    leads[node] = lead, k
+        if not leads:
+            return found
+        better = {node: k for node, (lead, k) in leads.items() if lead}
+        for node, k in better.items():
+            hints[node] = k
+        return self._hinted(part, tries - 1) if better and tries else None
+
+    def _linear(self, part: list[int], *, is_hinted: bool = False) -> Solved | None:
         """Solve a part that has no choice to make and is sure to be left, if this is one."""
-        graph, weights, gains, constants, totals, owners, *_ = self._contest
+        graph, weights, gains, constants, totals, owners, hints, *_ = self._contest
         first, targets, sweep = graph.first, graph.targets, self._sweep
         places, values, endless = (
             {node: place for place, node in enumerate(part)},
@@ -109,8 +148,9 @@ class Settlement:
             low, high, row, pivot = first[node], first[node + 1], [], totals[node]
             top = constants[node]
             if owners[node]:
-                if high - low > 1:
+                if high - low > 1 and not is_hinted:
                     return None
+                low, high = (hints[node], hints[node] + 1) if is_hinted else (low, high)
                 self.best[node], self.policy[node], top = [low], low, gains[low]
             top = top and top * sweep.bottom
             for target, weight in zip(targets[low:high], weights[low:high], strict=True):
@@ -129,11 +169,11 @@ class Settlement:
             return None
         if len(part) == 1:
             return part, right, pivots[0]
-        needed = [place for place, node in enumerate(part) if sweep.is_needed(node)]
+        needed = [place for place, node in enumerate(part) if is_hinted or sweep.is_needed(node)]
         factored = shared_part(System.of_rows(rows, pivots), self._alike)
         return [part[place] for place in needed], *factored.solve(right, needed, forward=False)
 
-    def _general(self, part: list[int]) -> tuple[list[int], list[Element], Element]:
+    def _general(self, part: list[int]) -> Solved:
         """Solve any part.
 
         If it has swaps, each node stands once more, as the other player sees it.

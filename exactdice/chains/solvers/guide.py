@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array
-from scipy.sparse.linalg import bicgstab, splu
+from scipy.sparse.linalg import LinearOperator, bicgstab, spilu, splu
 
 from exactdice.chains import arrays
 from exactdice.chains.arrays import Array, flat
@@ -15,27 +15,40 @@ Method = Callable[[Array, bool], Array]
 
 _ALONE = 300  # a part with more nodes is ordered and factored by itself
 WIDE = 3_000  # a front of more nodes would fill the factors with its square
-_ITERATIONS = 3_000
+_QUICK, _ITERATIONS = 50, 3_000
+_PANELS = 20_000  # nodes, from which dense panels repay their cost
 
 
 def factored(matrix: Any, order: str = "MMD_AT_PLUS_A") -> Method:
     """Return the solver by sparse factors. The diagonal dominates, so no pivot is sought."""
-    factors = splu(matrix.tocsc(), order, 0.0, options={"SymmetricMode": order != "NATURAL"})
+    panels = {"relax": 1, "panel_size": 1} if matrix.shape[0] < _PANELS else {}
+    options = {"SymmetricMode": order != "NATURAL"}
+    factors = splu(matrix.tocsc(), order, 0.0, options=options, **panels)
     return lambda right, forward: factors.solve(right, "T" if forward else "N")
 
 
 def iterated(matrix: Any) -> Method:
-    """Return the solver by van der Vorst's BiCGSTAB, which needs no factors."""
+    """Return the solver by van der Vorst's BiCGSTAB, with rough factors if it is slow without."""
     scale = 1 / matrix.diagonal()
     scaled = csr_array(diags_array(scale) @ matrix)
-    matrices = scaled, scaled.T
+    matrices, rough = (scaled, scaled.T), list[Any]()
+
+    def tried(right: Array, start: Array, forward: bool) -> Array:
+        if not rough:
+            start, is_open = bicgstab(matrices[forward], right, start, rtol=1e-13, maxiter=_QUICK)
+            if not is_open:
+                return start
+            rough.append(spilu(scaled.tocsc(), 0.05, 2, permc_spec="NATURAL", diag_pivot_thresh=0))
+        side = "T" if forward else "N"
+        near = LinearOperator(scaled.shape, lambda x: rough[0].solve(x, side), dtype=float)
+        return bicgstab(matrices[forward], right, start, rtol=1e-13, maxiter=_ITERATIONS, M=near)[0]
 
     def solve(right: Array, forward: bool) -> Array:
         right = right if forward else right * scale
         size = np.abs(right).max() or 1
         # From a start of 0, a sparse right side would break the method down.
         start = np.random.default_rng(0).random(len(right))
-        x = bicgstab(matrices[forward], right / size, start, rtol=1e-13, maxiter=_ITERATIONS)[0]
+        x = tried(right / size, start, forward)
         return x * size * scale if forward else x * size
 
     return solve

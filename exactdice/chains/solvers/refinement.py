@@ -5,6 +5,7 @@ exactly using numerical methods" (2006). Floats guess the next few bytes of ever
 residual is brought up to date in whole numbers.
 """
 
+import contextlib
 import itertools
 import math
 from collections.abc import Collection, Iterator, Sequence
@@ -80,7 +81,8 @@ class Refinement:
             return None
 
     def _solved(self, right: Array, forward: bool) -> Array:
-        with np.errstate(all="ignore"):
+        x = None
+        with np.errstate(all="ignore"), contextlib.suppress(RuntimeError):  # a singular factor
             x = self._guide(right.astype(float), forward) if self._guide else None
         if x is None or not np.isfinite(x).all():
             raise FloatsFail
