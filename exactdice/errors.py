@@ -26,11 +26,6 @@ class LimitError(DiceError):
         super().__init__(f"{message}; {advice}" if advice else message)
         self.cause, self.advice, self.limit, self.size = message, advice, limit, size
 
-    def reworded(self, prefix: str = "", advice: str | None = None) -> "LimitError":
-        """Return the same refusal, with its context before it or with another way round."""
-        way_round = self.advice if advice is None else advice
-        return LimitError(prefix + self.cause, way_round, self.limit, self.size)
-
 
 class UndecidedError(DiceError):
     """The answer cannot be certified. `prefix` holds the digits that are certain."""
@@ -42,6 +37,11 @@ class UndecidedError(DiceError):
 
 class DiceWarning(UserWarning):
     """The input is legal but doubtful; the message names the cause and the way round."""
+
+
+def reworded(error: LimitError, prefix: str) -> LimitError:
+    """Return the same refusal, with its context before it."""
+    return LimitError(prefix + error.cause, error.advice, error.limit, error.size)
 
 
 def warn(message: str) -> None:

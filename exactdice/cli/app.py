@@ -36,7 +36,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         advice = (
             "leave out --full for a certified decimal" if error.advice == USE_CERTIFIED else None
         )
-        return _fail(str(error.reworded(advice=advice)), _UNANSWERED)
+        return _fail(str(LimitError(error.cause, advice)), _UNANSWERED)
     except DiceError as error:
         return _fail("; ".join([str(error), *getattr(error, "__notes__", ())]), _BAD_INPUT)
     except MemoryError:

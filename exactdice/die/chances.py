@@ -121,7 +121,12 @@ class Chances(Stored, Mapping[Face, V]):
             heights = [
                 public(ratio(w if kind == "cdf" else self._total - w, self._total)) for w in sums
             ]
-        name = repr(self) if len(repr(self)) <= 30 else f"{len(faces):,} {self._label}s"
+        name = repr(self)
+        if len(name) > 30:  # the likeliest tells apart two dice with as many faces
+            likeliest = max(
+                faces, key=lambda face: 0 if is_sympy(self[face]) else float(cast(Real, self[face]))
+            )
+            name = f"{len(faces):,} {self._label}s, likeliest {brief(likeliest)}"
         return draw(ax, faces, heights, unit=self._label, name=name, label=label, kind=kind)
 
 

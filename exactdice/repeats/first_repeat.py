@@ -8,7 +8,7 @@ from exactdice.arith.reading import whole
 from exactdice.arith.search import least
 from exactdice.arith.text import brief
 from exactdice.die import Die, DieLike
-from exactdice.errors import DiceError, LimitError
+from exactdice.errors import DiceError, LimitError, reworded
 from exactdice.storing import stored_as
 from exactdice.waiting import Law, WaitingTime, law_of
 
@@ -55,6 +55,6 @@ def fewest_sides(condition: Callable[[FirstRepeat], object], *, times: int = 2) 
         try:
             return bool(condition(FirstRepeat(count, times=times)))
         except LimitError as error:
-            raise error.reworded(f"the search for a die reached {brief(count)} sides: ") from None
+            raise reworded(error, f"the search for a die reached {brief(count)} sides: ") from None
 
     return least(holds, 1)

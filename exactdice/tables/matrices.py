@@ -95,6 +95,8 @@ def _entries(table: list[Row], separator: str) -> tuple[list[Entry], str]:
         if len(rest) != 1:
             raise DiceError(f"line {top.line}: expected the three columns from, to and chance")
         return _moves(below, ends[0][0], ends[1][0], rest[0]), ""
+    if (aligned := _aligned(table)) is not None:
+        return _square(aligned, separator)
     body = table if is_number(top.cell(2)) else below
     if body and all(len(row.cells) == 3 for row in table):
         sources, targets = ({row.cells[c] for row in body} for c in (0, 1))
@@ -103,6 +105,31 @@ def _entries(table: list[Row], separator: str) -> tuple[list[Entry], str]:
         if has_names or (are_whole and not _is_square(table, separator)):
             return _moves(body, 0, 1, 2), ""
     return _square(table, separator)
+
+
+def _aligned(table: list[Row]) -> list[Row] | None:
+    """If one column has the names in the header, put it first, and drop notes and a total row."""
+    top, *below = table
+    titles = [cell.casefold() for cell in top.cells]
+    for column in range(len(titles)):
+        rows = [r for r in below if r is not below[-1] or not _is_total(r.cell(column), titles)]
+        names = {row.cell(column).casefold(): row.cell(column) for row in rows}
+        own = [c for c, title in enumerate(titles) if title in names and c != column]
+        if any(map(is_number, names)) or not 1 < len(rows) == len(names) == len(own):
+            continue
+        others = set(range(max(len(row.cells) for row in table))) - {column, *own}
+        if not any(is_number(row.cell(c)) for row in rows for c in others):
+            header = Row(top.line, ["", *(names[titles[c]] for c in own)])
+            kept = [column, *own]
+            return [
+                header,
+                *(Row(r.line, [r.cells[c] for c in kept if c < len(r.cells)]) for r in rows),
+            ]
+    return None
+
+
+def _is_total(label: str, titles: list[str]) -> bool:
+    return bool(TOTAL.fullmatch(label)) and label.casefold() not in titles
 
 
 def _moves(rows: list[Row], source: int, target: int, chance: int) -> list[Entry]:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from exactdice import limits
 from exactdice.arith.text import brief
-from exactdice.errors import DiceError, LimitError
+from exactdice.errors import DiceError, LimitError, reworded
 from exactdice.tables.cells import is_number
 
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "cp1252", "iso8859-1"]
@@ -65,7 +65,7 @@ def opened(path: str | os.PathLike[str], spaced: str) -> Iterator[tuple[list[Row
         limits.FILE.check(len(data), "the file")
         yield _split(_text(data), spaced)
     except LimitError as error:
-        raise error.reworded(f"{os.fspath(path)}: ") from None
+        raise reworded(error, f"{os.fspath(path)}: ") from None
     except DiceError as error:
         raise DiceError(f"{os.fspath(path)}: {error}") from None
     except (OSError, ValueError, csv.Error) as error:

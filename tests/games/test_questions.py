@@ -97,6 +97,7 @@ def test_bad_matrices(rows, words):
         "from\\to;sun;rain\r\nsun;0,9;0,1\r\nrain;0,5;0,5\r\n;;\r\n",
         "sun\train\n90%\t10%\n1/2\t1/2",
         "Weather\n\nstate,rain,sun\nsun,0.1,0.9\nrain,0.5,0.5\n",
+        "SUN,state,RAIN,note\n0.9,sun,0.1,dry\n0.5,rain,0.5,\n1.4,Total,0.6,\n",
         "from,to,chance\nsun,sun,0.9\nsun,rain,0.1\nrain,sun,0.5\nrain,rain,0.5\n",
     ],
 )
@@ -106,6 +107,12 @@ def test_matrix_files(tmp_path, text, encoding):
     assert dict(Game.read(path).long_run) == {"sun": F(5, 6), "rain": F(1, 6)}
     with pytest.raises(DiceError, match="snow"):
         Game.read(path, start="snow")
+
+
+def test_a_damaged_cell_is_named(tmp_path):
+    (path := tmp_path / "m.csv").write_text("state,a,b\na,about 0.9,0.1\nb,0.5,0.5\n")
+    with pytest.raises(DiceError, match=r"line 2.*about 0\.9"):
+        Game.read(path)
 
 
 def test_labels_stay_text_in_a_diagram():
