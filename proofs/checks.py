@@ -9,8 +9,9 @@ from collections.abc import Callable, Iterable, Iterator
 import sympy
 from exactdice.proofs.branches import stepped
 from exactdice.proofs.deadline import within
+from exactdice.proofs.expanding import series_value, written_out
 from exactdice.proofs.normal_form import expression, is_nonzero, is_positive, is_zero, obstacles
-from exactdice.proofs.summing import proves_sum, series_value, written_out
+from exactdice.proofs.summing import proves_sum
 from exactdice.proofs.trials import Case
 from exactdice.proofs.verdict import Proof, Step, Verdict, text
 

@@ -6,7 +6,7 @@ from functools import reduce
 from operator import add, mul
 
 import sympy
-from exactdice.proofs.summing import geometric_terms, written_out
+from exactdice.proofs.expanding import geometric_terms, written_out
 from flint import acb, arb
 
 from exactdice.arith.convert import Exact, to_ball

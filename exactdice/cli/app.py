@@ -33,10 +33,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         certain = f"; certain so far: {error.prefix[:200]}" * bool(error.prefix)
         return _fail(f"undecided: {error}{certain}", _UNANSWERED)
     except LimitError as error:
-        advice = (
-            "leave out --full for a certified decimal" if error.advice == USE_CERTIFIED else None
-        )
-        return _fail(str(LimitError(error.cause, advice)), _UNANSWERED)
+        shorter = f"{error.cause}; leave out --full for a certified decimal"
+        return _fail(shorter if error.advice == USE_CERTIFIED else str(error), _UNANSWERED)
     except DiceError as error:
         return _fail("; ".join([str(error), *getattr(error, "__notes__", ())]), _BAD_INPUT)
     except MemoryError:

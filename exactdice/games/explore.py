@@ -146,7 +146,12 @@ class Explorer:
 
     def _moved(self, target: Target, origin: Any, label: Any) -> int:
         """Return the node of the next move, and note its effect."""
-        node, mark = self._resolved(target, origin, label)
+        try:  # a Swap to a known state is common enough for a quick way
+            node = self.nodes.get(target.then) if type(target) is Swap else None
+        except TypeError:
+            node = None
+        if node is None or not (mark := self._wrapped.get(0)):
+            node, mark = self._resolved(target, origin, label)
         if mark:
             self._marked.append(len(self.model.targets))
             self._marks.append(mark)

@@ -7,7 +7,9 @@ import pytest
 from exactdice import DiceError, storing
 from tests.stored.values import answers, values
 
-VERSION_1 = pickle.loads((Path(__file__).parent / "version-1.pickle").read_bytes())
+VERSION_1, VERSION_2 = (
+    pickle.loads((Path(__file__).parent / f"version-{k}.pickle").read_bytes()) for k in (1, 2)
+)
 STABLE = {"exactdice.storing", "exactdice.errors", "exactdice.proofs.verdict"}
 
 
@@ -28,6 +30,13 @@ def test_what_the_first_release_stored_opens_whole_and_can_be_stored_again(name)
     for data in pickles:
         assert answers(pickle.loads(data)) == expected
     assert answers(again(pickle.loads(pickles[-1]))) == expected
+
+
+@pytest.mark.parametrize("name", VERSION_2)
+def test_the_second_version_opens_whole(name):
+    pickles, expected = VERSION_2[name]
+    for data in pickles:
+        assert answers(Strict(io.BytesIO(data)).load()) == expected
 
 
 def test_todays_values_have_the_answers_of_the_first_release_after_a_pickle():

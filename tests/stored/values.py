@@ -1,7 +1,8 @@
 """The values in the stored pickles, and the answers by which each is known.
 
 `python -m tests.stored.values FILE` writes them with the exactdice that is installed. That is how
-version-1.pickle was made, by commit 462921f.
+version-1.pickle was made, by commit 462921f. version-2.pickle has only the kinds of value that
+release 0.2.0 added, and a few of the others.
 """
 
 import pickle
@@ -94,6 +95,37 @@ def values():
     }
 
 
+def offer(state, face):
+    choice = {"take": Stop(face), "pay": exactdice.Gain(-1, 0)}
+    return exactdice.Choice(choice)
+
+
+def later_values():
+    from tests.stored.values import craps, offer
+
+    best, game = exactdice.BestPlay(offer), Game(craps, 0, "2d6")
+    matrix, six = Game.from_matrix([[0.9, 0.1], [0.5, 0.5]]), until.pattern([6]).duration
+    walk = until.ruin(1, float("inf"), die={2: 1, -1: 1})
+    return {
+        "craps": game.given("win"),
+        "1/pi": Scheme("1/pi"),
+        "snake": Snake(),
+        "loaded": Die(LOADED),
+        "best play": best,
+        "policy": best.policy,
+        "played": best.game.duration,
+        "matrix": matrix.until({1}),
+        "long run": matrix.certified.long_run,
+        "total": game.total(lambda state, face: face),
+        "sum": (six + six).capped(9),
+        "race": until.first(six, six),
+        "walk": walk,
+        "walk mean": walk.given(0).duration.mean,
+        "branching": until.extinct([0, 1, 2, 3]),
+        "exploded": Die(6).exploded(),
+    }
+
+
 def answers(value):
     """Return text that tells a value from any other."""
     if isinstance(value, Real):
@@ -112,6 +144,10 @@ def answers(value):
         return str(value.subs({"n": 9, "p": sympy.Rational(2, 7)}).doit())
     if isinstance(value, Exception):
         return [type(value).__name__, str(value), getattr(value, "prefix", None)]
+    if hasattr(value, "policy"):
+        return [answers(value.value), answers(value.policy)]
+    if hasattr(value, "duration"):
+        return [answers(value.duration), answers(value.outcomes)]
     if hasattr(value, "quantile"):
         return answers(value.mean)
     return [value.status, value.statement] if hasattr(value, "status") else str(value)
@@ -120,7 +156,7 @@ def answers(value):
 if __name__ == "__main__":
     table = {
         name: ([pickle.dumps(value, protocol) for protocol in (2, 5)], answers(value))
-        for name, value in values().items()
+        for name, value in (later_values if hasattr(exactdice, "BestPlay") else values)().items()
     }
     with open(sys.argv[1], "wb") as file:
         pickle.dump(table, file)

@@ -73,7 +73,7 @@ def eliminate(
             factor = rows[i].pop(k)
             common = gcd(factor, pivot)
             factor, stretch = factor // common, pivot // common
-            row = {j: c * stretch for j, c in rows[i].items()}
+            row = rows[i] if stretch == 1 else {j: c * stretch for j, c in rows[i].items()}
             for j, c in step.row.items():
                 row[j] = row[j] + c * factor if j in row else c * factor
             own = pivots[i] * stretch - row.pop(i, 0)
