@@ -169,6 +169,9 @@ class Settlement:
             return None
         if len(part) == 1:
             return part, right, pivots[0]
+        if len(part) == 2:  # two players who take turns make many of these; use Cramer's rule
+            (a, b), (p, q), (x, y) = (sum(w for _, w in row) for row in rows), pivots, right
+            return part, [q * x + a * y, p * y + b * x], p * q - a * b
         needed = [place for place, node in enumerate(part) if is_hinted or sweep.is_needed(node)]
         factored = shared_part(System.of_rows(rows, pivots), self._alike)
         return [part[place] for place in needed], *factored.solve(right, needed, forward=False)
