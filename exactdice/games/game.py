@@ -36,7 +36,7 @@ class Formulas(NamedTuple):
     """What a ready rule knows without its states."""
 
     law: Law
-    outcomes: Callable[[], Any] | None  # None leaves them to the states
+    outcomes: Callable[[], Die[Any]] | None  # None leaves them to the states
     is_symmetric: bool  # the duration is the same whatever the outcome
     die: Die | None = None  # if set, a reward sees no state, and this die is always rolled
 

@@ -44,7 +44,7 @@ def collect(die: DieLike = 6, times: int = 1) -> Game:
     times, die, formulas = whole(times, "times", 1), Die(die), None
     limits.TIMES.check(times, "the collection")
     if not is_symbolic(die):
-        formulas = Formulas(CollectLaw(weight_counts(die), times), partial(Die, [None]), True, die)
+        formulas = Formulas(CollectLaw(weight_counts(die), times), lambda: Die([None]), True, die)
     name, own = title("collect", die=die, times=times), partial(step, sides(die) * times, times)
     return ready((collect, die, times), name, own, frozenset(), die, formulas)
 

@@ -54,7 +54,7 @@ def count(times: int, die: DieLike = 6, face: Face = None) -> Game:
         own.is_symbolic = is_symbolic(die)
         name, formulas = (
             title("count", times, die=die, face=origin[3]),
-            Formulas(own, partial(Die, [face]), True),
+            Formulas(own, lambda: Die([face]), True),
         )
         return ready(origin, name, partial(count_face, times, face), 0, die, formulas)
     if not is_symbolic(die):

@@ -43,7 +43,7 @@ def watching(patterns: Sequence[Any], die: Die, name: str) -> Game:
         law = KnownMoments(
             origin, moment, lambda: law_of(ready(origin, name, watcher, 0, die).duration)
         )
-        formulas = Formulas(law, partial(Die, patterns), is_symmetric=True)
+        formulas = Formulas(law, lambda: Die(patterns), is_symmetric=True)
     return ready(origin, name, watcher, 0, die, formulas)
 
 

@@ -1,8 +1,6 @@
 """The leading term of a sequence of chances, from its isolated dominant root."""
 
-from typing import Any
-
-from flint import arb, fmpq_poly, fmpz_poly
+from flint import acb, arb, fmpq_poly, fmpz_poly
 
 from exactdice import limits
 from exactdice.arith.precision import precision
@@ -68,7 +66,7 @@ def smallest_root(factor: Coefficients, bits: int) -> arb:
         bits *= 2
 
 
-def _size(root: Any) -> arb:
+def _size(root: acb) -> arb:
     return abs(root).mid()
 
 

@@ -35,7 +35,7 @@ COMMANDS = {
     "until count": ([COUNT], {**PLAYED, "--face": COUNT}),
     "until collect": ([], {**PLAYED, "--times": COUNT}),
     "until total": ([COUNT], PLAYED),
-    "until ruin": ([COUNT, mostly("8", "inf")], PLAYED),
+    "until ruin": ([mostly("1"), mostly("8", "inf")], PLAYED),
     "until extinct --die 0,0,2": ([], {**PLAYED, "--start": COUNT}),
 }
 
