@@ -199,7 +199,7 @@ class RepeatLaw(TailSumLaw):
         product, total = self._exact(self._last), mpz(self._total)
         tops = enumerate(product.numer().coeffs())
         maps = ((mpz(m + 1), (slope * m + 1) * total * int(top), total) for m, top in tops)
-        _, top, bottom = balanced(compose, maps, (fmpz(1), fmpz(0), fmpz(1)))
+        _, top, bottom = balanced(compose, maps, (1, 0, 1))
         return mpq(top, bottom * int(product.denom()))
 
     @stored_as("ball of a repeat's tail")
