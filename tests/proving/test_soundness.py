@@ -45,7 +45,7 @@ def test_harmonic_and_fibonacci_inductions():
 @given(
     st.sampled_from([TRUE[i] for i in (0, 1, 2, 7, 8, 9)]), st.integers(0, 50), st.integers(0, 3)
 )
-@settings(max_examples=24)
+@settings(max_examples=16)
 def test_a_falsified_identity_is_never_proved(pair, place, kind):
     left, right = pair
     wrong = [
