@@ -16,11 +16,11 @@ from exactdice.arith.leading import Leading, leading
 from exactdice.arith.precision import precision
 from exactdice.arith.progress import progress
 from exactdice.storing import Stored, stored_as
+from exactdice.tuning import TUNING
 
 Polynomial = TypeVar("Polynomial", fmpz_poly, fmpq_poly)
 
 _CACHED_BITS = 2**32
-_FAR_BITS = 16  # from so long an n on, the largest rate may be all that counts
 
 
 def power_of_x(exponent: int, modulus: Polynomial) -> Polynomial:
@@ -121,7 +121,7 @@ class Recurrence(Stored, Forgetful):
     def ball(self, n: int, bits: int) -> arb:
         """Return a ball around term n, worked out with at least this many bits."""
         if (
-            n.bit_length() > max(_FAR_BITS, self.order // 3)
+            n.bit_length() > max(TUNING.far_term_bits, self.order // 3)
             and n >= len(self.top)
             and self._leading
         ):

@@ -13,11 +13,10 @@ from flint import fmpz_mpoly, fmpz_mpoly_ctx
 from gmpy2 import mpq, mpz
 
 from exactdice.arith.convert import Exact, to_sympy
+from exactdice.tuning import TUNING
 
 Element: TypeAlias = Any  # an integer or an fmpz_mpoly
 Value: TypeAlias = Any  # a quotient of elements: an mpq or a Quotient
-
-_SHORT_BITS = 2048  # up to here a gcd is cheap, and GMP's own rationals are fastest
 
 
 class Quotient:
@@ -64,14 +63,14 @@ class Integers:
 
     def quotient(self, top: Element, bottom: Element) -> Value:
         """Return top/bottom."""
-        if bottom.bit_length() < _SHORT_BITS:
+        if bottom.bit_length() < TUNING.reduced_bits:
             return mpq(top, bottom)
         return Quotient(self, mpz(top), mpz(bottom))
 
     def divide(self, value: Value, divisor: Element) -> Value:
         """Return value/divisor."""
         top, bottom = value.numerator, value.denominator
-        if bottom.bit_length() < _SHORT_BITS:
+        if bottom.bit_length() < TUNING.reduced_bits:
             return mpq(top, bottom * divisor)
         common = gmpy2.gcd(top, divisor)
         stretched = bottom if common == divisor else bottom * (divisor // common)

@@ -13,14 +13,14 @@ from exactdice.arith.lazy import lazy
 from exactdice.arith.rings import INTEGERS, Element
 from exactdice.chains.graph import Mask, both
 from exactdice.chains.model import END, Effect, Entry, Model
-from exactdice.chains.solvers import Solver, choice
+from exactdice.chains.solvers import Solver
 from exactdice.chains.system import System, Vector
 from exactdice.errors import LimitError
 from exactdice.reals import Real, computed
 from exactdice.storing import Stored, stored_as
+from exactdice.tuning import TUNING
 
 _FIRST_BITS = 192  # enough for the usual 20 digits, so that they take one refinement
-_SHARED_ENDS = 30  # up to so many, all starts share one solution for each end
 
 
 class Flows:
@@ -181,7 +181,7 @@ class Chain(Stored):
     def chance(self, goals: frozenset[int], bits: int) -> Exact:
         """Return the chance of coming to rest on these nodes. The condition plays no part."""
         count = len(self.model.ends) + len(self.flows.traps)
-        if count <= (_SHARED_ENDS if self.flows.is_shared else 2):
+        if count <= (TUNING.shared_ends if self.flows.is_shared else 2):
             return self.value(*self._reaching(goals), bits)
         tops, bottom, radius = self.flow(bits, self._rests)
         own = Vector([tops[node] for node in goals], bottom, radius)
@@ -207,7 +207,7 @@ class Chain(Stored):
             top = sum(tops[node] * weight for node, weight in self.masses.items())
             total = bottom * sum(self.masses.values())
             return dict(zip(ends, [top, total - top], strict=False)), total
-        if self.flows.is_shared and len(self.model.ends) <= _SHARED_ENDS:
+        if self.flows.is_shared and len(self.model.ends) <= TUNING.shared_ends:
             chances = []
             for end in ends:
                 tops, bottom, _ = self.values(*self._reaching(frozenset([end])), 0)
@@ -223,7 +223,7 @@ class Chain(Stored):
 
     def real(self, question: Callable[..., Exact], *arguments: Hashable) -> Real:
         """Return question(chain, *arguments, bits) as a Real; if large, without its fraction."""
-        if self.ring is not INTEGERS or self.model.graph.size <= choice.SMALL:
+        if self.ring is not INTEGERS or self.model.graph.size <= TUNING.written_nodes:
             with suppress(LimitError):
                 return Real(question(self, *arguments, 0))
         return computed(_ball, question.__name__, self, *arguments, exact=_exact)

@@ -22,12 +22,11 @@ from exactdice.chains.system import Vector
 from exactdice.errors import DiceError, LimitError
 from exactdice.reals import Real, ball_of, computed
 from exactdice.storing import stored_as
+from exactdice.tuning import TUNING
 from exactdice.waiting import Law, RecurrentLaw, exact_sf
 
 if TYPE_CHECKING:
     from exactdice.chains.rolling import Rolling
-
-_SHORT_WORK = 10**6  # steps that are done before numpy and scipy are loaded
 
 
 def _per_roll(chain: Chain, values: Vector | None) -> Vector:
@@ -225,7 +224,9 @@ class ChainLaw(RecurrentLaw):
     def _is_rounded(self, n: int) -> bool:
         """Tell whether rolling on arrays is much shorter than the exact ways."""
         exact = self._work(min(n, self.last() or 2 * self._shape[0]))
-        return exact > _SHORT_WORK and n * (300 + len(self.chain.model.targets) // 8) < 4 * exact
+        if exact <= TUNING.exact_steps:
+            return False
+        return n * (TUNING.array_roll_steps + len(self.chain.model.targets) // 8) < 4 * exact
 
     @stored_as("ball of a chain's tail")
     def _ball_sf(self, n: int, bits: int) -> arb:
@@ -243,7 +244,7 @@ class ChainLaw(RecurrentLaw):
         return Real(self.sf(n)) if self._is_followed(n) else super().real_sf(n)
 
     def real_pmf(self, n: int) -> Real:
-        if self._work(min(n, 2 * self._shape[0])) > 3 * _SHORT_WORK and self._is_rounded(n):
+        if self._work(min(n, 2 * self._shape[0])) > 3 * TUNING.exact_steps and self._is_rounded(n):
             return Law.real_pmf(self, n) if self._can_end_at(n) else Real(0)
         return Real(self.pmf(n)) if self._is_followed(n) else super().real_pmf(n)
 
@@ -266,7 +267,10 @@ class ChainLaw(RecurrentLaw):
         return math.gcd(n - self._first, self._period) == self._period
 
     def search(self, p: mpq) -> int:
-        is_long = self.chain.model.graph.size > 300 or self._work(2 * self._shape[0]) > _SHORT_WORK
+        is_long = (
+            self.chain.model.graph.size > TUNING.exact_quantile_nodes
+            or self._work(2 * self._shape[0]) > TUNING.exact_steps
+        )
         if not is_long or min(p, 1 - p) < 1e-80:
             return self._searched(p, 0)
         goal, rest = (float(share * self._real_condition) for share in map(fraction, (p, 1 - p)))

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from exactdice.arith.components import components
 from exactdice.arith.lazy import lazy
+from exactdice.tuning import TUNING
 
 if TYPE_CHECKING:
     Numbers: TypeAlias = array[int]
@@ -18,8 +19,7 @@ else:
     Numbers = array  # which takes no subscript before Python 3.12
 Mask: TypeAlias = bytes | bytearray  # one byte for each node
 
-LARGE = 60_000  # moves
-_LARGE_IF_LOADED = 20  # times fewer, once the import is paid for
+_LARGE_IF_LOADED = 20  # times fewer moves make a graph large, once the import is paid for
 
 
 def numbers(values: Iterable[int] = ()) -> Numbers:
@@ -47,7 +47,7 @@ class Graph:
     def is_large(self) -> bool:
         """Whether arrays are faster than loops."""
         is_loaded = "scipy.sparse.csgraph" in sys.modules
-        return len(self.targets) * (_LARGE_IF_LOADED if is_loaded else 1) > LARGE
+        return len(self.targets) * (_LARGE_IF_LOADED if is_loaded else 1) > TUNING.array_moves
 
     def moves(self, node: int) -> range:
         """Return the numbers of a node's moves."""
@@ -142,7 +142,7 @@ class Structure:
 
     def levels(self, nodes: Mask) -> list[Level]:
         """Return whole parts by depth. The moves of a level lead into itself or earlier ones."""
-        if len(nodes) * _LARGE_IF_LOADED > LARGE and "numpy" in sys.modules:
+        if len(nodes) * _LARGE_IF_LOADED > TUNING.array_moves and "numpy" in sys.modules:
             from exactdice.chains import arrays
 
             return arrays.levels(self.labels, self.depths, nodes)

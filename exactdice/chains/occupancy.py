@@ -17,8 +17,8 @@ from exactdice.chains.following import FEWER_ROLLS, Follower, Masses, Rows
 from exactdice.chains.graph import marked
 from exactdice.reals import Real, computed
 from exactdice.storing import Stored, stored_as
+from exactdice.tuning import TUNING
 
-_SQUARED = 300  # nodes, up to which a far roll is reached by squaring
 _SUBJECT = "the chances after so many rolls"
 
 
@@ -45,7 +45,7 @@ def after(chain: Chain, n: int) -> Masses:
     Far out, x**n modulo the minimal polynomial says how to combine the first few rolls.
     """
     n, size = _horizon(chain, n), sum(chain.reached)
-    if chain.ring is not INTEGERS or size > _SQUARED or n <= 4 * size:
+    if chain.ring is not INTEGERS or size > TUNING.squared_exact_nodes or n <= 4 * size:
         follower = Follower(Rows(chain.ring, chain.model.row), chain.masses)
         follower.advance(n, limits.USE_CERTIFIED if chain.ring is INTEGERS else FEWER_ROLLS)
         return follower.masses
@@ -78,7 +78,7 @@ class _Occupancy(Stored):
         if bits in self._known:
             return self._known[bits]
         size = sum(chain.reached)
-        if size > _SQUARED and size * size * n.bit_length() > n * 20:
+        if size > TUNING.squared_exact_nodes and size * size * n.bit_length() > n * 20:
             from exactdice.chains.rolling import Rolling
 
             rolling = Rolling(chain, chain.reached, ())
@@ -133,7 +133,7 @@ def real_after(chain: Chain, n: int) -> dict[int, Real]:
     occupancy, nodes = _Occupancy(chain, n), _support(chain, n)
     if len(nodes) == 1:
         return {nodes[0]: Real(1)}
-    if n * len(chain.model.targets) <= 10**5:
+    if n * len(chain.model.targets) <= TUNING.written_after_moves:
         return {node: Real(occupancy.exact(node)) for node in nodes}
     return {
         node: computed(_Occupancy.ball, occupancy, node, exact=_Occupancy.exact) for node in nodes

@@ -16,9 +16,9 @@ from exactdice.chains.chain import Chain
 from exactdice.chains.following import FEWER_ROLLS
 from exactdice.chains.graph import Mask
 from exactdice.chains.solvers.refinement import joined
+from exactdice.tuning import TUNING
 
 _SUBJECT = "following the game"
-_SQUARED = 2_000  # nodes, up to which the matrix is squared
 _FARTHEST = 2**26  # rolls; past this, the bound on the rounding tells no roll from the next
 _TINY = 1e-150  # smaller entries of a power are dropped, so that no product underflows
 _LOST = 1e-100  # more than all that underflows or is dropped can add up to
@@ -66,7 +66,7 @@ class Rolling:
         """
         chances = (self._weights / self._totals[self._sources]).astype(float)
         matrix, size = arrays.matrix(self._first, self._sources, chances), self.size
-        terms = size if size <= _SQUARED else int(np.diff(self._first).max())
+        terms = size if size <= TUNING.squared_float_nodes else int(np.diff(self._first).max())
         by_rest = self.is_closed and rest[1] < 0.01
 
         def side(x: Array, n: int) -> int:
@@ -78,7 +78,7 @@ class Rolling:
         x, n, cost = (self._start / self._scale).astype(float), 0, len(chances) + size + _CALL
         if side(x, 0) >= 0:
             return 0, side(x, 0) > 0
-        powers, budget = [(1, matrix)], size**3 // 8 // cost + 100
+        powers, budget = [(1, matrix)], size**3 // 8 // cost + TUNING.unsquared_rolls
         for step in progress(range(_FARTHEST), "rolling"):
             stride, power = powers[-1]
             ahead = power @ x
@@ -89,11 +89,13 @@ class Rolling:
             else:
                 powers.pop()
                 budget = _FARTHEST
-            if n > _FARTHEST or (size > _SQUARED and step * cost > limits.ARRAY_STEPS.most):
+            if n > _FARTHEST or (
+                size > TUNING.squared_float_nodes and step * cost > limits.ARRAY_STEPS.most
+            ):
                 break
-            if size > _SQUARED and step == 3 * 10**9 // cost:
+            if size > TUNING.squared_float_nodes and step == 3 * 10**9 // cost:
                 limits.ARRAY_STEPS.check(likely() * cost, _SUBJECT, FEWER_ROLLS)
-            if size <= _SQUARED and (budget := budget - 1) < 0:
+            if size <= TUNING.squared_float_nodes and (budget := budget - 1) < 0:
                 dense, budget = power.toarray() if stride == 1 else power, size // 8
                 while stride == powers[-1][0] or stride * cost < size * size:
                     stride, dense = 2 * stride, dense @ dense

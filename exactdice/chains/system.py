@@ -11,6 +11,7 @@ from exactdice.arith.lazy import lazy
 from exactdice.arith.rings import INTEGERS, Element, Ring
 from exactdice.chains.graph import Graph, Numbers, numbers
 from exactdice.chains.model import Model
+from exactdice.tuning import TUNING
 
 
 class Vector(NamedTuple):
@@ -100,7 +101,7 @@ class System:
     def restricted(self, nodes: Sequence[int]) -> "System":
         """Return the system of the moves among these nodes, which are numbered anew."""
         graph = self.graph
-        if graph.is_large and 50 * len(nodes) > max(graph.size, 10_000):
+        if graph.is_large and len(nodes) > max(graph.size // 50, TUNING.array_part):
             from exactdice.chains import arrays
 
             first, targets, codes = arrays.restricted(graph.first, graph.targets, self.codes, nodes)

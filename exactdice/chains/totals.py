@@ -29,11 +29,11 @@ from exactdice.chains.rewards import (
 from exactdice.chains.solvers.elimination import Row, eliminate
 from exactdice.errors import DiceError
 from exactdice.storing import stored_as
+from exactdice.tuning import TUNING
 from exactdice.waiting import DeferredLaw, FiniteLaw, LatticeLaw, Law
 
 _SUBJECT = "the law of the total"
 _STATES = limits.Limit(limits.STATES, "states")
-_SPARSE = 50  # rolls for each move that earns, from which a finite total is listed
 _DONE, _LOST, _ENDLESS, _START = -1, -2, -3, -4  # nodes that stand for all of their kind
 
 Moves = list[tuple[int, Element, Exact]]  # target, weight, reward
@@ -89,7 +89,7 @@ class TotalLaw(DeferredLaw):
             gmpy2.gcd(*(r.numerator for r in amounts)) or 1,
             gmpy2.lcm(*(r.denominator for r in amounts)),
         )
-        if is_finite and max(amounts, default=0) > _SPARSE * stride:
+        if is_finite and max(amounts, default=0) > TUNING.listed_stride * stride:
             return self._listed(rows)
         return LatticeLaw(ChainLaw(self._timed(lifted, stride)), least[_START], stride)
 

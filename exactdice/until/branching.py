@@ -25,12 +25,12 @@ from exactdice.errors import DiceError
 from exactdice.games import offspring_of
 from exactdice.reals import Real, computed, plainest
 from exactdice.storing import stored_as
+from exactdice.tuning import TUNING
 from exactdice.until.extinction import Brood, Extinction, generating
 from exactdice.until.shared import Process, title
 from exactdice.waiting import SeriesLaw, TailSumLaw, ball_tail_sum, exact_sf
 
 _SUBJECT = "following the generations"
-_FINITE = 100  # families, up to which a population that cannot grow gets its recurrence
 
 
 def extinct(offspring: DieLike | Callable[[Any], DieLike], start: Any = 1) -> "Branching":
@@ -196,7 +196,7 @@ class BranchingLaw(TailSumLaw):
     def _series(self) -> SeriesLaw | None:
         """The law with its recurrence, if nobody has two children."""
         order = math.comb(len(self._broods) + self._sizes[-1], len(self._broods)) + 1
-        if max(self._sizes[:-1], default=0) > 1 or order > _FINITE:
+        if max(self._sizes[:-1], default=0) > 1 or order > TUNING.recurrent_families:
             return None
         ratio = (
             gmpy2.lcm(*(p.denominator for brood in self._broods for p, _ in brood))

@@ -20,11 +20,11 @@ from exactdice.arith.precision import is_below, magnitude, precision
 from exactdice.arith.progress import progress
 from exactdice.errors import LimitError
 from exactdice.reals import Real, root_within
+from exactdice.tuning import TUNING
 
 Family: TypeAlias = tuple[tuple[int, int], ...]  # (kind, how many)
 Brood: TypeAlias = Sequence[tuple[mpq, Family]]  # (chance, children)
 
-_DENSE = 40  # kinds, up to which Newton's steps are solved in balls
 _WRITTEN = 100  # children, up to which one kind's chance is an algebraic number
 
 
@@ -184,7 +184,11 @@ class Extinction:
             )
             with precision(2 * bits + 64):
                 own = [[(to_ball(p), family) for p, family in brood] for brood in broods]
-                found = _enclosed(own, bits, by_floats=True) if len(kinds) > _DENSE else None
+                found = (
+                    _enclosed(own, bits, by_floats=True)
+                    if len(kinds) > TUNING.dense_kinds
+                    else None
+                )
                 if found is None and kinds:
                     limits.ARRAY_STEPS.check(
                         len(kinds) ** 3 * bits * 40, "the chance of extinction"

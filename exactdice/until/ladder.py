@@ -22,10 +22,10 @@ from exactdice.arith.precision import precision
 from exactdice.arith.roots import complex_roots
 from exactdice.arith.sums import balanced, power
 from exactdice.reals import Real, plainest, root_within, value_at
+from exactdice.tuning import TUNING
 
 Polynomial = list[Any]  # of balls or of Algebraic numbers, lowest first
 
-_DEGREE = 70  # of the number field, up to which answers are algebraic
 _SIZE = 3_000_000  # bits in one number of the field
 
 
@@ -135,7 +135,7 @@ class Ladder:
         size = degree * self._distance * (mixed.height_bits() + known.numer().height_bits() - 1)
         is_trivial = degree == 1 and known == fmpq_poly([-1, 1])
         if (
-            degree > _DEGREE
+            degree > TUNING.field_degree
             or (size > _SIZE and not is_trivial)
             or mixed.gcd(mixed.derivative()).degree()
         ):

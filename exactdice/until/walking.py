@@ -14,12 +14,11 @@ from exactdice.arith.lazy import lazy
 from exactdice.arith.progress import progress
 from exactdice.reals import Real, ball_of, computed, plainest
 from exactdice.storing import stored_as
+from exactdice.tuning import TUNING
 from exactdice.until.ladder import Ladder
 from exactdice.waiting import Law, exact_sf
 
 _SUBJECT, _FEWER = "following the walk", "ask about fewer rolls"
-_SHORT = 400  # rolls, up to which the exact chance is at once at hand
-_BLOCK = 256  # rolls that the mass far from the wall makes in one product
 _DUST = 1e-40  # a smaller float mass is dropped
 _WORK = limits.Limit(limits.STEPS.most // 5, "steps")  # under a minute
 
@@ -154,7 +153,7 @@ class WalkLaw(Law):
         return 1 - reached / ball_of(Real(self._condition), bits)
 
     def real_sf(self, n: int) -> Real:
-        if n <= _SHORT or self._is_early(n):
+        if n <= TUNING.exact_walk_rolls or self._is_early(n):
             return Real(self.sf(n))
         exact = None if isinstance(self._condition, Real) else exact_sf
         return computed(WalkLaw._ball_sf, self, n, exact=exact)
@@ -164,7 +163,10 @@ class WalkLaw(Law):
 
     def search(self, p: mpq) -> int:
         first = self.earliest(p)
-        if first <= _SHORT and self.real_sf(min(_SHORT, first + 100)) <= 1 - p:
+        if (
+            first <= TUNING.exact_walk_rolls
+            and self.real_sf(min(TUNING.exact_walk_rolls, first + 100)) <= 1 - p
+        ):
             return self._searched(p, first)
         n, is_sure = self._bracket(p)
         return n if is_sure else self._searched(p, max(first, n))
@@ -194,15 +196,17 @@ class WalkLaw(Law):
                 "ask for a lower quantile",
             )
         block = np.ones(1)
-        for _ in range(_BLOCK):
+        for _ in range(TUNING.walk_block):
             block = np.convolve(block, roll)
         masses, low, landed, dropped, work = np.ones(1), self.distance, 0.0, 1e-200, 0
-        for n in progress(range(0, 2**62, _BLOCK), "walking"):
-            slack, playing = (n + 2 * _BLOCK) * (span + 8) * 2.0**-51, masses.sum()
-            cut = max(0, _BLOCK * down + 1 - low)  # only the masses before it can land in the block
+        for n in progress(range(0, 2**62, TUNING.walk_block), "walking"):
+            slack, playing = (n + 2 * TUNING.walk_block) * (span + 8) * 2.0**-51, masses.sum()
+            cut = max(
+                0, TUNING.walk_block * down + 1 - low
+            )  # only the masses before it can land in the block
             near = np.concatenate([np.zeros(low - 1 if cut else 0), masses[:cut]])
-            arrivals = np.zeros(_BLOCK)
-            for k in range(_BLOCK if cut else 0):
+            arrivals = np.zeros(TUNING.walk_block)
+            for k in range(TUNING.walk_block if cut else 0):
                 near = np.convolve(near, roll)
                 arrivals[k], near = sum(near[down - 1 - j] for j in self.overshoots), near[down:]
             sums = np.cumsum(arrivals)
@@ -212,14 +216,14 @@ class WalkLaw(Law):
                 k = int(np.argmax(gaps >= -error))
                 return n + k + 1, bool(gaps[k] > error)
             far = np.convolve(masses[cut:], block) if len(masses) > cut else np.zeros(0)
-            low = 1 if cut else low - _BLOCK * down
+            low = 1 if cut else low - TUNING.walk_block * down
             masses, landed = np.zeros(max(len(near), len(far))), landed + sums[-1]
             masses[: len(near)] += near
             masses[: len(far)] += far
             if not len(heavy := np.flatnonzero(masses > _DUST)):
-                return n + _BLOCK + 1, False
+                return n + TUNING.walk_block + 1, False
             dropped += 2 * _DUST * len(masses)
             masses, low = masses[heavy[0] : heavy[-1] + 1], low + int(heavy[0])
-            work += len(masses) * len(block) // 2 + _BLOCK * (cut * span + 4000)
+            work += len(masses) * len(block) // 2 + TUNING.walk_block * (cut * span + 4000)
             limits.ARRAY_STEPS.check(2 * work, _SUBJECT, "ask for a lower quantile")
         raise AssertionError("the limit comes first")

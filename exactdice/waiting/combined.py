@@ -16,10 +16,9 @@ from exactdice.arith.sums import sum_of_products
 from exactdice.errors import DiceError
 from exactdice.reals import Real, ball_of, computed
 from exactdice.storing import stored_as
+from exactdice.tuning import TUNING
 from exactdice.waiting.law import Law, TailSumLaw, exact_sf
 from exactdice.waiting.recurrent import RecurrentLaw
-
-_DIRECT = 300  # up to this n, adding the terms is quicker than finding a recurrence
 
 
 def recurrence_or_none(law: Law) -> Recurrence | None:
@@ -59,7 +58,7 @@ class SumLaw(RecurrentLaw):
     def _is_direct(self, n: int) -> bool:
         """Tell whether to add terms. A sum of sums would ask for too many of them."""
         is_nested = any(isinstance(law, SumLaw) for law in self._parts)
-        return (n <= _DIRECT and not is_nested) or not self._is_recurrent
+        return (n <= TUNING.direct_terms and not is_nested) or not self._is_recurrent
 
     @lazy
     def _tails(self) -> dict[int, Exact]:
@@ -93,7 +92,9 @@ class SumLaw(RecurrentLaw):
         if not self._is_direct(n):
             return super().real_sf(n)
         return (
-            Real(self.sf(n)) if n <= _DIRECT else computed(SumLaw._ball_sf, self, n, exact=exact_sf)
+            Real(self.sf(n))
+            if n <= TUNING.direct_terms
+            else computed(SumLaw._ball_sf, self, n, exact=exact_sf)
         )
 
     def real_pmf(self, n: int) -> Real:
@@ -157,7 +158,7 @@ class CappedLaw(TailSumLaw):
 
     def _partial_sums(self, slope: int) -> Recurrence | None:
         """Return the sums of (slope * n + 1) * sf(n) up to each n, if that is the shorter way."""
-        tail = recurrence_or_none(self._law) if self.last() > 10 * _DIRECT else None
+        tail = recurrence_or_none(self._law) if self.last() > 10 * TUNING.direct_terms else None
         return tail and tail.weighted(slope, 1).convolved(Recurrence([1], [1, -1]))
 
     def tail_sum(self, slope: int) -> Exact:

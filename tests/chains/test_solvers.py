@@ -6,10 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from exactdice import Game, LimitError, Stop, limits, until
-from exactdice.chains import graph
-from exactdice.chains.solvers import choice
 from exactdice.chains.solvers.elimination import Elimination
 from exactdice.chains.solvers.lifting import Lifting
+from exactdice.tuning import TUNING
 from tests import naive
 from tests.benchmarks import chains
 
@@ -58,11 +57,12 @@ def test_every_solver_gives_the_same(seed, size, heaviest, rarity):
     moves, answers = random_moves(seed, size, heaviest, rarity), set()
     means = naive_means(moves)
     for method in (Elimination, Lifting):
-        for large in (graph.LARGE, 0):
+        for large in (TUNING.array_moves, 0):
             with pytest.MonkeyPatch.context() as patch:
-                patch.setattr(choice, "SMALL", 10**9 * (method is Elimination))
-                patch.setattr(choice, "_THIN", 0)
-                patch.setattr(graph, "LARGE", large)
+                patch.setattr(TUNING, "eliminated_nodes", 10**9 * (method is Elimination))
+                patch.setattr(TUNING, "written_nodes", 10**9 * (method is Elimination))
+                patch.setattr(TUNING, "thin_front", 0)
+                patch.setattr(TUNING, "array_moves", large)
                 game = game_of(moves, lambda i: f"state {size - i}" if large else i)  # noqa: B023
                 certified = game.duration.certified
                 assert naive.is_enclosed(certified.mean, means[0])

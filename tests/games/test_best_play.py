@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from exactdice import BestPlay, Choice, DiceError, Die, Gain, Game, LimitError, Stop, Swap
-from exactdice.chains.best import play
+from exactdice.tuning import TUNING
 from tests import naive
 from tests.benchmarks import games
 
@@ -198,7 +198,7 @@ def test_against_every_pair_of_policies(pruned, drawn, minimize):
         return min(v for other, v in values.items() if all(other[i] == picks[i] for i in mine))
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(play, "PRUNED", pruned)
+        patch.setattr(TUNING, "pruned_moves", pruned)
         best = BestPlay(rule_of(drawn), 0, 2, never=never, minimize=minimize)
         value = max(map(secured, values))
         assert naive.is_enclosed(best.certified.value, value)

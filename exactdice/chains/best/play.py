@@ -17,11 +17,11 @@ from exactdice.chains.deriving import unfolded
 from exactdice.chains.graph import Mask, numbers
 from exactdice.chains.model import FIRST, ROLL, SECOND, Effect, Entry, Model
 from exactdice.errors import DiceError, LimitError
+from exactdice.tuning import TUNING
 
 if TYPE_CHECKING:
     from exactdice.chains.best.pruning import Pruning
 
-PRUNED = 4_000  # moves, from which floats go first
 _HALF = mpq(1, 2)
 
 
@@ -89,7 +89,7 @@ class Play:
 
     @lazy
     def _pruning(self) -> "Pruning | None":
-        if len(self.arena.model.targets) <= PRUNED:
+        if len(self.arena.model.targets) <= TUNING.pruned_moves:
             return None
         from exactdice.chains.best.pruning import Pruning
 

@@ -22,9 +22,9 @@ from exactdice.chains.arrays import Array, flat, view
 from exactdice.chains.best.contest import Arena, Contest
 from exactdice.chains.graph import Graph
 from exactdice.chains.solvers.guide import factored, for_part
+from exactdice.tuning import TUNING
 
-_BATCH = 6_000  # nodes
-_SWEEPS, _ROUND, _POLICIES = 200, 8, 60
+_ROUND, _POLICIES = 8, 60
 _ROUNDING = 2.0**-51  # of one operation, with room to spare
 _DISCOUNT = 1 - 2.0**-44  # keeps the system of a policy that stalls from being singular
 _HEAVIEST = 2**300
@@ -125,7 +125,7 @@ class _Batch:
             )
             onward.sum_duplicates()
             system = eye_array(self.rolling, format="csr") - onward
-            solve = factored(system) if self.rolling < 3 * _BATCH else for_part(system)
+            solve = factored(system) if self.rolling < 3 * TUNING.batch_nodes else for_part(system)
             right = rolls + moves @ gains
             found = solve(right, False)
             better = found + solve(right - found + onward @ found / _DISCOUNT, False)
@@ -137,7 +137,7 @@ class _Batch:
     def solve(self, rolls: Array, options: Array, tolerance: float = 0) -> Array:
         """Return x: by sweeps if they converge quickly, and else by improving a policy."""
         x = np.zeros(self.size + 1)
-        if self._swept(x, rolls, options, tolerance, _SWEEPS):
+        if self._swept(x, rolls, options, tolerance, TUNING.sweeps):
             return x
         policy = self.first_best(self.worths(x, options))
         for _ in range(_POLICIES):
@@ -208,7 +208,13 @@ class Pruning:
         cuts = [0]
         while cuts[-1] < len(order):
             cuts.append(
-                int(ends[min(int(np.searchsorted(ends, cuts[-1] + _BATCH)), len(ends) - 1)])
+                int(
+                    ends[
+                        min(
+                            int(np.searchsorted(ends, cuts[-1] + TUNING.batch_nodes)), len(ends) - 1
+                        )
+                    ]
+                )
             )
         with np.errstate(all="ignore"):
             for k in progress(range(len(cuts) - 1), "weighing the options", len(cuts) - 1):

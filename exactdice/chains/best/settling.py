@@ -10,10 +10,9 @@ from exactdice.chains.best.improving import Duel, solved
 from exactdice.chains.graph import Graph, numbers
 from exactdice.chains.solvers import Part, Sweep, shared_part
 from exactdice.chains.system import System
+from exactdice.tuning import TUNING
 
 Solved = tuple[list[int], list[Element], Element]  # nodes, their numerators, and the pivot
-
-_HINTED = 50  # nodes
 
 
 class Settlement:
@@ -105,7 +104,7 @@ class Settlement:
         Whoever then goes round for ever does so by worse options, and loses without bound.
         """
         graph, weights, gains, _, _, owners, hints, *_ = self._contest
-        if len(part) > _HINTED or self.endless:
+        if len(part) > TUNING.hinted_nodes or self.endless:
             return None
         places = {node: place for place, node in enumerate(part)}
         rows = ([graph.targets[hints[i]]] if owners[i] else graph.row(i) for i in part)

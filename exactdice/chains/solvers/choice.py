@@ -9,14 +9,12 @@ from exactdice.chains.graph import Graph, Structure
 from exactdice.chains.solvers.elimination import Elimination
 from exactdice.chains.solvers.levels import Answer, by_levels
 from exactdice.chains.system import System, Vector
+from exactdice.tuning import TUNING
 
 if TYPE_CHECKING:
     from exactdice.chains.solvers.refinement import Refinement
 
-SMALL = 1_500  # unknowns, up to which elimination is done before scipy is loaded
-_THIN = 12  # nodes at one distance from the first
 _FEW = 4
-_LONG_BITS = 4096
 
 
 class Method(Protocol):
@@ -34,7 +32,8 @@ class Part:
         self._system = system
         self._rows: dict[tuple[int, bool], Answer] = {}
         self._method: Method
-        if system.ring is not INTEGERS or system.size <= SMALL or _is_thin(system.graph):
+        is_small = system.size <= TUNING.eliminated_nodes
+        if system.ring is not INTEGERS or is_small or _is_thin(system.graph):
             self._method = Elimination(system)
         else:
             from exactdice.chains.solvers.lifting import Lifting
@@ -55,7 +54,7 @@ class Part:
         if (
             not 0 < len(wanted) <= _FEW < size
             or ring is not INTEGERS
-            or max(map(ring.bits, right)) < _LONG_BITS
+            or max(map(ring.bits, right)) < TUNING.long_right_bits
         ):
             return self._solve(right, wanted, forward)
         for place in wanted:
@@ -70,7 +69,7 @@ class Part:
 
 def _is_thin(graph: Graph) -> bool:
     seen, front = {0}, {0}
-    while 0 < len(front) <= _THIN:
+    while 0 < len(front) <= TUNING.thin_front:
         front = {target for node in front for target in graph.row(node)} - seen
         seen |= front
     return not front
@@ -116,7 +115,7 @@ class Solver:
 
 def shared_part(system: System, known: dict[Hashable, Part]) -> Part:
     """Return the factored system, from those that are known if it is among them."""
-    if system.ring is not INTEGERS or system.size > SMALL:
+    if system.ring is not INTEGERS or system.size > TUNING.eliminated_nodes:
         return Part(system)
     weights = tuple(map(system.weights.__getitem__, system.codes))
     key = (

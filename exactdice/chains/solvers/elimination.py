@@ -16,6 +16,7 @@ from exactdice.arith.progress import progress
 from exactdice.arith.rings import INTEGERS, Element, Ring, Value
 from exactdice.chains.solvers.levels import Answer
 from exactdice.chains.system import System
+from exactdice.tuning import TUNING
 
 Row = dict[int, Element]
 
@@ -61,7 +62,8 @@ def eliminate(
         cost, size, k = entry = heappop(queue)
         if k not in free or entry != rank(k):
             continue
-        if ring is INTEGERS and kept is None and cost > max(16, 2 * len(rows)):  # the break-even
+        is_dense = cost > TUNING.sparse_pivot * max(8, len(rows))
+        if is_dense and ring is INTEGERS and kept is None:
             return
         work, stored = work + cost * (3 + size // 200) * (1 + size // 20_000), stored + cost * size
         if work > limits.STEPS.most or stored > 3 * limits.MEMORY.most:

@@ -10,12 +10,11 @@ from scipy.sparse.linalg import LinearOperator, bicgstab, spilu, splu
 
 from exactdice.chains import arrays
 from exactdice.chains.arrays import Array, flat
+from exactdice.tuning import TUNING
 
 Method = Callable[[Array, bool], Array]
 
-_ALONE = 300  # a part with more nodes is ordered and factored by itself
-WIDE = 3_000  # a front of more nodes would fill the factors with its square
-_QUICK, _ITERATIONS = 50, 3_000
+_ITERATIONS = 3_000
 _PANELS = 20_000  # nodes, from which dense panels repay their cost
 
 
@@ -35,13 +34,18 @@ def iterated(matrix: Any) -> Method:
 
     def tried(right: Array, start: Array, forward: bool) -> Array:
         if not rough:
-            start, is_open = bicgstab(matrices[forward], right, start, rtol=1e-13, maxiter=_QUICK)
+            start, is_open = bicgstab(
+                matrices[forward], right, x0=start, rtol=1e-13, maxiter=TUNING.plain_iterations
+            )
             if not is_open:
                 return start
             rough.append(spilu(scaled.tocsc(), 0.05, 2, permc_spec="NATURAL", diag_pivot_thresh=0))
         side = "T" if forward else "N"
         near = LinearOperator(scaled.shape, lambda x: rough[0].solve(x, side), dtype=float)
-        return bicgstab(matrices[forward], right, start, rtol=1e-13, maxiter=_ITERATIONS, M=near)[0]
+        found, _ = bicgstab(
+            matrices[forward], right, x0=start, rtol=1e-13, maxiter=_ITERATIONS, M=near
+        )
+        return found
 
     def solve(right: Array, forward: bool) -> Array:
         right = right if forward else right * scale
@@ -57,8 +61,8 @@ def iterated(matrix: Any) -> Method:
 def for_part(matrix: Any) -> Method:
     """Return the solver that suits one strongly connected part."""
     is_wide = (
-        matrix.shape[0] > WIDE
-        and arrays.widest_front(flat(matrix.indptr), flat(matrix.indices)) > WIDE
+        matrix.shape[0] > TUNING.factored_front
+        and arrays.widest_front(flat(matrix.indptr), flat(matrix.indices)) > TUNING.factored_front
     )
     return iterated(matrix) if is_wide else factored(matrix)
 
@@ -74,7 +78,7 @@ def guide(matrix: Any, labels: Array) -> Method:
         return for_part(matrix)
     order, ends = np.argsort(labels, kind="stable"), arrays.starts(sizes)
     matrix = matrix[order][:, order]
-    large = np.flatnonzero(sizes > _ALONE)
+    large = np.flatnonzero(sizes > TUNING.separate_nodes)
     alone = set(ends[large].tolist())
     cuts = sorted({0, len(labels), *alone, *ends[large + 1].tolist()})
     spans = [slice(low, high) for low, high in itertools.pairwise(cuts)]

@@ -10,11 +10,11 @@ from exactdice.arith.progress import progress
 from exactdice.arith.rings import INTEGERS, Element, Ring
 from exactdice.chains.graph import Graph, Level, Structure, both, marked
 from exactdice.chains.system import System
+from exactdice.tuning import TUNING
 
 Answer: TypeAlias = tuple[list[Element], Element]  # numerators, and their denominator
 
 _SUBJECT = "the exact solution"
-_LUMPED_WIDTH = 40  # nodes on an average level, from which finding equal rows pays
 
 
 class Sweep:
@@ -116,7 +116,8 @@ def by_levels(
         nodes = both(nodes, solved.graph.reach(wanted))
     levels = structure.levels(nodes)[:: -1 if forward else 1]
     graph, twins = solved.graph, None
-    if system.ring is INTEGERS and graph.is_large and sum(nodes) > _LUMPED_WIDTH * len(levels):
+    is_wide = graph.is_large and sum(nodes) > TUNING.lumped_width * len(levels)
+    if system.ring is INTEGERS and is_wide:
         from exactdice.chains.solvers.lumping import lumped
 
         graph, levels, twins = lumped(solved, levels, right)

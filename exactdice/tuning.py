@@ -1,0 +1,59 @@
+"""The sizes at which one method takes over from another.
+
+They decide how fast an answer comes, and never what it is. Tests set them, so that a small input
+can take any path. So read them where they are used, as `TUNING.name`.
+"""
+
+from dataclasses import dataclass
+
+
+@dataclass(slots=True)
+class Tuning:
+    """Every threshold between two methods that give the same answer."""
+
+    # Graphs
+    array_moves: int = 60_000  # moves, above which numpy and scipy repay their import
+    array_part: int = 200  # nodes of a part, above which it is cut out by arrays
+
+    # Exact solutions
+    eliminated_nodes: int = 1_500  # up to so many, a part is eliminated and not lifted
+    thin_front: int = 12  # nodes at one distance, up to which a larger part is eliminated too
+    sparse_pivot: int = 2  # entries for each row left, up to which a pivot beats the dense solver
+    long_right_bits: int = 4096  # of a right side, from which rows of the inverse are quicker
+    reduced_bits: int = 2048  # of a denominator, below which a quotient is kept in lowest terms
+    lumped_width: int = 40  # nodes on an average level, above which finding equal rows pays
+    shared_ends: int = 30  # up to so many, all starts share one solution for each end
+
+    # Solutions in floats
+    written_nodes: int = 1_500  # up to so many, a certified answer is the exact fraction
+    separate_nodes: int = 300  # a part with more is ordered and factored by itself
+    factored_front: int = 3_000  # a front of more nodes would fill the factors with its square
+    plain_iterations: int = 50  # of BiCGSTAB, before it gets a preconditioner
+
+    # Following a play roll by roll
+    exact_steps: int = 10**6  # so many are done in whole numbers before arrays are used
+    array_roll_steps: int = 300  # what one roll on arrays costs, however few its moves
+    exact_quantile_nodes: int = 300  # with more, floats search for a quantile
+    squared_float_nodes: int = 2_000  # up to so many, that search squares the matrix
+    unsquared_rolls: int = 100  # it makes at least so many rolls first
+    squared_exact_nodes: int = 300  # up to so many, `after` reaches a far roll by squaring
+    written_after_moves: int = 10**5  # rolls times moves, up to which certified `after` is exact
+    listed_stride: int = 50  # strides in one reward, above which a finite total is listed
+
+    # Best play
+    pruned_moves: int = 4_000  # with more, floats rule options out first
+    batch_nodes: int = 6_000  # so many are weighed together
+    sweeps: int = 200  # of value iteration, before policy iteration takes over
+    hinted_nodes: int = 50  # up to so many, a part is first tried with the floats' policy
+
+    # Waits and walks
+    direct_terms: int = 300  # up to this n, adding terms is quicker than finding a recurrence
+    far_term_bits: int = 16  # from so long an n on, a recurrence's largest rate may be enough
+    exact_walk_rolls: int = 400  # up to so many, a walk's exact chance is at hand
+    walk_block: int = 256  # rolls that the mass far from the wall makes in one product
+    field_degree: int = 70  # up to this, a walk's answers are algebraic numbers
+    dense_kinds: int = 40  # up to so many, Newton's steps for extinction are solved in balls
+    recurrent_families: int = 100  # up to so many, a population that cannot grow has a recurrence
+
+
+TUNING = Tuning()
