@@ -12,12 +12,13 @@ _SUBJECT = "the product of the waits"
 
 
 def product(a: Recurrence, b: Recurrence) -> Recurrence:
-    """Return the sequence a(n) * b(n). Its rates are products of theirs."""
+    """Return the sequence a(n) * b(n). Its rates are products of theirs, which are at most 1."""
     order = a.order * b.order
     limits.ORDER.check(order, _SUBJECT, limits.USE_CERTIFIED)
     count = 2 * (order + max(a.delay, b.delay) + 1)
     terms = [int(x * y) for x, y in zip(a.series(count), b.series(count), strict=True)]
-    return Recurrence(*rational_function(terms), a.scale * b.scale, a.ratio * b.ratio)
+    ratio = a.ratio * b.ratio
+    return Recurrence(*rational_function(terms, ratio), a.scale * b.scale, ratio)
 
 
 def inner_product(a: Recurrence, b: Recurrence) -> mpq:

@@ -7,6 +7,9 @@ from contextlib import contextmanager
 
 from flint import arb, ctx
 
+from exactdice.errors import UndecidedError
+
+_MOST_BITS = 2**22
 _LOCK = threading.RLock()
 _THREADED_BITS = 200_000  # below this, starting threads costs more than they save
 _THREADS = min(8, os.cpu_count() or 1)
@@ -30,6 +33,18 @@ def precision(bits: int, *, terms: int | None = None) -> Iterator[None]:
             ctx.prec, ctx.cap = saved[:2]
             if ctx.threads != saved[2]:
                 ctx.threads = saved[2]
+
+
+def doublings(bits: int, subject: str) -> Iterator[int]:
+    """Yield bits, twice that, and so on, for a check that passes once they are enough.
+
+    Raise UndecidedError if it never does.
+    """
+    most = max(_MOST_BITS, 16 * bits)
+    while bits <= most:
+        yield bits
+        bits *= 2
+    raise UndecidedError(f"{most:,} bits of precision did not settle {subject}")
 
 
 def is_below(ball: arb, exponent: int) -> bool:

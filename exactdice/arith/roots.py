@@ -5,7 +5,7 @@ from typing import Any
 
 from flint import acb, arb, arb_poly, fmpz_poly
 
-from exactdice.arith.precision import precision
+from exactdice.arith.precision import doublings, precision
 
 Coefficients = tuple[int, ...]  # lowest first
 
@@ -33,7 +33,7 @@ def real_root(coefficients: Coefficients, index: int, bits: int) -> arb:
 
 @lru_cache(maxsize=32)
 def _refined(coefficients: Coefficients, index: int, bits: int) -> arb:
-    isolated = 64
+    isolations = doublings(128, "a real root")
     root = real_roots(coefficients)[index]
     guard = 64 + 2 * max(abs(c) for c in coefficients).bit_length() + 4 * len(coefficients)
     while (known := root.rel_accuracy_bits()) < bits:
@@ -43,6 +43,8 @@ def _refined(coefficients: Coefficients, index: int, bits: int) -> arb:
         if better.is_finite() and better.rel_accuracy_bits() > known:
             root = better
         else:  # the ball is too wide for Newton's method
-            isolated, guard = 2 * max(isolated, known), 2 * guard
-            root = real_roots(coefficients, isolated)[index]
+            isolated = next(isolations)
+            if isolated > known:
+                root = real_roots(coefficients, isolated)[index]
+            guard *= 2
     return root

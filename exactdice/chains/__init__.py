@@ -1,6 +1,6 @@
 """Numbers only: a model in flat arrays, its structure, the solvers, and the questions."""
 
-from exactdice.chains.best import Play, certificate
+from exactdice.chains.best import Objective, Play, certificate
 from exactdice.chains.chain import Chain, arrival, visits
 from exactdice.chains.deriving import conditioned, played
 from exactdice.chains.duration import ChainLaw
@@ -25,6 +25,7 @@ __all__ = [
     "Entry",
     "Follower",
     "Model",
+    "Objective",
     "Play",
     "Rewards",
     "Rows",

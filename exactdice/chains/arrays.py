@@ -8,11 +8,13 @@ from typing import Any, TypeAlias
 import numpy as np
 from scipy.sparse import csgraph, csr_array
 
+from exactdice import limits
 from exactdice.chains.graph import Numbers
 
 Array: TypeAlias = Any  # of int64, floats or Python's own integers, as the weights allow
 
-SHORT = 2**40  # so many weights up to this fit an int64 together
+_INT64 = 2**63
+_LAST_NUMBER = np.iinfo(np.intc).max  # of a node or a move
 
 
 def view(values: Numbers | bytes | bytearray) -> Array:
@@ -21,15 +23,33 @@ def view(values: Numbers | bytes | bytearray) -> Array:
 
 
 def flat(values: Array) -> Numbers:
-    """Return numpy's array as a flat one."""
+    """Return numpy's array of node or move numbers as a flat one, whose C ints they must fit."""
+    if values.dtype != np.intc:
+        limits.Limit(_LAST_NUMBER, "moves").check(int(values.max(initial=0)), "the game")
     return array("i", np.asarray(values, np.intc).tobytes())
 
 
-def whole(values: Sequence[Any], most: int = SHORT) -> Array:
-    """Return integers as int64 if all are below `most` in size, and else as Python's own."""
-    if max(values, default=0) < most and min(values, default=0) > -most:
-        return np.array(values, np.int64)
+def largest(values: Sequence[Any] | Array) -> int:
+    """Return the greatest size among some integers, or 0."""
+    if isinstance(values, np.ndarray):
+        return max(int(values.max(initial=0)), -int(values.min(initial=0)))
+    return int(max(max(values, default=0), -min(values, default=0)))
+
+
+def integers(values: Sequence[Any] | Array, growth: int) -> Array:
+    """Return integers as int64 if `growth` times any of them fits that; else as Python's own.
+
+    int64 wraps round in silence. So the caller states by how much its sums and products can
+    outgrow these values.
+    """
+    if largest(values) * max(1, int(growth)) < _INT64:
+        return np.asarray(values, np.int64)
     return np.array(list(map(int, values)), object)
+
+
+def most_moves(first: Array) -> int:
+    """Return the most moves that one node has."""
+    return int(np.diff(first).max(initial=0))
 
 
 def owners(first: Array) -> Array:
@@ -58,7 +78,10 @@ def row_sums(values: Array, first: Array) -> Array:
 
 
 def matrix(first: Array, targets: Array, values: Array | None = None) -> Any:
-    """Return the graph as scipy's. Two moves to one target stay two entries."""
+    """Return the graph as scipy's, on the same memory. Two moves to one target stay two entries.
+
+    Much of scipy, even `abs`, adds those up in place. Take only products of it, or pass copies.
+    """
     size = len(first) - 1
     return csr_array(
         (np.ones(len(targets)) if values is None else values, targets, first), (size, size)
@@ -74,7 +97,7 @@ def turned(first: Numbers, targets: Numbers) -> tuple[Numbers, Numbers, Numbers]
 def reach(first: Numbers, targets: Numbers, sources: Numbers) -> bytes:
     """Return the mask of `Graph.reach`, by a search from one more node before the sources."""
     size = len(first) - 1
-    longer = np.append(view(first), np.intc(len(targets) + len(sources)))
+    longer = view(first + array("i", [len(targets) + len(sources)]))
     graph = matrix(longer, np.concatenate([view(targets), view(sources)]))
     seen = np.zeros(size + 1, np.uint8)
     seen[csgraph.breadth_first_order(graph, size, return_predecessors=False)] = 1
@@ -120,7 +143,7 @@ def without_loops(
 ) -> tuple[Numbers, Numbers, Numbers, list[int], list[int]]:
     """Return the arrays of `System.of`, its pivots and the totals."""
     begin, target, code = view(first), view(targets), view(codes)
-    owner, weight = owners(begin), whole(weights)[code]
+    owner, weight = owners(begin), integers(weights, most_moves(begin))[code]
     is_free = np.ones(len(begin) - 1, bool)
     is_free[view(fixed)] = False
     is_kept = (owner != target) & is_free[owner]

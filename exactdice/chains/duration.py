@@ -190,13 +190,14 @@ class ChainLaw(RecurrentLaw):
             order * limits.digits_in_power(ratio, 2 * order), "the recurrence", limits.USE_CERTIFIED
         )
         follower.advance(2 * order - 1, limits.USE_CERTIFIED)
-        scale, terms = follower.bottoms[0] * condition.numerator, []
-        for n, (top, bottom) in enumerate(
-            zip(follower.tops[: 2 * order], follower.bottoms, strict=False)
-        ):
-            stretch = follower.bottoms[0] * mpz(ratio) ** n // bottom
+        _, at_start = follower.arrived(0, limits.USE_CERTIFIED)
+        scale = at_start * condition.numerator
+        terms = []
+        for n in range(2 * order):
+            top, bottom = follower.arrived(n, limits.USE_CERTIFIED)
+            stretch = at_start * mpz(ratio) ** n // bottom
             terms.append((bottom * condition.numerator - top * condition.denominator) * stretch)
-        return Recurrence(*rational_function(terms), scale, ratio)
+        return Recurrence(*rational_function(terms, ratio), scale, ratio)
 
     def _is_followed(self, n: int) -> bool:
         """Tell whether following to n is the only way, or shorter than finding the recurrence."""

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Container, Iterable
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from exactdice import limits
 from exactdice.arith.progress import progress
@@ -54,41 +54,82 @@ class Rows(dict[int, Moves]):
         return after, factor, sum(map(len, rows))
 
 
+class _Position(NamedTuple):
+    """A play after some rolls. Of `bottom`, the goals have `top` and the other nodes `masses`."""
+
+    rolls: int
+    masses: Masses
+    top: Element
+    bottom: Element
+    work: int
+
+
 class Follower:
-    """The masses of a play, and the chance of having reached a goal after each roll so far."""
+    """The masses of a play; if it has goals, also their chance after each roll so far.
 
-    def __init__(self, rows: Rows, start: Masses, goals: Container[int] = ()) -> None:
-        self.rows, self._goals, self._work = rows, goals, 0
-        lift = int if rows.ring is INTEGERS else rows.ring.lift
-        self.masses = {node: lift(mass) for node, mass in start.items() if rows.is_useful(node)}
-        self.bottoms = [lift(sum(start.values()))]
-        self.tops = [self._arrived()]
-        self.rolls = 0
+    A roll counts once `_position` is assigned, so an exception at any point leaves a whole play.
+    """
+
+    def __init__(self, rows: Rows, start: Masses, goals: Container[int] | None = None) -> None:
+        self._rows = rows
+        self._goals = goals
         self._lock = threading.RLock()
+        lift = int if rows.ring is INTEGERS else rows.ring.lift
+        masses = {node: lift(mass) for node, mass in start.items() if rows.is_useful(node)}
+        top = self._take_arrivals(masses)
+        bottom = lift(sum(start.values()))
+        self._history = {0: (top, bottom)}
+        self._position = _Position(0, masses, top, bottom, 0)
 
-    def _arrived(self) -> Element:
-        return sum(map(self.masses.pop, list(filter(self._goals.__contains__, self.masses))))
+    @property
+    def masses(self) -> Masses:
+        """The weight of each node that is no goal, after the last roll."""
+        return self._position.masses
+
+    def _take_arrivals(self, masses: Masses) -> Element:
+        """Take the goals out of the masses, and return what they had."""
+        if self._goals is None:
+            return 0
+        return sum(map(masses.pop, list(filter(self._goals.__contains__, masses))))
 
     def advance(self, n: int, advice: str, most: int = limits.STEPS.most) -> None:
-        """Follow the play to roll n. The work is foreseen from that of the last roll."""
+        """Follow the play to roll n, unless that takes more than `most` steps in all."""
         with self._lock:
-            for _ in progress(range(self.rolls, n), "rolling", n):
-                self.masses, factor, moves = self.rows.rolled(self.masses)
-                top, bottom = self.tops[-1] * factor + self._arrived(), self.bottoms[-1] * factor
-                if self._goals == ():  # nobody asks for the earlier ones
-                    del self.tops[:], self.bottoms[:]
-                self.tops.append(top)
-                self.bottoms.append(bottom)
-                self.rolls += 1
-                digits = self.rows.ring.bits(self.rows.ring.lift(bottom)) * 3 // 10
-                self._work += limits.steps(2 * moves + 20, digits)
-                final = digits * n // self.rolls if self.rolls >= 16 else digits
-                work = limits.steps((2 * moves + 20) * (n - self.rolls), (digits + final) // 2)
-                limits.Limit(most, "steps").check(self._work + work, _SUBJECT, advice)
-                kept = len(self.masses) + (n if len(self.tops) > 1 else 0)
-                limits.MEMORY.check(final * kept, _SUBJECT, advice)
+            for _ in progress(range(self._position.rolls, n), "rolling", n):
+                position = self._next_position(n, advice, most)
+                if self._goals is not None:
+                    self._history[position.rolls] = position.top, position.bottom
+                self._position = position
+
+    def _next_position(self, n: int, advice: str, most: int) -> _Position:
+        """Return the play one roll on. From that roll, foresee the work up to roll n."""
+        now = self._position
+        ring = self._rows.ring
+        rolls = now.rolls + 1
+        masses, factor, moves = self._rows.rolled(now.masses)
+        top = now.top * factor + self._take_arrivals(masses)
+        bottom = now.bottom * factor
+
+        digits = ring.bits(ring.lift(bottom)) * 3 // 10
+        final_digits = digits
+        if rolls >= 16:
+            final_digits = digits * n // rolls
+        work = now.work + limits.steps(2 * moves + 20, digits)
+        ahead = limits.steps((2 * moves + 20) * (n - rolls), (digits + final_digits) // 2)
+        limits.Limit(most, "steps").check(work + ahead, _SUBJECT, advice)
+        kept = len(masses)
+        if self._goals is not None:
+            kept += n
+        limits.MEMORY.check(final_digits * kept, _SUBJECT, advice)
+        return _Position(rolls, masses, top, bottom, work)
+
+    def arrived(
+        self, n: int, advice: str, most: int = limits.STEPS.most
+    ) -> tuple[Element, Element]:
+        """Return the weight of the plays that reach a goal within n rolls, and that of all."""
+        self.advance(n, advice, most)
+        return self._history[n]
 
     def reached(self, n: int, advice: str, most: int = limits.STEPS.most) -> Value:
         """Return the chance of having reached a goal within n rolls."""
-        self.advance(n, advice, most)
-        return self.rows.ring.quotient(self.tops[n], self.bottoms[n])
+        return self._rows.ring.quotient(*self.arrived(n, advice, most))

@@ -20,6 +20,7 @@ from exactdice.tuning import TUNING
 
 _SUBJECT = "following the game"
 _FARTHEST = 2**26  # rolls; past this, the bound on the rounding tells no roll from the next
+_ROUNDING = 2.0**-51  # of one operation, with room to spare
 _TINY = 1e-150  # smaller entries of a power are dropped, so that no product underflows
 _LOST = 1e-100  # more than all that underflows or is dropped can add up to
 _CALL = 6_000  # the cost of one call to numpy, in steps on arrays
@@ -36,7 +37,8 @@ class Rolling:
         places = np.full(len(is_inside), -1)
         places[self.nodes], places[list(goals)] = np.arange(size - 1), size - 1
         moves, begin = arrays.gathered(view(model.first), self.nodes)
-        weights = arrays.whole(model.weights, 2**24)[view(model.codes)[moves]]
+        # No sum below has more terms than there are moves and nodes.
+        weights = arrays.integers(model.weights, len(moves) + size)[view(model.codes)[moves]]
         totals = np.append(arrays.row_sums(weights, begin), 0)
         idle, targets = np.flatnonzero(totals == 0), places[view(model.targets)[moves]]
         totals[idle], is_kept = 1, targets >= 0
@@ -53,7 +55,7 @@ class Rolling:
             else:
                 self.is_closed = False
         self._known: dict[int, tuple[Array, list[Array]]] = {}
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
 
     def bracket(
         self, goal: tuple[float, float], rest: tuple[float, float], likely: Callable[[], int]
@@ -61,16 +63,24 @@ class Rolling:
         """Return a roll before which the goals' chance is below `goal`, and if it is surely the
         first.
 
-        The pairs are bounds on that chance and on what it leaves. Sums of products of floats that
-        are not negative have a relative error of at most (terms + 2) * 2**-52 for each roll.
+        The pairs are bounds on that chance and on what it leaves.
+
+        No float is negative, so nothing cancels. A roll rounds three times for a chance, and once
+        for each term of a node's sum: one for each move into it, or for each node if the matrix
+        is squared. Relative errors add up like that only while they are small.
         """
         chances = (self._weights / self._totals[self._sources]).astype(float)
         matrix, size = arrays.matrix(self._first, self._sources, chances), self.size
-        terms = size if size <= TUNING.squared_float_nodes else int(np.diff(self._first).max())
+        terms = arrays.most_moves(self._first)
+        if size <= TUNING.squared_float_nodes:
+            terms += size
         by_rest = self.is_closed and rest[1] < 0.01
 
         def side(x: Array, n: int) -> int:
-            slack = ((n + 2) * (terms + 8) + size) * 2.0**-51
+            """Return -1 if the goal is surely not reached, 1 if it surely is, and else 0."""
+            slack = ((n + 2) * (terms + 8) + size) * _ROUNDING
+            if slack > 2**-4:
+                return 0
             value, (low, high) = (-x[:-1].sum(), (-rest[1], -rest[0])) if by_rest else (x[-1], goal)
             error = abs(value) * slack + _LOST
             return -1 if value + error < low else int(value - error >= high)
@@ -107,9 +117,13 @@ class Rolling:
         """Return the limbs of the masses after n rolls or more, the goals' so far, and their width.
 
         A node divides its mass by its total and rounds down, and so loses less than that total.
+        A limb times the heaviest total or inflow stays below 2**61, so that it fits an int64.
         """
         heaviest = max(self._totals.max(), arrays.row_sums(self._weights, self._first).max())
         is_short = self._weights.dtype == np.int64 and heaviest < 2**37
+        weights, totals = self._weights, self._totals
+        if not is_short:
+            weights, totals = weights.astype(object), totals.astype(object)
         width = (61 - int(heaviest).bit_length()) // 8 * 8 if is_short else bits
         count, cost = -(-bits // width), 1 if is_short else 30 + bits // 30
         work = n * count * (cost * (2 * len(self._sources) + 12 * self.size) + 2 * _CALL)
@@ -127,18 +141,16 @@ class Rolling:
             self._known[bits] = masses, [masses[:, -1].copy()]
         masses, history = self._known.pop(bits)
         matrix = (
-            csr_array((self._weights, self._sources, self._first), (self.size,) * 2)
-            if is_short
-            else None
+            csr_array((weights, self._sources, self._first), (self.size,) * 2) if is_short else None
         )
         for _ in progress(range(len(history), n + 1), "rolling", n):
             rest = 0
             for limb in masses:
                 limb += rest << width
-                share = limb // self._totals
-                rest = limb - share * self._totals
+                share = limb // totals
+                rest = limb - share * totals
                 limb[:] = (
-                    arrays.row_sums(self._weights * share[self._sources], self._first)
+                    arrays.row_sums(weights * share[self._sources], self._first)
                     if matrix is None
                     else matrix @ share
                 )

@@ -10,7 +10,7 @@ from exactdice import limits
 from exactdice.arith.convert import is_sympy, public
 from exactdice.arith.lazy import lazy
 from exactdice.arith.reading import Number, rational, whole
-from exactdice.chains import Effect, Entry, Model, Play, real_mean_total
+from exactdice.chains import Effect, Entry, Model, Objective, Play, real_mean_total
 from exactdice.die import Face
 from exactdice.errors import DiceError
 from exactdice.games.board import payoff, under_policy
@@ -86,9 +86,8 @@ class BestPlay(Stored):
                 "best play needs numbers, but a weight, gain or outcome has symbols, and the best "
                 "option may depend on them; substitute them, or give Game a strategy with choose="
             )
-        self._play = Play(
-            model, start, {end: mpq(x) for end, x in payoffs.items()}, per_roll, never, minimize
-        )
+        payoffs = {end: mpq(x) for end, x in payoffs.items()}
+        self._play = Play(model, start, Objective(payoffs, per_roll, never, minimize))
 
     def _recipe(self) -> tuple[Any, ...]:
         start = [(node, weight, tuple(effect)) for node, weight, effect in self._start]
@@ -116,7 +115,7 @@ class BestPlay(Stored):
     def best(self, at: Hashable) -> tuple[Hashable, ...]:
         """Return every label of the best value at a choice, in the order given."""
         node = node_named(self._names, at, "choice")
-        return tuple(map(self._labels(node).__getitem__, self._play.decide(node)[0]))
+        return tuple(map(self._labels(node).__getitem__, self._play.decide(node).best))
 
     def values(self, at: Hashable) -> dict[Hashable, Fraction | float]:
         """Return the value of each label at a choice."""
@@ -140,7 +139,7 @@ class BestPlay(Stored):
         model = self._model
 
         def choose(node: int, side: int) -> int:
-            return model.first[node] + self._play.decide(node, side)[1]
+            return model.first[node] + self._play.decide(node, side).policy
 
         board = under_policy(model, self._start, self._states, self._faces, choose, pays=True)
         return on_board(board, f"{self._name}.game")

@@ -146,11 +146,17 @@ class Board(Stored):
 
     def signed_rolls(self) -> Rewards:
         """Return the rewards of 1 for each of the first mover's rolls, and -1 for the other's."""
-        graph = self.chain.model.graph
-        sides = (
-            isinstance(x, Swap) for node, x in enumerate(self.states) for _ in graph.moves(node)
-        )
-        return Rewards(numbers(sides), [mpq(1), mpq(-1), mpq(0)], [2] * len(self.chain.start))
+        mine, theirs, no_roll = range(3)
+        codes = numbers()
+        for node, state in enumerate(self.states):
+            if isinstance(_plain(state), Choice):
+                code = no_roll
+            elif isinstance(state, Swap):
+                code = theirs
+            else:
+                code = mine
+            codes.extend([code] * len(self.chain.model.graph.moves(node)))
+        return Rewards(codes, [mpq(1), mpq(-1), mpq(0)], [no_roll] * len(self.chain.start))
 
     def chances(self, node: int) -> dict[int, Exact]:
         """Return the chance of each next node, under the condition."""

@@ -1,21 +1,22 @@
 """Any rule, explored only as far as a question needs."""
 
+import math
 import threading
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import suppress
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 from flint import arb
 from gmpy2 import mpq
 
 from exactdice import limits
-from exactdice.arith.convert import Exact, fraction
+from exactdice.arith.convert import Exact
 from exactdice.arith.lazy import lazy
 from exactdice.arith.precision import is_below, magnitude, precision
 from exactdice.arith.reading import Number, whole
 from exactdice.arith.rings import INTEGERS
 from exactdice.arith.text import brief
-from exactdice.chains import END, ROLL, Chain, Follower, Model, Rows, numbers
+from exactdice.chains import END, ROLL, Chain, ChainLaw, Follower, Model, Rows, arrival
 from exactdice.die import Die, Face
 from exactdice.errors import DiceError, LimitError, UndecidedError, warn
 from exactdice.games.explore import Explorer
@@ -27,6 +28,7 @@ from exactdice.waiting import Law, WaitingTime
 _ADVICE = "ask about fewer rolls, or raise max_states"
 _STEPS = 150_000_000  # of following the play, which is under a minute
 _FIRST_STATES, _GROWTH = 64, 4
+_FIRST_LOOK = 64  # rolls, after which the search for a quantile looks for traps
 _PATIENT_STATES = 50_000  # past so many, the bounds must be closing in quickly
 _SOLVED_BITS = 10**8  # over all the states of one solution
 _NEVER = "never"
@@ -38,16 +40,42 @@ def _no_choice(name: Hashable, options: object) -> NoReturn:
     )
 
 
+class _Truncation(NamedTuple):
+    """The states that are known, as a chain. Its last node stands for all that lies beyond."""
+
+    chain: Chain
+    earlier_bits: int = 0  # the chance of leaving the truncation before it was about 2**-this
+    is_widest: bool = False  # the limit on states is reached
+
+    @property
+    def beyond(self) -> int:
+        """The last node. A state that is found later has this number or a higher one."""
+        return self.chain.model.graph.size - 1
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether the game has no more states."""
+        return not self.chain.reached[self.beyond]
+
+    @property
+    def trapped(self) -> frozenset[int]:
+        """The nodes in which the play surely goes on for ever."""
+        return frozenset().union(*self.chain.traps)
+
+
 @stored_as("frontier")
 class _Frontier(Stored):
-    """The part of the game that is known. All that lies beyond it is one more end."""
+    """The part of the game that is known.
+
+    Only what lies before `_checkpoint` counts. The rest is what an exception left.
+    """
 
     def __init__(self, step: Any, start: Die, die: Any, most: int) -> None:
         self._given = step, start, die, most
         self.found = Explorer(Rule(step, start, die), most, _ADVICE, _no_choice)
         self.lock = threading.RLock()
-        self._chain: Chain | None = None
-        self._gap_bits, self._is_spent, self._checked = 0, False, 0
+        self._checkpoint = self.found.checkpoint()
+        self._truncation: _Truncation | None = None
 
     def _recipe(self) -> tuple[Any, ...]:
         return _Frontier, *self._given
@@ -55,21 +83,26 @@ class _Frontier(Stored):
     def __contains__(self, node: object) -> bool:
         return isinstance(node, int) and self.found.model.kinds[node] == END
 
-    def _extend(self, count: int) -> None:
-        found = self.found
-        while found.done < min(count, len(found.states)):
-            found.run(min(64, count - found.done))
-        weights = [
-            *found.model.weights[self._checked :],
-            *(e.weight for e in found.start[: 99 * (not self._checked)]),
-        ]
-        if found.swaps or any(type(weight) is not int for weight in weights):
+    def _check_rule(self, weights: Iterable[Exact]) -> None:
+        if self.found.swaps or any(type(weight) is not int for weight in weights):
             raise DiceError("an EndlessGame takes no Swap and no symbols; a Game does")
-        self._checked = len(found.model.weights)
+
+    def _extend(self, count: int) -> None:
+        """Find the moves of the first `count` nodes."""
+        found = self.found
+        found.roll_back(self._checkpoint)
+        if found.done == 0:
+            self._check_rule(found.model.weights)
+            self._check_rule(entry.weight for entry in found.start)
+        while found.done < min(count, len(found.states)):
+            # A run that passes a limit is lost, so the first ones are short.
+            found.run(min(64, 1 + found.done // 8, count - found.done))
+            self._check_rule(found.model.weights[self._checkpoint.weights :])
+            self._checkpoint = found.checkpoint()
 
     def _row(self, node: int) -> Iterator[tuple[int, int]]:
         with self.lock:
-            if node >= self.found.done:
+            if node >= self._checkpoint.done:
                 self._extend(node + 1)
         model = self.found.model
         moves = range(model.first[node], model.first[node + 1])
@@ -77,65 +110,80 @@ class _Frontier(Stored):
 
     def follower(self, *, to_the_end: bool) -> Follower:
         """Return a play at its start. If it goes to the end, the Stops are its goals."""
-        self._extend(0)
+        with self.lock:
+            self._extend(0)
         masses: dict[int, int] = {}
         for node, weight, _ in self.found.start:
             masses[node] = masses.get(node, 0) + weight
-        return Follower(Rows(INTEGERS, self._row), masses, self if to_the_end else ())
+        return Follower(Rows(INTEGERS, self._row), masses, self if to_the_end else None)
 
-    def _widen(self) -> None:
-        """Find more states, and make the chain on all that are known."""
+    def truncated(self) -> _Truncation:
+        """Return the truncation to all the states that have been found."""
         found, model = self.found, self.found.model
-        try:
-            self._extend(max(_FIRST_STATES, _GROWTH * found.done))
-        except LimitError:
-            self._is_spent = True
-        size, first, targets = len(found.states), model.first[:], model.targets[: model.first[-1]]
-        for node in range(found.done, size):
-            targets.extend([size] * (model.kinds[node] != END))
+        with self.lock:
+            self._extend(0)
+            beyond = len(found.states)
+            first = model.first[:]
+            targets = model.targets[:]
+            codes = model.codes[:]
+            for node in range(found.done, beyond):
+                if model.kinds[node] != END:
+                    targets.append(beyond)
+                    codes.append(len(model.weights))
+                first.append(len(targets))
             first.append(len(targets))
-        codes = model.codes + numbers([len(model.weights)]) * (len(targets) - len(model.codes))
-        kinds = bytearray(END if kind == END else ROLL for kind in model.kinds) + bytes([END])
-        self._chain = Chain(
-            Model(first + first[-1:], targets, codes, [*model.weights, 1], kinds), found.start
-        )
+            kinds = bytearray(END if kind == END else ROLL for kind in model.kinds) + bytes([END])
+            known = Model(first, targets, codes, [*model.weights, 1], kinds)
+        return _Truncation(Chain(known, found.start))
 
-    def closed_in(self, bits: int) -> tuple[Chain, arb, int]:
-        """Return a chain, the chance of leaving it, and the bits that it is solved to.
+    def _widened(self, earlier_bits: int) -> _Truncation:
+        """Find more states, and return the truncation to them."""
+        is_widest = False
+        try:
+            self._extend(max(_FIRST_STATES, _GROWTH * self._checkpoint.done))
+        except LimitError:
+            is_widest = True
+        return _Truncation(self.truncated().chain, earlier_bits, is_widest)
+
+    def closed_in(self, bits: int) -> tuple[_Truncation, arb, int]:
+        """Return a truncation, the chance of leaving it, and the bits that it is solved to.
 
         That chance is below 2**-bits, unless the limits are reached or it shrinks too slowly.
+        Each round multiplies the states, so the limit on those ends the loop.
         """
         with self.lock:
+            if self._truncation is None:
+                self._truncation = self._widened(0)
             while True:
-                if self._chain is None:
-                    self._widen()
-                    continue
-                chain = self._chain
-                size = chain.model.graph.size
+                truncation = self._truncation
+                size = truncation.chain.model.graph.size
                 own = min(bits + 8, 2**16, max(192, _SOLVED_BITS // size))
-                gap = (
-                    chain.chance(frozenset([size - 1]), own) if chain.reached[size - 1] else arb(0)
-                )
-                if self._is_spent or is_below(gap, 4 - own):
-                    return chain, gap, own
-                known = -magnitude(gap)
-                if size > _PATIENT_STATES and known < 1.4 * self._gap_bits + 3:
-                    self._is_spent = True
-                else:
-                    self._gap_bits = known
-                    with suppress(LimitError):
-                        self._widen()
+                if truncation.is_whole:
+                    return truncation, arb(0), own
+                gap = truncation.chain.chance(frozenset([truncation.beyond]), own)
+                if truncation.is_widest or is_below(gap, 4 - own):
+                    return truncation, gap, own
+                gap_bits = -magnitude(gap)
+                if size > _PATIENT_STATES and gap_bits < 1.4 * truncation.earlier_bits + 3:
+                    return truncation, gap, own
+                self._truncation = self._widened(gap_bits)
+
+    def _resting_places(self, stop: Stop | str, truncation: _Truncation) -> frozenset[int]:
+        """Return the nodes of a truncation that stand for a Stop, or for never stopping."""
+        if stop == _NEVER:
+            return truncation.trapped
+        node = self.found.nodes.get(stop)
+        if node is None or node >= truncation.beyond:
+            return frozenset()
+        return frozenset([node])
 
     @stored_as("ball of an endless game")
     def ball(self, stop: Stop | str, bits: int) -> arb:
         """Return the chances from that of having come to rest so, to that plus all in play."""
         try:
-            chain, gap, own = self.closed_in(bits)
-            if stop == _NEVER:
-                goals = frozenset().union(*chain.traps)
-            else:
-                goals = frozenset({self.found.nodes.get(stop, -1)}.intersection(chain.ends))
-            sure = chain.chance(goals, own) if goals else arb(0)
+            truncation, gap, own = self.closed_in(bits)
+            goals = self._resting_places(stop, truncation)
+            sure = truncation.chain.chance(goals, own) if goals else arb(0)
         except LimitError:  # floats failed, and the exact solution is too long
             sure, gap = arb(0), arb(1)
         return sure.union(sure + gap).nonnegative_part()
@@ -175,18 +223,40 @@ class _EndlessLaw(Law):
 
     variance = may_not_end = mean
 
-    def quantile(self, p: mpq) -> int:
-        follower, n = self._follower, 0
-        try:
-            while follower.tops[n] * p.denominator < p.numerator * follower.bottoms[n]:
-                follower.advance(n := n + 1, _ADVICE, _STEPS)
-        except LimitError as error:
-            ended = Real(fraction(mpq(follower.tops[n - 1], follower.bottoms[n - 1]))).decimal(6)
-            raise UndecidedError(
-                f"after {n - 1:,} rolls, only {ended} of the plays have ended, and the others may "
-                f"never do so; {error.cause}"
-            ) from None
-        return n
+    def quantile(self, p: mpq) -> Exact:
+        """Follow the play. Now and then, see if the states found so far settle the question."""
+        ended = mpq(0)
+        next_look = _FIRST_LOOK
+        for n in range(_STEPS):  # each roll takes a step, so the follower's limit comes first
+            try:
+                top, bottom = self._follower.arrived(n, _ADVICE, _STEPS)
+            except LimitError as error:
+                if (settled := self._settled_quantile(p)) is not None:
+                    return settled
+                if n > 0:
+                    ended = mpq(*self._follower.arrived(n - 1, _ADVICE, _STEPS))
+                raise UndecidedError(
+                    f"after {n - 1:,} rolls, only {Real(ended).decimal(6)} of the plays have "
+                    f"ended, and the others may never do so; {error.cause}"
+                ) from None
+            if top * p.denominator >= p.numerator * bottom:
+                return n
+            if n == next_look:
+                next_look *= _GROWTH
+                if (settled := self._settled_quantile(p)) is not None:
+                    return settled
+        raise AssertionError("the limit comes first")
+
+    def _settled_quantile(self, p: mpq) -> Exact | None:
+        """Return the quantile if all states are known, or if their traps rule it out."""
+        truncation = self._frontier.truncated()
+        if truncation.is_whole:
+            return ChainLaw(truncation.chain).quantile(p)
+        if truncation.trapped:
+            with suppress(LimitError, UndecidedError):
+                if truncation.chain.real(arrival, truncation.trapped) > 1 - p:
+                    return math.inf
+        return None
 
 
 class _Outcomes(Mapping[Hashable, Real]):
@@ -200,9 +270,10 @@ class _Outcomes(Mapping[Hashable, Real]):
 
     def _met(self) -> tuple[list[Hashable], bool]:
         with precision(128):
-            chain, gap, _ = self._frontier.closed_in(64)
+            truncation, _, _ = self._frontier.closed_in(64)
         states = self._frontier.found.states
-        return [states[end].outcome for end in chain.model.ends[:-1]], gap.is_zero()
+        ends = truncation.chain.model.ends[:-1]
+        return [states[end].outcome for end in ends], truncation.is_whole
 
     def __iter__(self) -> Iterator[Hashable]:
         outcomes, is_all = self._met()
@@ -214,7 +285,12 @@ class _Outcomes(Mapping[Hashable, Real]):
         return len(self._met()[0])
 
     def __contains__(self, outcome: object) -> bool:
-        return Stop(outcome) in self._frontier.found.nodes or outcome in self._met()[0]
+        if Stop(outcome) in self._frontier.found.nodes:
+            return True
+        outcomes, is_all = self._met()
+        if outcome not in outcomes and not is_all:
+            warn(f"the outcome {brief(outcome)} was not met so far, but may lie further on")
+        return outcome in outcomes
 
     def __repr__(self) -> str:
         return "<the outcomes of an EndlessGame: look one up for its chance>"

@@ -4,7 +4,7 @@ import itertools
 import numbers as abstract
 import sys
 from collections.abc import Callable, Hashable, Iterable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from exactdice import limits
 from exactdice.arith.convert import Exact
@@ -34,6 +34,15 @@ _SWAP = Effect(swaps=True)
 _START = object()
 
 Slots = tuple[list[Face], "Any"]  # faces, and their codes
+
+
+class Checkpoint(NamedTuple):
+    """How far an Explorer had come."""
+
+    done: int
+    weights: int
+    lengths: list[int]  # of all that only grows
+    counts: tuple[int, int, int, bool]
 
 
 class Explorer:
@@ -97,12 +106,40 @@ class Explorer:
         """Whether a Swap has been met."""
         return any(effect.swaps for effect in self._effects)
 
+    def _growing(self) -> list[Any]:
+        """Return the lists, arrays and dicts that `run` adds to."""
+        model = self.model
+        return [
+            *(model.first, model.targets, model.codes, model.weights, model.kinds, model.effects),
+            *(self.states, self.nodes, self.names, self.faces, self._slots),
+            *(self._marked, self._marks, self._effects, self._wrapped),
+            *(self._waiting, self._lineage, self._prints),
+        ]
+
+    def checkpoint(self) -> Checkpoint:
+        """Return what `roll_back` needs to come back to this point."""
+        lengths = list(map(len, self._growing()))
+        counts = self._ends, self._bytes, self._weighed, self._has_warned
+        return Checkpoint(self.done, len(self.model.weights), lengths, counts)
+
+    def roll_back(self, checkpoint: Checkpoint) -> None:
+        """Forget all that was found since. No choice may have been decided in between."""
+        for found, length in zip(self._growing(), checkpoint.lengths, strict=True):
+            if isinstance(found, dict):
+                while len(found) > length:
+                    found.popitem()
+            else:
+                del found[length:]
+        self._ends, self._bytes, self._weighed, self._has_warned = checkpoint.counts
+
     def run(self, count: int) -> None:
-        """Find the moves of so many more nodes, or of all that are left."""
+        """Find the moves of so many more nodes, or of all that are left.
+
+        After an exception, `roll_back` before running on.
+        """
         model, states, nodes, step = self.model, self.states, self.nodes, self._rule.step
         kinds, targets, add, known = model.kinds, model.targets, model.targets.append, nodes.get
         named, add_codes, close = self.names.get, model.codes.extend, model.first.append
-        del targets[model.first[-1] :]  # what an exception may have left
         for node in range(self.done, self.done + count):
             if node == len(states):
                 break

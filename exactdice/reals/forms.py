@@ -50,11 +50,12 @@ class Atom:
         with _INTERNING:
             atom = _ATOMS.get((name, argument))
             if atom is None:
-                atom = _ATOMS[name, argument] = super().__new__(cls)
+                atom = super().__new__(cls)
                 atom.name, atom.argument, atom.balls = name, argument, {}
                 atom.is_algebraic = name in ("integer", "cos_pi", "root") or (
                     name == "group" and atom.argument.is_algebraic
                 )
+                _ATOMS[name, argument] = atom  # last, so that an interrupt leaves no half of one
             return atom
 
     def inner_factors(self) -> Iterable["Factor"]:

@@ -16,6 +16,7 @@ from exactdice import limits
 from exactdice.arith.convert import Exact, Expression, fraction, is_sympy
 from exactdice.arith.radix import ALPHABET
 from exactdice.arith.reading import Number, infinity, is_number, rational, whole
+from exactdice.arith.resumable import resumable
 from exactdice.arith.text import brief, fraction_text
 from exactdice.errors import DiceError, LimitError, UndecidedError
 from exactdice.reals import balls, decide, digits, exponentials, flat, forms, products, rounding
@@ -92,8 +93,13 @@ class Real:
 
     def stream(self, *, base: int = 10, start: int = 1) -> Iterator[int]:
         """Return an endless iterator over the digits of |x| after the point, in any base."""
-        blocks = digits.blocks(self._form, whole(base, "base", 2), whole(start, "start", 1))
-        return itertools.chain.from_iterable(blocks)
+        base = whole(base, "base", 2)
+        start = whole(start, "start", 1)
+
+        def after(count: int) -> Iterator[int]:
+            return itertools.chain.from_iterable(digits.blocks(self._form, base, start + count))
+
+        return resumable(after)
 
     def decimal(self, places: int = 20) -> str:
         """Return the sign, the whole part and `places` decimal places, cut off."""

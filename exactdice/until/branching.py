@@ -204,7 +204,7 @@ class BranchingLaw(TailSumLaw):
         )
         scale = gmpy2.lcm(*(p.denominator for p, _ in self._start))
         terms = [int(self.sf(n) * scale * mpz(ratio) ** n) for n in range(2 * order)]
-        return SeriesLaw(Recurrence(*rational_function(terms), scale, ratio))
+        return SeriesLaw(Recurrence(*rational_function(terms, ratio), scale, ratio))
 
     def recurrence(self) -> Recurrence:
         return self._series.recurrence() if self._series else super().recurrence()

@@ -18,7 +18,7 @@ from flint import acb, acb_poly, arb, fmpq_poly, fmpz_poly
 from exactdice import limits
 from exactdice.arith.convert import Exact
 from exactdice.arith.lazy import lazy
-from exactdice.arith.precision import precision
+from exactdice.arith.precision import doublings, precision
 from exactdice.arith.roots import complex_roots
 from exactdice.arith.sums import balanced, power
 from exactdice.reals import Real, plainest, root_within, value_at
@@ -113,13 +113,13 @@ class Ladder:
 
     def _roots(self, factor: fmpz_poly, bits: int) -> tuple[list[acb], list[acb]]:
         """Return the roots inside the circle, and those outside."""
-        while True:
-            with precision(bits):
+        for own in doublings(bits, "which roots lie inside the unit circle"):
+            with precision(own):
                 roots = [root for root, count in complex_roots(factor) for _ in range(count)]
                 sides = [r for r in roots if abs(r) < 1], [r for r in roots if abs(r) > 1]
             if sum(map(len, sides)) == len(roots):
                 return sides
-            bits *= 2
+        raise AssertionError("doublings end by raising")
 
     @lazy
     def _field(self) -> tuple[Polynomial, Real] | None:
@@ -156,8 +156,7 @@ class Ladder:
         M'.
         """
         lead = mixed.leading_coefficient()
-        for attempt in itertools.count():
-            bits = 256 << attempt
+        for attempt, bits in enumerate(doublings(256, "the factor with the inner roots")):
 
             def chosen(bits: int, attempt: int = attempt) -> list[tuple[acb, list[acb]]]:
                 inside, outside = self._roots(mixed, bits)

@@ -39,7 +39,7 @@ class WalkLaw(Law):
         self.overshoots = tuple(range(self._down) if kept is None else sorted(kept))
         self.has_long_tail = not self._drift
         self._followed: dict[int, tuple[fmpz_poly, list[mpz]]] = {}
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
 
     def _recipe(self) -> tuple[Any, ...]:
         return WalkLaw, self._steps, self.distance, self.kept
@@ -174,19 +174,22 @@ class WalkLaw(Law):
     def _bracket(self, p: mpq) -> tuple[int, bool]:
         """Return a roll before which cdf < p, and whether it surely is the quantile, by floats.
 
-        They are not negative, so each roll adds a relative error of at most (span + 8) * 2**-51.
+        They are not negative, so each roll adds a relative error of at most (span + 8) * 2**-51,
+        while the sum of those is small. That needs numpy's direct convolution, and no FFT.
+        `dropped` bounds the dust, and all that underflows.
         """
         import numpy as np
 
         down, span = self._down, max(self._steps) + self._down
+        rolls = TUNING.walk_block
         goal, rest = float(p * Real(self._condition)), float(fraction(1 - p))
         by_rest = self.kept is None and rest < 0.5
         roll = np.array([self._steps.get(step - down, 0) / self._total for step in range(span + 1)])
-        spread = sum(w * step**2 for step, w in self._steps.items()) / self._total
+        spread = mpq(sum(w * step**2 for step, w in self._steps.items()), self._total)
         likely = (
             self.distance * self._total // abs(self._drift)
             if self._drift
-            else int(self.distance**2 / spread / 2 / max(rest, 1e-20) ** 2)
+            else int(self.distance**2 / spread / 2 / mpq(max(rest, 1e-20)) ** 2)
         )
         cost = 600 * span * span  # of one block, for each root of the rolls so far
         if abs(self._drift) * self.distance >= self._total or not self._drift:
@@ -196,17 +199,17 @@ class WalkLaw(Law):
                 "ask for a lower quantile",
             )
         block = np.ones(1)
-        for _ in range(TUNING.walk_block):
+        for _ in range(rolls):
             block = np.convolve(block, roll)
         masses, low, landed, dropped, work = np.ones(1), self.distance, 0.0, 1e-200, 0
-        for n in progress(range(0, 2**62, TUNING.walk_block), "walking"):
-            slack, playing = (n + 2 * TUNING.walk_block) * (span + 8) * 2.0**-51, masses.sum()
-            cut = max(
-                0, TUNING.walk_block * down + 1 - low
-            )  # only the masses before it can land in the block
+        for n in progress(range(0, 2**62, rolls), "walking"):
+            slack, playing = (n + 2 * rolls) * (span + 8) * 2.0**-51, masses.sum()
+            if slack > 2**-4:
+                return n + 1, False
+            cut = max(0, rolls * down + 1 - low)  # only the masses before it can land in the block
             near = np.concatenate([np.zeros(low - 1 if cut else 0), masses[:cut]])
-            arrivals = np.zeros(TUNING.walk_block)
-            for k in range(TUNING.walk_block if cut else 0):
+            arrivals = np.zeros(rolls)
+            for k in range(rolls if cut else 0):
                 near = np.convolve(near, roll)
                 arrivals[k], near = sum(near[down - 1 - j] for j in self.overshoots), near[down:]
             sums = np.cumsum(arrivals)
@@ -216,14 +219,14 @@ class WalkLaw(Law):
                 k = int(np.argmax(gaps >= -error))
                 return n + k + 1, bool(gaps[k] > error)
             far = np.convolve(masses[cut:], block) if len(masses) > cut else np.zeros(0)
-            low = 1 if cut else low - TUNING.walk_block * down
+            low = 1 if cut else low - rolls * down
             masses, landed = np.zeros(max(len(near), len(far))), landed + sums[-1]
             masses[: len(near)] += near
             masses[: len(far)] += far
             if not len(heavy := np.flatnonzero(masses > _DUST)):
-                return n + TUNING.walk_block + 1, False
+                return n + rolls + 1, False
             dropped += 2 * _DUST * len(masses)
             masses, low = masses[heavy[0] : heavy[-1] + 1], low + int(heavy[0])
-            work += len(masses) * len(block) // 2 + TUNING.walk_block * (cut * span + 4000)
+            work += len(masses) * len(block) // 2 + rolls * (cut * span + 4000)
             limits.ARRAY_STEPS.check(2 * work, _SUBJECT, "ask for a lower quantile")
         raise AssertionError("the limit comes first")

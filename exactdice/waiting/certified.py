@@ -7,6 +7,7 @@ from fractions import Fraction
 from typing import Any, TypeAlias
 
 from exactdice.arith.reading import Number, probability
+from exactdice.arith.resumable import resumable
 from exactdice.reals import Real
 from exactdice.storing import Stored, stored_as
 from exactdice.waiting.law import Law
@@ -43,7 +44,7 @@ class Certified(Stored):
         """Return an endless iterator over P(T = 0), P(T = 1), and so on."""
         if not self._law.is_count:
             self._law.pmfs()  # which refuses
-        return map(self.pmf, itertools.count())
+        return resumable(lambda count: map(self.pmf, itertools.count(count)))
 
     @property
     def mean(self) -> Real | float:

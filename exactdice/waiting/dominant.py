@@ -3,7 +3,7 @@
 from flint import acb, arb, fmpq_poly, fmpz_poly
 
 from exactdice import limits
-from exactdice.arith.precision import precision
+from exactdice.arith.precision import doublings, precision
 from exactdice.arith.recurrence import Recurrence
 from exactdice.arith.roots import complex_roots
 from exactdice.errors import DiceError, UndecidedError
@@ -58,12 +58,12 @@ def _dominant_factor(sequence: Recurrence) -> fmpz_poly:
 @stored_as("smallest root")
 def smallest_root(factor: Coefficients, bits: int) -> arb:
     """Return the smallest root, which is real because it has no equal in size."""
-    while True:
-        with precision(bits):
+    for own in doublings(bits, "the smallest root"):
+        with precision(own):
             roots = sorted((r for r, _ in complex_roots(fmpz_poly(list(factor)))), key=_size)
             if all(abs(roots[0]) < abs(r) for r in roots[1:]):
                 return roots[0].real
-        bits *= 2
+    raise AssertionError("doublings end by raising")
 
 
 def _size(root: acb) -> arb:

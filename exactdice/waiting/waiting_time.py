@@ -1,11 +1,13 @@
 """The public class of waiting times."""
 
+import itertools
 import math
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, Generic, cast
 
 from exactdice.arith.convert import Exact, Expression, Rational, public
 from exactdice.arith.reading import Number, is_number, whole
+from exactdice.arith.resumable import resumable
 from exactdice.arith.text import brief
 from exactdice.display import Axes
 from exactdice.errors import DiceError
@@ -61,7 +63,12 @@ class WaitingTime(Stored, Generic[V]):
 
     def pmfs(self) -> Iterator[V]:
         """Return an endless iterator over P(T = 0), P(T = 1), and so on."""
-        return map(self._answer, self._law.pmfs())
+        self._law.pmfs()  # which refuses now, if the values are not 0, 1, 2, ...
+
+        def after(count: int) -> Iterator[V]:
+            return map(self._answer, itertools.islice(self._law.pmfs(), count, None))
+
+        return resumable(after)
 
     def quantile(self, p: Number) -> Quantile:
         """Return the least n with cdf(n) >= p, as an int of any size, or math.inf."""

@@ -3,14 +3,16 @@ import math
 import pickle
 from fractions import Fraction
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from exactdice import UndecidedError
 from exactdice.arith import radix
 from exactdice.arith.components import components
 from exactdice.arith.convert import over_smooth, to_ball
 from exactdice.arith.pade import rational_function
-from exactdice.arith.precision import precision
+from exactdice.arith.precision import doublings, precision
 from exactdice.arith.recurrence import Recurrence
 from exactdice.arith.search import least
 from exactdice.arith.sums import balanced, horner, power
@@ -39,12 +41,22 @@ def test_a_recurrence_gives_the_terms_of_its_series(top, rest, scale, ratio, n):
 @given(coefficients, coefficients)
 def test_twice_the_order_in_terms_gives_all_the_others(top, rest):
     terms = series(top, [1, *rest], 40)
-    assert series(*rational_function(terms[:14]), 40) == terms
+    assert series(*rational_function(terms[:14], 1 + max(map(abs, rest), default=0)), 40) == terms
 
 
 def test_a_recurrence_with_coefficients_longer_than_a_prime_is_found():
     bottom = [1, 3**200, -(7**150)]
-    assert rational_function(series([5], bottom, 8)) == ([5], bottom)
+    assert rational_function(series([5], bottom, 8), 3**201) == ([5], bottom)
+
+
+def test_terms_without_a_recurrence_end_the_search():
+    with pytest.raises(UndecidedError, match="no recurrence"):
+        rational_function([2, 3, 5, 7, 11, 17, 19, 31], 2)
+
+
+def test_a_check_that_never_passes_ends_the_doubling():
+    with pytest.raises(UndecidedError, match="did not settle the question"):
+        list(doublings(64, "the question"))
 
 
 @given(st.integers(-(10**9), 10**9), st.integers(2, 60), st.integers(0, 40), st.integers(0, 40))

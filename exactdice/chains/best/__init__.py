@@ -5,6 +5,6 @@ exactly, level by level, and gives each cyclic part with choices to `improving`.
 """
 
 from exactdice.chains.best.certifying import certificate
-from exactdice.chains.best.play import Play
+from exactdice.chains.best.play import Objective, Play
 
-__all__ = ["Play", "certificate"]
+__all__ = ["Objective", "Play", "certificate"]

@@ -21,6 +21,7 @@ from exactdice.chains.long_run import Returns
 from exactdice.chains.model import Model
 from exactdice.chains.solvers import Solver
 from exactdice.chains.system import System, Vector
+from exactdice.errors import UndecidedError
 
 
 @dataclass
@@ -58,7 +59,7 @@ def solved(duel: Duel, doom: int) -> tuple[list[int], Vector, bool]:
     doomed: dict[int, int] = {}
     allowed = [list(range(len(row))) for row in duel.rows]
     _leave_stalls(duel)
-    while True:
+    while True:  # each round dooms another node, which has no drift from then on
         (drifts, _, _), sums = iterated(duel, allowed)
         signs = [(g > 0) - (g < 0) for g in drifts]
         if not {1, -1} <= set(signs):
@@ -99,9 +100,12 @@ def iterated(duel: Duel, allowed: list[list[int]]) -> tuple[Vector, Vector]:
     """Return the drift and the sum under the best policy among the allowed moves."""
     choosers = [i for i, owner in enumerate(duel.owners) if owner and allowed[i]]
     count, seen = 2, set[Any]()
+    # Each round has a new policy or one more term, and there are only so many of both.
     for _ in progress(iter(int, 1), "improving the policy"):
         if (policy := tuple(duel.policy)) in seen:  # the last term is not enough to tell them apart
             count += 1
+            if count > len(duel.rows) + 3:  # policies that agree in so many terms agree in all
+                raise UndecidedError("the policy goes round, and does not get better")
             seen.clear()
         seen.add(policy)
         series = _expansion(duel, allowed)

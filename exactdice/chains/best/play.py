@@ -2,9 +2,9 @@
 
 import math
 import threading
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias, TypeVar
 
 import gmpy2
 from gmpy2 import mpq
@@ -21,6 +21,9 @@ from exactdice.tuning import TUNING
 
 if TYPE_CHECKING:
     from exactdice.chains.best.pruning import Pruning
+
+T = TypeVar("T")
+Value: TypeAlias = tuple[Exact, Exact] | float | None  # a quotient, an infinity, or undefined
 
 _HALF = mpq(1, 2)
 
@@ -40,6 +43,25 @@ class _Unfold(Exception):
     """The two players must be told apart."""
 
 
+class Objective(NamedTuple):
+    """What the players want."""
+
+    payoffs: Mapping[int, mpq]  # at the ends
+    per_roll: mpq
+    never: mpq
+    minimize: bool
+
+
+class Decision(NamedTuple):
+    """The places of a choice's best options, and of the one to take.
+
+    Where the value is undefined, none is best, and the policy secures as much as its owner can.
+    """
+
+    best: list[int]
+    policy: int
+
+
 class Play:
     """A model with payoffs at its ends. `side` is 1 while the second mover of a swap decides.
 
@@ -47,22 +69,70 @@ class Play:
     or with both infinities, the players are not alike, and each node stands once for each.
     """
 
-    def __init__(
-        self,
-        model: Model,
-        start: Sequence[Entry],
-        payoffs: Mapping[int, mpq],
-        per_roll: mpq,
-        never: mpq,
-        minimize: bool,
-    ) -> None:
-        self._given = model, start, payoffs, per_roll, minimize
-        self.never, self._lock = never, threading.RLock()
-        self._swaps = any(effect.swaps for effect in [*model.effects, *(e.effect for e in start)])
-        self._set_up(self._swaps and never != _HALF)
+    def __init__(self, model: Model, start: Sequence[Entry], objective: Objective) -> None:
+        self._given = model, start, objective
+        self._lock = threading.RLock()
+        is_unfolded = _has_swaps(model, start) and objective.never != _HALF
+        self._solution = _Solution(model, start, objective, is_unfolded)
 
-    def _set_up(self, is_unfolded: bool) -> None:
-        model, start, payoffs, per_roll, minimize = self._given
+    def _asked(self, question: Callable[["_Solution"], T]) -> T:
+        with self._lock:
+            try:
+                return question(self._solution)
+            except _Unfold:
+                self._solution = _Solution(*self._given, is_unfolded=True)
+                return question(self._solution)
+
+    def value(self) -> Exact:
+        """Return the value of the start."""
+        return self._asked(_Solution.value)
+
+    def is_proved_finite(self) -> bool:
+        """Tell whether floats have shown that the start's value is a number."""
+        return self._asked(_Solution.is_proved_finite)
+
+    def values(self, node: int) -> list[Exact]:
+        """Return the value of each option of a choice, to the one who makes it."""
+        return self._asked(lambda solution: solution.values(node))
+
+    def decide(self, node: int, side: int | None = None) -> Decision:
+        """Return the decision at a choice, or raise Undefined."""
+        decision = self.decision(node, side)
+        if not decision.best:
+            raise Undefined
+        return decision
+
+    def decision(self, node: int, side: int | None = None) -> Decision:
+        """Return the decision at a choice, also where the value is undefined."""
+        return self._asked(lambda solution: solution.decision(node, side))
+
+    def policy(self, node: int) -> int:
+        """Return the place of the option to take at a choice, whichever player makes it."""
+        place = self.decide(node).policy
+        if self._solution.is_shared(node) and place not in self.decide(node, 1).best:
+            raise DiceError(
+                "the two players need different policies here, since an endless play is not worth "
+                "the same to both; `game` follows them"
+            )
+        return place
+
+    def prepare(self, *, everywhere: bool) -> None:
+        """Work out the choices that floats left open: all, or those that the start meets."""
+        self._asked(lambda solution: solution.prepare(everywhere))
+
+
+def _has_swaps(model: Model, start: Sequence[Entry]) -> bool:
+    return any(effect.swaps for effect in [*model.effects, *(entry.effect for entry in start)])
+
+
+class _Solution:
+    """What has been worked out so far, with the players alike or told apart."""
+
+    def __init__(
+        self, model: Model, start: Sequence[Entry], objective: Objective, is_unfolded: bool
+    ) -> None:
+        payoffs, per_roll, self.never, minimize = objective
+        self._swaps = _has_swaps(model, start)
         self.sides, amounts = 1 + is_unfolded, [per_roll, -per_roll, mpq(0), mpq(0)]
         if is_unfolded:
             model, start, _ = unfolded(model, start)
@@ -80,12 +150,9 @@ class Play:
         signs = [-1 if effect.swaps else 1 for effect in model.effects]
         wholes = [[int(x * self.scale) for x in table] for table in (gains, amounts)]
         self.arena, self.start = Arena(model, owners, wholes[0], signs, bases, wholes[1]), start
-        self._values: dict[int, tuple[Exact, Exact] | float | None] = {}
-        self._best: dict[int, list[int]] = {}
-        self._policy: dict[int, int] = {}
+        self._values: dict[int, Value] = {}
+        self._decisions: dict[int, tuple[list[int], int]] = {}  # the best moves, and the policy's
         self._spent = 0.0
-        for name in ("_pruning", "_reached"):
-            vars(self).pop(name, None)
 
     @lazy
     def _pruning(self) -> "Pruning | None":
@@ -142,19 +209,33 @@ class Play:
                     or low.tops[k] * high.bottom != high.tops[k] * low.bottom
                 }
             )
+        values: dict[int, Value] = {}
         for k in range(contest.graph.size) if wanted is None else wanted:
             own = low.endless.get(k) or (low.tops[k], low.bottom * self.scale)
-            self._values[contest.nodes[k]] = None if k in undefined else own
+            values[contest.nodes[k]] = None if k in undefined else own
+        decisions = {}
         for k in low.best:
-            cautious = low if contest.owners[k] > 0 else high
-            best = [
-                contest.moves[m]
-                for m in cautious.best[k]
-                if contest.graph.targets[m] not in undefined
-            ]
-            if contest.nodes[k] not in self._best:
-                self._best[contest.nodes[k]] = [] if k in undefined else best
-                self._policy[contest.nodes[k]] = contest.moves[cautious.policy[k]]
+            if contest.nodes[k] not in self._decisions:
+                cautious = low if contest.owners[k] > 0 else high
+                best = [
+                    contest.moves[m]
+                    for m in cautious.best[k]
+                    if k not in undefined and contest.graph.targets[m] not in undefined
+                ]
+                decisions[contest.nodes[k]] = best, contest.moves[cautious.policy[k]]
+        # All at once: parts of two policies may lead to each other for ever, though neither stalls.
+        self._decisions.update(decisions)
+        self._values.update(values)
+
+    def _value_of(self, node: int) -> Exact:
+        """Return a value that has been worked out, less `never`."""
+        value = self._values[node]
+        if value is None:
+            raise Undefined
+        exact = value if isinstance(value, float) else mpq(*value)
+        if self._pruning is not None:
+            self._pruning.check(node, exact)
+        return exact
 
     def _worths(self, moves: list[tuple[int, Effect]]) -> list[Exact]:
         """Return what these moves are worth to the one who makes them."""
@@ -162,28 +243,15 @@ class Play:
             self._settle(lacking)
         worths = []
         for node, effect in moves:
-            if (value := self._values[node]) is None:
-                raise Undefined
+            value = self._value_of(node)
             if isinstance(value, float):
                 worths.append(-value if effect.swaps else value)
             else:
-                worth = mpq(*value) + self.never
+                worth = value + self.never
                 worths.append(effect.gain + (1 - worth if effect.swaps else worth))
         return worths
 
-    def _asked(self, question: str, *arguments: object) -> Exact:
-        with self._lock:
-            try:
-                return getattr(self, question)(*arguments)
-            except _Unfold:
-                self._set_up(True)
-                return getattr(self, question)(*arguments)
-
     def value(self) -> Exact:
-        """Return the value of the start."""
-        return self._asked("_value")
-
-    def _value(self) -> Exact:
         worths = self._worths([(node, effect) for node, _, effect in self.start])
         if endless := {worth for worth in worths if isinstance(worth, float)}:
             if len(endless) > 1:
@@ -193,60 +261,33 @@ class Play:
         return sum(w * worth for w, worth in zip(weights, worths, strict=True)) / sum(weights)
 
     def is_proved_finite(self) -> bool:
-        """Tell whether floats have shown that the start's value is a number."""
         pruning = self._pruning
         return pruning is not None and all(pruning.errors[e.node] < math.inf for e in self.start)
 
     def values(self, node: int) -> list[Exact]:
-        """Return the value of each option of a choice."""
-        values: list[Exact] = self._asked("_option_values", node)
-        return values
-
-    def _option_values(self, node: int) -> list[Exact]:
         model, side = self.arena.model, self.side_of(node)
         moves = model.graph.moves(self._place(node, side))
         worths = self._worths([(model.targets[k], model.effect(k)) for k in moves])
         return [1 - worth for worth in worths] if side else worths
 
-    def decide(self, node: int, side: int | None = None) -> tuple[list[int], int]:
-        """Return the places of the best options of a choice, and that of the policy's."""
-        decision: tuple[list[int], int] = self._asked("_decide", node, side)
-        return decision
+    def is_shared(self, node: int) -> bool:
+        """Tell whether the players are told apart, and both can come to a node."""
+        return self.sides == 2 and bool(self._reached[2 * node] and self._reached[2 * node + 1])
 
-    def policy(self, node: int) -> int:
-        """Return the place of the option to take at a choice, whichever player makes it."""
-        place = self.decide(node)[1]
-        is_shared = self.sides == 2 and self._reached[2 * node] and self._reached[2 * node + 1]
-        if is_shared and place not in self.decide(node, 1)[0]:
-            raise DiceError(
-                "the two players need different policies here, since an endless play is not worth "
-                "the same to both; `game` follows them"
-            )
-        return place
-
-    def _decide(self, node: int, side: int | None) -> tuple[list[int], int]:
+    def decision(self, node: int, side: int | None) -> Decision:
         model = self.arena.model
         node = self._place(node, self.side_of(node) if side is None else side)
         low = model.first[node]
-        if node not in self._best:
-            live = self._live(node)
-            if (
-                live
-                and self._is_forced(live)
-                and self._pruning
-                and 0 < self._pruning.errors[node] < math.inf
-            ):
-                return [k - low for k in live], live[0] - low
+        if node not in self._decisions:
+            if self._pruning is not None and 0 < self._pruning.errors[node] < math.inf:
+                live = self._pruning.live_moves(node)
+                if self._is_forced(live):
+                    return Decision([k - low for k in live], live[0] - low)
             self._settle([node])
-        if not self._best[node]:
-            raise Undefined
-        kinds = set(map(self._kind, self._best[node]))
-        return [k - low for k in model.graph.moves(node) if self._kind(k) in kinds], self._policy[
-            node
-        ] - low
-
-    def _live(self, node: int) -> list[int]:
-        return self._pruning.live_moves(node) if self._pruning else []
+        best, policy = self._decisions[node]
+        kinds = set(map(self._kind, best))
+        places = [k - low for k in model.graph.moves(node) if self._kind(k) in kinds]
+        return Decision(places, policy - low)
 
     def _kind(self, move: int) -> tuple[int, int]:
         model = self.arena.model
@@ -255,17 +296,15 @@ class Play:
     def _is_forced(self, moves: list[int]) -> bool:
         return len(moves) == 1 or len(set(map(self._kind, moves))) == 1
 
-    def prepare(self, *, everywhere: bool) -> None:
-        """Work out the choices that floats left open: all, or those that the start meets."""
-        self._asked("_prepare", everywhere)
-
-    def _prepare(self, everywhere: bool) -> None:
-        if self._pruning is None:
+    def prepare(self, everywhere: bool) -> None:
+        pruning = self._pruning
+        if pruning is None:
             if not self._values:
                 self._settle(())
             return
-        undecided = set(self._pruning.undecided()) - self._best.keys()
+        undecided = set(pruning.undecided()) - self._decisions.keys()
         if undecided and not everywhere:
-            undecided &= set(self._pruning.cone([entry.node for entry in self.start]).nodes)
-        if undecided := {node for node in undecided if not self._is_forced(self._live(node))}:
+            undecided &= set(pruning.cone([entry.node for entry in self.start]).nodes)
+        undecided = {node for node in undecided if not self._is_forced(pruning.live_moves(node))}
+        if undecided:
             self._settle(undecided)

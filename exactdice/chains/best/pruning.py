@@ -10,24 +10,27 @@ who goes round for ever by such options loses without bound, so that value is th
 Where this cannot be shown, the error is infinite and every option stays.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
+from gmpy2 import mpq
 from scipy.sparse import csr_array, eye_array
 
+from exactdice.arith.convert import Exact
 from exactdice.arith.progress import progress
 from exactdice.chains import arrays
 from exactdice.chains.arrays import Array, flat, view
 from exactdice.chains.best.contest import Arena, Contest
 from exactdice.chains.graph import Graph
 from exactdice.chains.solvers.guide import factored, for_part
+from exactdice.errors import UndecidedError
 from exactdice.tuning import TUNING
 
 _ROUND, _POLICIES = 8, 60
 _ROUNDING = 2.0**-51  # of one operation, with room to spare
 _DISCOUNT = 1 - 2.0**-44  # keeps the system of a policy that stalls from being singular
-_HEAVIEST = 2**300
+_HEAVIEST = 2**300  # a heavier weight, gain or payoff is not left to floats
 
 
 class _Batch:
@@ -135,13 +138,19 @@ class _Batch:
         x[choices] = (gains + signs * x[after])[choices]
 
     def solve(self, rolls: Array, options: Array, tolerance: float = 0) -> Array:
-        """Return x: by sweeps if they converge quickly, and else by improving a policy."""
+        """Return x: by sweeps if they converge quickly, and else by improving a policy.
+
+        Nothing here is trusted. Where floats fail, x is not finite.
+        """
         x = np.zeros(self.size + 1)
         if self._swept(x, rolls, options, tolerance, TUNING.sweeps):
             return x
         policy = self.first_best(self.worths(x, options))
         for _ in range(_POLICIES):
-            self._evaluate(x, rolls, options, policy)
+            try:
+                self._evaluate(x, rolls, options, policy)
+            except RuntimeError:  # in floats, the policy's system is singular
+                return np.full(self.size + 1, np.nan)
             worths = self.worths(x, options)
             is_worse = self.most(worths) - worths[policy] > (
                 tolerance or 64 * _ROUNDING * np.abs(x).max()
@@ -154,16 +163,36 @@ class _Batch:
             policy = np.where(self.most(worths) > worths[policy], self.first_best(worths), policy)
         return x
 
-    def longest(self, is_live: Array) -> float:
-        """Return a bound on the mean moves in the batch, under any policy of live options."""
+    def longest(self, is_live: Array, terms: int) -> float:
+        """Return a bound on the mean moves in the batch, under any policy of live options.
+
+        A roll has at most `terms` moves, with those that leave the batch.
+        """
+        # Not abs(matrix), which would let a swap cancel a plain move to the same node.
+        moves = self.matrix
+        chances = csr_array((np.abs(moves.data), moves.indices, moves.indptr), moves.shape)
         ones = np.ones(len(self.targets))
-        timing = _Batch(abs(self.matrix), self.first, self.targets, ones, np.ones(len(self.owners)))
+        timing = _Batch(chances, self.first, self.targets, ones, np.ones(len(self.owners)))
         options = np.where(is_live, 1, -np.inf)
         t = timing.solve(np.ones(self.rolling), options, 0.2)
-        later = np.concatenate([1 + timing.matrix @ t, timing.most(timing.worths(t, options))])
-        width = np.diff(self.matrix.indptr).max(initial=0) + 8
-        is_proved = t.min() >= 0 and (later - t[:-1]).max() + width * _ROUNDING * t.max() <= 0.5
+        later = np.concatenate([1 + chances @ t, timing.most(timing.worths(t, options))])
+        rounding = _rounding(terms, 1 + t.max())
+        is_proved = t.min() >= 0 and (later - t[:-1]).max() + rounding <= 0.5
         return 2 * float(t.max()) if is_proved else np.inf  # 2t falls by at least 1 on each move
+
+
+def _rounding(terms: int, largest: float) -> float:
+    """Return a bound on what floats lose in one equation, whose parts add up to `largest` at most.
+
+    A chance is off by one rounding for each of the `terms` weights in its total, and the mean by
+    one more for each term. A few more come from gains and from the residual. Errors add up like
+    that only while they are small. What underflows is far below 1e-200, as no weight is above
+    _HEAVIEST.
+    """
+    relative = (2 * terms + 12) * _ROUNDING
+    if relative > 2**-10:
+        return np.inf
+    return relative * largest + 1e-200
 
 
 def _passed(after: Array, signs: Array, gains: Array) -> tuple[Array, Array, Array]:
@@ -261,10 +290,7 @@ class Pruning:
             signs[split:],
             self._owners[choosing].astype(float),
         )
-        try:
-            x = batch.solve(rolls, options)
-        except RuntimeError:  # in floats, a policy's system is singular
-            x = np.full(size + 1, np.nan)
+        x = batch.solve(rolls, options)
         if not np.isfinite(x).all():
             self.errors[nodes] = np.inf
             return
@@ -273,7 +299,8 @@ class Pruning:
         slack = most[batch.choosers] - worths
         self.hints[choosing] = moves[split:][batch.first_best(worths)]
         largest = sum(np.abs(a).max(initial=0) for a in (x, gains, bases, self.values[targets]))
-        rounding = (2 * np.diff(begin).max(initial=0) + 12) * _ROUNDING * largest + 1e-200
+        terms = arrays.most_moves(begin)
+        rounding = _rounding(terms, largest)
         residual = (
             np.abs(np.concatenate([rolls + batch.matrix @ x, batch.owners * most]) - x[:-1]).max()
             + rounding
@@ -284,7 +311,7 @@ class Pruning:
             error = (
                 np.inf
                 if earlier == np.inf
-                else (earlier + residual * batch.longest(slack <= margin)) * (1 + 2**-30)
+                else (earlier + residual * batch.longest(slack <= margin, terms)) * (1 + 2**-30)
             )
             needed = 2.01 * (error + rounding)
             if needed <= margin or error == np.inf:
@@ -293,7 +320,19 @@ class Pruning:
         else:
             error = needed = np.inf
         self.values[nodes], self.errors[nodes] = x[:-1], error
-        self.is_live[moves[split:]] = slack <= needed
+        if error < np.inf:
+            self.is_live[moves[split:]] = slack <= needed
+
+    def check(self, node: int, value: Exact) -> None:
+        """Raise UndecidedError unless the exact value of a node lies within its bounds."""
+        error = float(self.errors[node])
+        if error == np.inf:
+            return
+        if isinstance(value, float) or abs(value - mpq(float(self.values[node]))) > mpq(error):
+            raise UndecidedError(
+                "the exact value lies outside the bounds that ruled options out, so neither can "
+                "be trusted; this is a fault in exactdice"
+            )
 
     def live_moves(self, node: int) -> list[int]:
         """Return the moves of a node that may be the best."""
@@ -317,10 +356,9 @@ class Pruning:
         moves, places = view(live)[moves], np.full(size, -1, np.intc)
         places[nodes] = np.arange(len(nodes))
         targets, owners = places[self._targets[moves]], self._owners[nodes]
-        gains, signs = (
-            _whole(arena.gains)[self._marks[moves]],
-            np.array(arena.signs)[self._marks[moves]],
-        )
+        # A move gets the gains of the forced choices after it, of which no play meets one twice.
+        gains = arrays.integers(arena.gains, len(nodes) + 1)[self._marks[moves]]
+        signs = np.array(arena.signs)[self._marks[moves]]
         # Options that do the same are one; `Play.best` tells them apart again.
         is_kept = ~self._repeated(first, targets, self._marks[moves], owners != 0)
         moves, targets, gains, signs = (a[is_kept] for a in (moves, targets, gains, signs))
@@ -345,10 +383,14 @@ class Pruning:
         moves, later = moves[own], targets[own]
         gains, signs = gains[own] + signs[own] * added[later], signs[own] * turns[later]
         targets, nodes, owners = np.cumsum(~is_forced)[after[later]] - 1, nodes[kept], owners[kept]
-        weights = _whole(arena.model.weights)[view(arena.model.codes)[moves]]
+        weights = arrays.integers(arena.model.weights, arrays.most_moves(first))
+        weights = weights[view(arena.model.codes)[moves]]
         is_roll = (owners == 0) & (np.diff(first) > 0)
         totals = np.where(is_roll, arrays.row_sums(weights, first), 1)
-        constants = totals * _whole(arena.amounts)[view(arena.bases)[nodes]]
+        # A constant is a total times an amount, plus at most that total times a gain.
+        growth = 2 * arrays.largest(totals)
+        gains = arrays.integers(gains, growth)
+        constants = totals * arrays.integers(arena.amounts, growth)[view(arena.bases)[nodes]]
         constants = constants + np.where(is_roll, arrays.row_sums(weights * gains, first), 0)
         hints = np.searchsorted(moves, self.hints[nodes]).clip(
             first[:-1], np.maximum(first[:-1], first[1:] - 1)
@@ -367,8 +409,3 @@ class Pruning:
         is_repeated = np.zeros(len(targets), bool)
         is_repeated[options[order[1:]]] = (np.diff(keys[:, order]) == 0).all(axis=0)
         return is_repeated
-
-
-def _whole(values: Sequence[int]) -> Array:
-    """Return integers in a type in which their products and sums cannot overflow."""
-    return arrays.whole(values, 2**17)

@@ -32,7 +32,7 @@ class Lifting:
         self, right: Sequence[Element], wanted: Sequence[int], *, forward: bool
     ) -> Answer | None:
         """Return the wanted entries of the solution; None if floats fail."""
-        while True:
+        while True:  # the steps can be narrowed only a few times
             try:
                 tops, bottom = self._lifted(right, forward)
                 return [tops[place] for place in wanted], bottom
@@ -52,6 +52,7 @@ class Lifting:
         due = 3 * _GUARD
         for shift, limb, _ in progress(self._refinement.steps(right, forward), "lifting"):
             limbs.append(limb)
+            # This fits an int64 up to 2**23 nodes. It only guides: `_holds` verifies the result.
             probes.append(int((limb >> 8) @ mix) * 256 + int((limb & 255) @ mix))
             if len(limbs) * system.size > (_TRIAL if is_hopeless else most):
                 size = max(limits.MEMORY.most + 1, system.size * longest)
@@ -80,7 +81,7 @@ class Lifting:
         forward: bool,
     ) -> Answer | None:
         """Return the solution over this denominator, times any factor that an entry needs."""
-        while True:
+        while True:  # each round at least doubles the denominator, until the digits are too few
             spare = max(0, shift - bottom.bit_length() - 2 * _GUARD) // width
             places = shift - spare * width
             if places < bottom.bit_length() + _GUARD:

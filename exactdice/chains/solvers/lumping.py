@@ -21,6 +21,7 @@ def _numbered(values: Sequence[Element]) -> Array:
 
 
 def _mixed(keys: Array) -> Array:
+    """Return hashes. They wrap round, and decide nothing."""
     keys = keys.view(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
     return (keys ^ (keys >> np.uint64(29))) * np.uint64(0xBF58476D1CE4E5B9)
 
@@ -31,8 +32,9 @@ def lumped(
     """Return the graph and levels with one node for each set of twins, and each node's twin."""
     first, targets, size = view(system.graph.first), view(system.graph.targets), system.size
     weights = _numbered(system.weights)[view(system.codes)]
+    # Both numbers are below `size`, which is a C int, so the pair fits an int64.
     own = _numbered(system.pivots) * size + _numbered(right)
-    span = size * len(system.weights)
+    span = size * max(1, len(system.weights))
     twins = np.arange(size)
     is_solved = np.zeros(size, bool)
     for singles, parts in levels:
@@ -42,7 +44,7 @@ def lumped(
     kept: list[Level] = []
     for singles, parts in levels:
         nodes = np.asarray(singles, np.intp)
-        if 1 < len(nodes) < 2**62 // span:
+        if 1 < len(nodes) < 2**62 // span:  # so that the keys with their offsets fit an int64
             moves, begin = arrays.gathered(first, nodes)
             counts = np.diff(begin)
             offsets = np.repeat(np.arange(len(nodes)) * span, counts)

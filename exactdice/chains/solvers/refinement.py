@@ -37,17 +37,20 @@ class Product:
 
     def __init__(self, system: System) -> None:
         self._first, self._targets = view(system.graph.first), view(system.graph.targets)
-        self.weights = arrays.whole(system.weights)[view(system.codes)]
-        self.pivots = arrays.whole(system.pivots)
+        # A row's weights together, and its pivot, each take at most half of an int64.
+        self.weights = arrays.integers(system.weights, 2 * arrays.most_moves(self._first))[
+            view(system.codes)
+        ]
+        self.pivots = arrays.integers(system.pivots, 2)
         heaviest = (arrays.row_sums(np.abs(self.weights), self._first) + self.pivots).max()
         self.room = 62 - int(heaviest).bit_length()  # the bits that the vector may have in int64
         self._moves = None
         if self.room > 0 and self.weights.dtype == self.pivots.dtype == np.int64:
             self._moves = arrays.matrix(self._first, self._targets, self.weights)
 
-    def __call__(self, x: Array, bits: int) -> Array:
-        """Return the product, for entries below 2**bits in size."""
-        if self._moves is not None and bits <= self.room:
+    def __call__(self, x: Array) -> Array:
+        """Return the product. If that is in int64, it is below 2**62 in size."""
+        if self._moves is not None and arrays.largest(x).bit_length() <= self.room:
             return self.pivots * x - self._moves @ x
         x = x.astype(object)
         return self.pivots * x - arrays.row_sums(self.weights * x[self._targets], self._first)
@@ -99,7 +102,7 @@ class Refinement:
         if forward not in self._widths:
             product = self.product(forward)
             known = np.random.default_rng(0).integers(2**16, size=self._system.size)
-            error = np.abs(self._solved(product(known, 16), forward) - known).max()
+            error = np.abs(self._solved(product(known), forward) - known).max()
             bits = min(_WIDEST, 15 - math.log2(error + 2**-40))
             if product.room - _SLACK >= 2 * _NARROWEST:
                 bits = min(bits, product.room - _SLACK)
@@ -119,7 +122,8 @@ class Refinement:
         The sum x of limb / 2**shift so far has A x = right - residual / 2**max(0, shift).
         """
         width, product = self.width(forward), self.product(forward)
-        residual = arrays.whole(right, 2**62)
+        # In int64, the residual and each change are below 2**62, so their difference fits.
+        residual = arrays.integers(right, 2)
         size = int(np.abs(residual).max()).bit_length()
         rough = np.abs(
             self._solved(residual / (1 << size if size > 61 else 2.0**size), forward)
@@ -134,7 +138,7 @@ class Refinement:
             if np.abs(limb).max() >= 2 ** (width + _SLACK):
                 raise FloatsFail
             limb = limb.astype(np.int64)
-            change = product(limb, width + _SLACK)
+            change = product(limb)
             residual = residual - (change if shift >= 0 else change.astype(object) << -shift)
             yield shift, limb, residual
 
@@ -157,16 +161,17 @@ class Refinement:
         raise AssertionError("the steps never end")
 
     def _norm(self, forward: bool) -> int:
-        """Return a bound on the row sums of the inverse, which has no negative entry.
+        """Return a bound on the row sums of the inverse.
 
-        If A t = 2**shift - residual >= c > 0 in every entry, then they are at most max(t) / c.
+        Let A t = 2**shift - residual >= c > 0 in every entry. If t is positive and no weight is
+        negative, no entry of the inverse is. Then its row sums are at most max(t) / c.
         """
         if forward not in self._norms:
             heaviest = 72 - self.product(forward).room
             t, shift, residual = self._approximate(
                 [1] * self._system.size, slice(None), heaviest, forward
             )
-            if 2 * residual > 1 << shift:
+            if 2 * residual > 1 << shift or min(t) <= 0 or min(self._system.weights, default=0) < 0:
                 raise FloatsFail
             self._norms[forward] = int(max(t) >> shift - 1) + 1
         return self._norms[forward]
@@ -176,7 +181,7 @@ class Refinement:
     ) -> Vector | None:
         """Return the solution, whose error is at most the norm times the residual."""
         places = slice(None) if wanted is None else np.fromiter(wanted, np.intp)
-        while True:
+        while True:  # the steps can be narrowed only a few times
             try:
                 norm = self._norm(forward)
                 lost = norm.bit_length() + 62 - self.product(forward).room
@@ -193,7 +198,12 @@ class Refinement:
 
 
 def joined(limbs: Sequence[Array], width: int) -> list[mpz]:
-    """Return, for each entry, the number that has these signed digits, highest first."""
+    """Return, for each entry, the number that has these signed digits, highest first.
+
+    The width is in whole bytes. Digits below 2**62 in size leave room for the carry.
+    """
+    if width % 8 or not 0 < width < 64 or max(map(arrays.largest, limbs)) >= 2**62:
+        raise OverflowError("the digits do not fit their limbs")
     count, size = len(limbs), len(limbs[0])
     digits, carry = np.empty((size, count * width // 8 + 8), np.uint8), np.zeros(size, "<i8")
     for place, limb in enumerate(reversed(limbs)):
