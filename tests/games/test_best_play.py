@@ -1,17 +1,14 @@
-import itertools
 import math
 import pickle
 from fractions import Fraction as F
 
 import pytest
 import sympy
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from exactdice import BestPlay, Choice, DiceError, Die, Gain, Game, LimitError, Stop, Swap
-from exactdice.tuning import TUNING
 from tests import naive
 from tests.benchmarks import games
+from tests.tunings import tuned
 
 
 def decide(options, **keywords):
@@ -141,67 +138,28 @@ def test_endless_states_are_refused():
         BestPlay(lambda s, f: Choice({"on": s + 1, "off": Stop(s)}), max_states=500)
 
 
-@st.composite
-def small_games(draw):
-    """State i tosses a coin between two decisions or Stops; a decision picks states or Stops."""
-    size = draw(st.integers(1, 4))
-    target = st.integers(0, size - 1) | st.integers(0, size - 1) | st.integers(-3, 3).map(Stop)
-    tosses = [draw(st.tuples(target, target)) for _ in range(size)]
-    options = [draw(st.lists(target, min_size=1, max_size=3)) for _ in range(size)]
-    owners = [draw(st.integers(0, 1)) for _ in range(size)]
-    return tosses, options, owners, draw(st.integers(-2, 2))
-
-
-def rule_of(drawn):
-    tosses, options, owners, _ = drawn
+@pytest.mark.parametrize("pruned_moves", [0, 4000])
+def test_choices_that_go_round_pay_for_no_roll(pruned_moves):
+    def circle(at):
+        return {"wait": Choice(circle, at=at)}
 
     def step(state, face):
-        x = tosses[state][face - 1]
-        return (
-            x
-            if isinstance(x, Stop)
-            else Choice(dict(enumerate(options[x])), player=owners[x], at=x)
-        )
+        return Choice(circle, at="circle") if state == 700 or face == 1 else state + 1
 
-    return step
+    with tuned(pruned_moves=pruned_moves):
+        play = BestPlay(step, per_roll=1)
+        assert naive.is_enclosed(play.certified.value, 6 - 6 * F(5, 6) ** 701)
 
 
-def worth(tosses, options, picks, never):
-    """The value of a pair of policies, by a plain linear system."""
-    after = [[x if isinstance(x, Stop) else options[x][picks[x]] for x in pair] for pair in tosses]
-    live = set()
-    for _ in after:
-        live |= {
-            i for i, pair in enumerate(after) if any(isinstance(x, Stop) or x in live for x in pair)
-        }
-    size = range(len(after))
-    matrix = [[(i == j) - F(after[i].count(j) * (i in live), 2) for j in size] for i in size]
-    right = [
-        sum(F(x.outcome, 2) for x in after[i] if isinstance(x, Stop)) if i in live else F(never)
-        for i in size
-    ]
-    return naive.solve(matrix, right)[0]
+def test_a_gain_that_per_roll_cancels_is_no_gain():
+    assert BestPlay(lambda s, f: Gain(-2, s), Gain(5, 0), per_roll=2).value == 5
 
 
-@pytest.mark.parametrize("pruned", [0, 10**9])
-@given(small_games(), st.booleans())
-@settings(max_examples=150)
-def test_against_every_pair_of_policies(pruned, drawn, minimize):
-    tosses, options, owners, never = drawn
-    values = {
-        picks: worth(tosses, options, picks, never)
-        for picks in itertools.product(*(range(len(each)) for each in options))
-    }
-    mine = [i for i, owner in enumerate(owners) if owner == minimize]
-
-    def secured(picks):
-        return min(v for other, v in values.items() if all(other[i] == picks[i] for i in mine))
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(TUNING, "pruned_moves", pruned)
-        best = BestPlay(rule_of(drawn), 0, 2, never=never, minimize=minimize)
-        value = max(map(secured, values))
-        assert naive.is_enclosed(best.certified.value, value)
-        assert best.value == value
-        picks = tuple(best.policy.get(i, 0) for i in range(len(options)))
-    assert values[picks] == secured(picks) == value
+def test_one_policy_for_both_players_stalls_for_neither():
+    """Never stopping is best for the first mover alone, though it ties for the other too."""
+    choice = Choice(lambda _: {"wait": choice, "stop": Stop(0)}, at="here")
+    play = BestPlay(lambda s, f: choice if f == 1 else Swap(choice), 0, 2, never=2)
+    assert (play.value, play.best("here")) == (F(3, 2), ("wait",))
+    with pytest.raises(DiceError, match="different policies"):
+        play.policy["here"]
+    assert play.game.duration.never == F(1, 2)

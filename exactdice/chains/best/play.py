@@ -11,11 +11,11 @@ from gmpy2 import mpq
 
 from exactdice.arith.convert import Exact
 from exactdice.arith.lazy import lazy
-from exactdice.chains.best.contest import Arena, Contest
+from exactdice.chains.best.contest import Arena, Contest, attracted
 from exactdice.chains.best.settling import Settlement
 from exactdice.chains.deriving import unfolded
 from exactdice.chains.graph import Mask, numbers
-from exactdice.chains.model import FIRST, ROLL, SECOND, Effect, Entry, Model
+from exactdice.chains.model import FIRST, PLAIN, ROLL, SECOND, Effect, Entry, Model
 from exactdice.errors import DiceError, LimitError
 from exactdice.tuning import TUNING
 
@@ -109,12 +109,17 @@ class Play:
     def policy(self, node: int) -> int:
         """Return the place of the option to take at a choice, whichever player makes it."""
         place = self.decide(node).policy
-        if self._solution.is_shared(node) and place not in self.decide(node, 1).best:
-            raise DiceError(
-                "the two players need different policies here, since an endless play is not worth "
-                "the same to both; `game` follows them"
-            )
-        return place
+        if not self._solution.is_shared(node):
+            return place
+        other = self.decide(node, 1).policy
+        if self._asked(lambda solution: solution.may_take(node, 1, place)):
+            return place
+        if self._asked(lambda solution: solution.may_take(node, 0, other)):
+            return other
+        raise DiceError(
+            "the two players need different policies here, since an endless play is not worth "
+            "the same to both; `game` follows them"
+        )
 
     def prepare(self, *, everywhere: bool) -> None:
         """Work out the choices that floats left open: all, or those that the start meets."""
@@ -273,6 +278,38 @@ class _Solution:
     def is_shared(self, node: int) -> bool:
         """Tell whether the players are told apart, and both can come to a node."""
         return self.sides == 2 and bool(self._reached[2 * node] and self._reached[2 * node + 1])
+
+    @lazy
+    def _leaky(self) -> Collection[int]:
+        """The nodes from which the play can leave their part, whatever the players choose."""
+        model = self.arena.model
+        labels = model.graph.structure.labels
+        outside = model.graph.size
+        options = [
+            [target if labels[target] == label else outside for target in model.graph.row(node)]
+            for node, label in enumerate(labels)
+        ]
+        is_choice = [self.arena.owners[kind] for kind in model.kinds]
+        return attracted([*options, []], [outside], [*is_choice, 0])
+
+    def may_take(self, node: int, side: int, place: int) -> bool:
+        """Tell whether an option surely earns the value, if it is taken in place of the policy's.
+
+        To be among the best is not enough, since going round for ever keeps the value too.
+        """
+        decision = self.decision(node, side)
+        if place not in decision.best:
+            return False
+        model = self.arena.model
+        node = self._place(node, side)
+        move = model.first[node] + place
+        if self._kind(move) == self._kind(model.first[node] + decision.policy):
+            return True
+        labels = model.graph.structure.labels
+        if labels[model.targets[move]] != labels[node]:
+            return True
+        [value] = self._worths([(node, PLAIN)])
+        return model.targets[move] in self._leaky and not isinstance(value, float)
 
     def decision(self, node: int, side: int | None) -> Decision:
         model = self.arena.model

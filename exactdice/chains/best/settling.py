@@ -273,10 +273,12 @@ class Settlement:
             first.append(len(targets))
 
         def earns(node: int) -> bool:
-            moves = [self.policy[node]] if node in self.policy else contest.graph.moves(node)
-            return bool(moves) and bool(
-                contest.constants[node] or any(contest.gains[k] for k in moves)
-            )
+            if node in self.policy:
+                return contest.gains[self.policy[node]] != 0
+            gains = {contest.gains[k] for k in contest.graph.moves(node)}
+            if len(gains) == 1:  # `per_roll` may cancel it
+                return contest.constants[node] != 0
+            return len(gains) > 1
 
         graph = Graph(first, targets)
         swinging = [

@@ -80,14 +80,16 @@ class Solver:
 
     def __init__(self, system: System, structure: Structure | None = None) -> None:
         self.system, self.structure = system, structure or system.graph.structure
-        self._parts: dict[int, Part] = {}
+        self._parts: dict[tuple[int, int], Part] = {}
         self._alike: dict[Hashable, Part] = {}
 
     def part(self, nodes: Sequence[int]) -> Part:
         """Return the factored part. Equal parts share their factors."""
-        if nodes[0] not in self._parts:
-            self._parts[nodes[0]] = shared_part(self.system.restricted(nodes), self._alike)
-        return self._parts[nodes[0]]
+        # The nodes of a trap have no moves here, so any number of them may come as a part.
+        key = nodes[0], len(nodes)
+        if key not in self._parts:
+            self._parts[key] = shared_part(self.system.restricted(nodes), self._alike)
+        return self._parts[key]
 
     def exact(self, right: Vector, wanted: Collection[int] | None, *, forward: bool) -> Vector:
         """Return the solution. Entries that are not wanted may be 0; None wants all."""
