@@ -72,56 +72,83 @@ def chain_fault(
     return ""
 
 
-def play_fault(
-    nodes: Sequence[Node],
-    policy: Mapping[int, int],
-    drifts: Sequence[Number],
-    values: Sequence[Number],
-    unit: Number = 1,
-) -> str:
-    """Return "" if the policy is the best for both players, and earns these values.
+class Witness(NamedTuple):
+    """Numerators over `unit`, for each node of a game with choices.
 
-    Ends are worth 0, and so is never stopping. A node with a drift gains or loses so much on each
-    move for ever, and is worth an infinity; its value only vouches for that drift.
+    Ends are worth 0, and so is never stopping. A node with a drift gains so much on each move in
+    the long run, and is worth an infinity; its value only vouches for that drift.
     """
-    if len({drift > 0 for drift in drifts if drift}) > 1:
-        return "there are endless gains and endless losses"
-    tied: list[list[int]] = []
-    for i, (moves, owner) in enumerate(nodes):
+
+    drifts: Sequence[Number]
+    values: Sequence[Number]
+    unit: Number = 1
+
+
+def _open_moves(
+    nodes: Sequence[Node], policy: Mapping[int, int], players: Collection[int]
+) -> list[Sequence[tuple[int, Number, Number]]]:
+    """Return the moves that can be made from each node, if these players keep to the policy."""
+    return [
+        [node.moves[policy[i]]] if node.owner in players else node.moves
+        for i, node in enumerate(nodes)
+    ]
+
+
+def hopeless(
+    nodes: Sequence[Node], policy: Mapping[int, int], player: int, witness: Witness
+) -> set[int]:
+    """Return the nodes from which the policy can lead `player` to a drift against them."""
+    targets = [[target for target, _, _ in moves] for moves in _open_moves(nodes, policy, [player])]
+    losing = (i for i, drift in enumerate(witness.drifts) if player * drift < 0)
+    return _leading_to(losing, targets, [False] * len(nodes))
+
+
+def bound_fault(
+    nodes: Sequence[Node], policy: Mapping[int, int], player: int, witness: Witness
+) -> str:
+    """Return "" if the policy secures the witness's values for `player`, against any reply.
+
+    `player` is 1 or -1, as an owner is. Nothing is claimed for the hopeless nodes.
+
+    No move that is left may lower the player's drift on average. One that keeps the drift may not
+    lower the gains so far plus the value by more than it. So the player's mean never falls.
+    """
+    drifts, values, unit = witness
+    unclaimed = hopeless(nodes, policy, player, witness)
+    tight: list[list[int]] = [[] for _ in nodes]  # the targets of the moves that give nothing away
+    for i, moves in enumerate(_open_moves(nodes, policy, [player])):
+        if i in unclaimed:
+            continue
+        if not moves and (values[i] or drifts[i]):
+            return f"the end {i} has the wrong value"
         slacks = [
             (drifts[j] - drifts[i], gain * unit + values[j] - values[i] - drifts[i])
             for j, _, gain in moves
         ]
-        if not moves and (values[i] or drifts[i]):
-            return f"the end {i} has the wrong value"
-        if not owner and any(
-            sum(move[1] * s[k] for move, s in zip(moves, slacks, strict=True)) for k in (0, 1)
-        ):
-            return f"the equation of node {i} fails"
-        if owner and (
-            slacks[policy[i]] != (0, 0) or any((owner * a, owner * b) > (0, 0) for a, b in slacks)
-        ):
-            return f"the policy does not take the best option at node {i}"
-        tied.append([k for k, slack in enumerate(slacks) if not owner or slack == (0, 0)])
-    for side in (1, -1):
-        # Never stopping is worth 0. So if one player keeps to the policy, the other must not be
-        # able to stay for ever, by tied options, where the value is worse than that for the other.
-        options = [
-            [node.moves[k][0] for k in ([policy[i]] if node.owner == -side else tied[i])]
-            for i, node in enumerate(nodes)
-        ]
-        safe = (i for i in range(len(nodes)) if drifts[i] or side * values[i] >= 0)
-        if len(_leading_to(safe, options, [node.owner == side for node in nodes])) < len(nodes):
-            return "the play can stall where never stopping is not worth the value"
-    return _swinging(nodes, policy, {i for i, drift in enumerate(drifts) if drift})
+        if nodes[i].owner:
+            if any((player * drift, player * value) < (0, 0) for drift, value in slacks):
+                return f"an option of node {i} falls short of its value"
+            tight[i] = [move[0] for move, s in zip(moves, slacks, strict=True) if s == (0, 0)]
+        else:
+            for term in (0, 1):
+                if sum(move[1] * s[term] for move, s in zip(moves, slacks, strict=True)):
+                    return f"the equation of node {i} fails"
+            tight[i] = [target for target, _, _ in moves]
+    # Never stopping is worth 0. So the other player must not be able to stay for ever, by tight
+    # moves, where the value promises more than that.
+    safe = (i for i in range(len(nodes)) if not tight[i] or drifts[i] or player * values[i] <= 0)
+    if len(_leading_to(safe, tight, [node.owner for node in nodes])) < len(nodes):
+        return "the play can stall where never stopping is not worth the value"
+    return ""
 
 
-def _swinging(nodes: Sequence[Node], policy: Mapping[int, int], infinite: Collection[int]) -> str:
-    """Under the policy, each play must come to an end, a drift, or where nothing is gained."""
-    taken = [[node.moves[policy[i]]] if node.owner else node.moves for i, node in enumerate(nodes)]
-    options, never = [[target for target, _, _ in moves] for moves in taken], [False] * len(nodes)
-    earning = _leading_to(
-        (i for i, moves in enumerate(taken) if any(g for _, _, g in moves)), options, never
-    )
-    calm = (i for i in range(len(nodes)) if i in infinite or i not in earning)
-    return "" if len(_leading_to(calm, options, never)) == len(nodes) else "the gains have no sum"
+def gaining_for_ever(nodes: Sequence[Node], policy: Mapping[int, int]) -> set[int]:
+    """Return the nodes from which, under the policy, gains or losses may never come to an end."""
+    taken = _open_moves(nodes, policy, [1, -1])
+    targets = [[target for target, _, _ in moves] for moves in taken]
+    never = [False] * len(nodes)
+    everything = set(range(len(nodes)))
+    gaining = (i for i, moves in enumerate(taken) if any(gain for _, _, gain in moves))
+    calm = everything - _leading_to(gaining, targets, never)
+    restless = everything - _leading_to(calm, targets, never)
+    return _leading_to(restless, targets, never)

@@ -1,7 +1,7 @@
 """The proof for a Game: the library solves, the checker checks, and this writes it down."""
 
 import math
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import Any
 
 from exactdice.proofs.checker import Node
@@ -12,6 +12,7 @@ from exactdice.proofs.working import (
     concluded,
     equation,
     how_many,
+    is_same,
     number_text,
     say,
     term_text,
@@ -23,22 +24,46 @@ from exactdice import limits
 from exactdice.arith.convert import Exact, public
 from exactdice.arith.rings import INTEGERS
 from exactdice.arith.text import brief
-from exactdice.chains import Vector
+from exactdice.chains import Model, Vector
 from exactdice.die import as_key
 from exactdice.games import Game, Stop, board_of
 from exactdice.proofs import checker
 
+Claims = dict[str, tuple[Exact, Exact]]  # by name: what is claimed, and what is proved
+
+
+def _reached(model: Model, start: Iterable[int]) -> dict[int, Node]:
+    """Return the nodes that the start leads to, from the explored moves and with no solver."""
+    reached: dict[int, Node] = {}
+    waiting = list(start)
+    while waiting:
+        node = waiting.pop()
+        if node not in reached:
+            reached[node] = Node([(target, weight, 0) for target, weight in model.row(node)])
+            waiting += (target for target, _, _ in reached[node].moves)
+    return reached
+
 
 class Working:
-    """The first-step equations of a Game, on the states that it can reach."""
+    """The first-step equations of a Game, on the states that it can reach.
+
+    The equations come from the explored moves. `_chain` only proposes values for the checker.
+    """
 
     def __init__(self, game: Game) -> None:
         board = board_of(game)
-        self._name, self._states, self._kept = repr(game)[1:-1], board.states, board.chain.kept
-        chain = self._chain = board.chain.given(None)
-        self._ring, self._ends = chain.ring, board.chain.ends
-        rows = (chain.model.row(i) if chain.reached[i] else () for i in range(len(board.states)))
-        self._nodes = [Node([(j, w, 0) for j, w in row]) for row in rows]
+        self._game = game
+        self._states = board.states
+        self._chain = board.chain.given(None)
+        self._ring = self._chain.ring
+        self._reached = _reached(board.chain.model, (entry.node for entry in board.chain.start))
+        self._nodes = [self._reached.get(i, Node([])) for i in range(len(board.states))]
+        stops = [i for i, state in enumerate(board.states) if isinstance(state, Stop)]
+        self._kept = None
+        if game._kept is not None:
+            stops = [i for i in stops if board.states[i].outcome in game._kept]
+            self._kept = frozenset(stops)
+        self._ends = [i for i in stops if i in self._reached]
         self._stuck = checker.stuck(self._nodes)
         self._open = [
             i for i, node in enumerate(self._nodes) if node.moves and i not in self._stuck
@@ -51,10 +76,9 @@ class Working:
         )
 
     def _at_start(self, values: Vector) -> tuple[Any, Any]:
-        masses = self._chain.masses
-        return sum(w * values.tops[i] for i, w in masses.items()), values.bottom * sum(
-            masses.values()
-        )
+        start = [(node, self._ring.lift(weight)) for node, weight, _ in self._chain.start]
+        top = sum(weight * values.tops[node] for node, weight in start)
+        return top, values.bottom * sum(weight for _, weight in start)
 
     def _show(
         self,
@@ -123,7 +147,8 @@ class Working:
     def _chances(
         self, goals: Sequence[int], meaning: str, *, is_shown: bool = True
     ) -> tuple[Vector, str]:
-        values, given = self._chain.given(goals).prospects(0), dict.fromkeys(goals, 1)
+        values = self._chain.given(goals).prospects(0)
+        given = {goal: 1 for goal in goals if goal in self._reached}
         assert values is not None
         fault = checker.chain_fault(self._nodes, self._own(values), given, values.bottom)
         if is_shown:
@@ -131,9 +156,10 @@ class Working:
         return values, fault
 
     def _own(self, values: Vector) -> list[Any]:
-        return [
-            top if is_in else 0 for top, is_in in zip(values.tops, self._chain.reached, strict=True)
-        ]
+        own = [0] * len(self._nodes)
+        for node in self._reached:
+            own[node] = values.tops[node]
+        return own
 
     def _mean(self, condition: Vector | None) -> Exact:
         if condition is None and self._stuck:
@@ -169,7 +195,7 @@ class Working:
         ends = {self._states[end].outcome: end for end in self._ends}
         chance, scale = self._at_start(condition) if condition else (1, 1)
         found: dict[Hashable, Exact] = {}
-        if len(self._chain.ends) == 1 and not self._stuck:
+        if sum(not node.moves for node in self._reached.values()) == 1 and not self._stuck:
             return {outcome: mpq(outcome in ends) for outcome in wanted}
         limits.STEPS.check(
             20 * len(wanted) * len(self._chain.model.targets),
@@ -202,27 +228,51 @@ class Working:
             )
         return found
 
+    def _hold_against(self, name: str, shown: Exact, proved: Exact) -> None:
+        """Fail if the library's public answer is not the one that was proved."""
+        if not is_same(shown, proved):
+            say(self._proof, f"The library gives {number_text(shown)[0]} as {name}.", False)
+
+    def _mean_claim(self, claim: Any, condition: Vector | None) -> Claims:
+        """Return the claim about the mean; if there is none, the library's answer is the claim."""
+        name = "the mean number of rolls"
+        proved = self._mean(condition)
+        shown = self._game.duration.mean
+        self._hold_against(name, shown, proved)
+        if claim is None:
+            return {name: (shown, proved)}
+        return {name: (claimed_value(claim), proved)}
+
+    def _outcome_claims(self, claims: Mapping[Any, Any] | None, condition: Vector | None) -> Claims:
+        """Return the claims about outcomes; if there are none, the library's are the claims."""
+        shown = self._game.outcomes
+        if claims is None:
+            possible = [*(self._states[end].outcome for end in self._ends), *shown]
+            claimed = {outcome: shown[outcome] for outcome in possible}
+        else:
+            claimed = {as_key(x): claimed_value(chance) for x, chance in claims.items()}
+        found: Claims = {}
+        for outcome, proved in self._outcomes(list(claimed), condition).items():
+            name = f"the chance of the outcome {brief(outcome)}"
+            self._hold_against(name, shown[outcome], proved)
+            if name in found:  # long outcomes are cut short, and may then look alike
+                name += f" (number {len(found) + 1})"
+            found[name] = claimed[outcome], proved
+        if claims is None and list(claimed) == [None] and not self._stuck:
+            return {}  # that the game ends goes without saying
+        return found
+
     def verdict(self, mean: Any, outcomes: Mapping[Any, Any] | None) -> Verdict:
         """Return the verdict on the claims, or on the game's own answers."""
         proof, is_own = self._proof, mean is None and outcomes is None
-        condition = (
-            None
-            if self._kept is None
-            else self._chances(sorted(self._kept), "that the condition is met")[0]
-        )
-        found: dict[str, tuple[Exact, Exact]] = {}
+        condition = None
+        if self._kept is not None:
+            condition, _ = self._chances(sorted(self._kept), "that the condition is met")
+        found: Claims = {}
         if is_own or mean is not None:
-            own = self._mean(condition)
-            found["the mean number of rolls"] = own if is_own else claimed_value(mean), own
+            found |= self._mean_claim(mean, condition)
         if is_own or outcomes is not None:
-            claims = {as_key(x): claimed_value(chance) for x, chance in (outcomes or {}).items()}
-            wanted = [self._states[end].outcome for end in self._ends] if is_own else list(claims)
-            for outcome, own in self._outcomes(wanted, condition).items():
-                if not is_own or outcome is not None or len(wanted) > 1 or self._stuck:
-                    found[f"the chance of the outcome {brief(outcome)}"] = (
-                        claims.get(outcome, own),
-                        own,
-                    )
+            found |= self._outcome_claims(outcomes, condition)
         left = " The other states lead to no Stop, and have the value 0." * bool(self._stuck)
         say(
             proof,
@@ -235,5 +285,7 @@ class Working:
         )
         symbols = self._ring is not INTEGERS
         return concluded(
-            proof, found, f"the rule of {self._name}" + "; every weight is positive" * symbols
+            proof,
+            found,
+            f"the rule of {repr(self._game)[1:-1]}" + "; every weight is positive" * symbols,
         )

@@ -1,9 +1,17 @@
-"""The proof that a policy is the best, and earns the value."""
+"""The proof that the policy which a user gets is the best, and earns the value that they get.
+
+If the maximiser keeps to the policy, the best reply to that bounds every value from below. If the
+minimiser does, the best reply bounds it from above. Where the two bounds meet, that is the value,
+and neither player can do better than the policy.
+"""
 
 import math
+from collections.abc import Hashable, Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
-from exactdice.proofs.checker import Node
+from exactdice.proofs.checker import Witness
+from exactdice.proofs.unfolding import Unfolded, unfolded
 from exactdice.proofs.verdict import Proof, Verdict
 from exactdice.proofs.working import (
     SHOWN,
@@ -22,101 +30,197 @@ from gmpy2 import mpq
 
 from exactdice.arith.convert import Exact, public
 from exactdice.arith.text import brief
-from exactdice.chains import ROLL, certificate
+from exactdice.chains import ROLL, Undefined, best_reply
+from exactdice.errors import DiceError
 from exactdice.games import BestPlay, Swap
 from exactdice.proofs import checker
 
+Text = tuple[str, str]  # plain, and LaTeX
 
-def best_play_verdict(game: BestPlay, claim: Any) -> Verdict:
-    """Check the game as the first mover sees it, less `never`, with the payoffs as last gains."""
-    own, proof = game.value, Proof("")
-    found = certificate(game._play)
-    nodes = [Node(moves, owner) for moves, owner in zip(found.rows, found.owners, strict=True)]
-    fault = checker.play_fault(nodes, found.policy, found.drifts, found.values, found.unit)
-    never, model = game._play.never, game._model
 
-    def worth(node: int) -> Exact:
-        drift = found.drifts[node]
-        return (
-            math.copysign(math.inf, 1 if drift > 0 else -1)
-            if drift
-            else public(mpq(found.values[node], found.unit * found.scale) + never)
-        )
-
-    def name(node: int) -> tuple[str, str]:
-        origin, side = found.origins[node]
-        state = game._states[origin]
-        return unknown_text(
-            "v" if model.kinds[origin] == ROLL else "c", Swap(state) if side else state
-        )
-
-    def move(target: int, gain: Exact) -> tuple[str, str]:
-        if not nodes[target].moves:
-            return number_text(public(mpq(gain, found.scale) + never))
-        amount = number_text(public(mpq(gain, found.scale)))
-        return (
-            (f"({amount[0]} + {name(target)[0]})", rf"\left({amount[1]} + {name(target)[1]}\right)")
-            if gain
-            else name(target)
-        )
-
-    inner = [i for i in range(1, len(nodes)) if nodes[i].moves]
-    equations, taken = [], []
-    for i in inner[:SHOWN]:
-        moves, owner = nodes[i]
-        if owner:
-            word, options = "max" if owner > 0 else "min", [move(j, gain) for j, _, gain in moves]
-            equations.append(
-                equation(
-                    name(i),
-                    [
-                        (
-                            f"{word}({', '.join(x for x, _ in options)})",
-                            rf"\{word}({', '.join(x for _, x in options)})",
-                        )
-                    ],
-                )
-            )
+def _secured(
+    game: Unfolded, policy: Mapping[int, int], player: int, witness: Witness
+) -> list[Exact]:
+    """Return the bound on each node's value that a checked witness gives."""
+    hopeless = checker.hopeless(game.nodes, policy, player, witness)
+    bounds: list[Exact] = []
+    for node, (drift, value) in enumerate(zip(witness.drifts, witness.values, strict=True)):
+        if node in hopeless:
+            bounds.append(-player * math.inf)
+        elif drift:
+            bounds.append(player * math.inf)
         else:
-            merged: dict[tuple[int, Exact], int] = {}
-            for j, weight, gain in moves:
-                merged[j, gain] = merged.get((j, gain), 0) + weight
-            total = sum(merged.values())
-            equations.append(
-                equation(
-                    name(i),
-                    [
-                        term_text(public(mpq(w, total)), factor_text(move(*key)))
-                        for key, w in merged.items()
-                    ],
-                )
-            )
-    for i in [i for i in inner if nodes[i].owner][:SHOWN]:
-        label = brief(game._labels(found.origins[i][0])[found.policy[i]])
-        taken.append((f"{name(i)[0]}: {label}", rf"{name(i)[1]}:\ {label_text(label)}"))
-    sides = ", as the first mover sees it; Swap marks the other's turn" * any(
-        side for _, side in found.origins
-    )
-    say(
-        proof,
-        "Let v(s) be the value of a state and c(a) that "
-        f"of a choice{sides}. They obey:{how_many(len(inner))}",
-        True,
-        equations,
-    )
-    say(
-        proof,
-        "These values solve the equations:",
-        True,
-        [equation(name(i), [number_text(worth(i))]) for i in inner[:SHOWN]],
-    )
-    say(proof, f"The policy takes:{how_many(len(found.policy))}", True, taken)
-    if fault:
-        say(proof, f"The check fails: {fault}.", False)
-    else:
+            bounds.append(mpq(value, witness.unit * game.scale) + game.never)
+    return bounds
+
+
+def _proved_values(game: Unfolded, policy: Mapping[int, int]) -> tuple[list[Exact | None], str]:
+    """Return each node's value, or None where the policy proves none; and the checker's fault."""
+    nodes = game.nodes
+    below = above = Witness(*best_reply(nodes, policy, 1))
+    if any(below.drifts) or checker.bound_fault(nodes, policy, -1, above):
+        above = Witness(*best_reply(nodes, policy, -1))
+        if fault := checker.bound_fault(nodes, policy, -1, above):
+            return [None] * len(nodes), fault
+    if fault := checker.bound_fault(nodes, policy, 1, below):
+        return [None] * len(nodes), fault
+    lows = _secured(game, policy, 1, below)
+    highs = _secured(game, policy, -1, above)
+    swinging = checker.gaining_for_ever(nodes, policy)
+    values: list[Exact | None] = []
+    for node, (low, high) in enumerate(zip(lows, highs, strict=True)):
+        if low == high and (isinstance(low, float) or node not in swinging):
+            values.append(low)
+        else:
+            values.append(None)
+    return values, ""
+
+
+def _value_text(value: Exact | None) -> Text:
+    if value is None:
+        return "?", "?"
+    return number_text(public(value))
+
+
+class _Working:
+    """A BestPlay's public answers, beside the values that its policy proves."""
+
+    def __init__(self, play: BestPlay) -> None:
+        self._play = play
+        self._game = unfolded(play)
+        self._nodes = self._game.nodes
+        self._choices = [i for i, node in enumerate(self._nodes) if node.owner]
+        self._inner = [i for i in range(1, len(self._nodes)) if self._nodes[i].moves]
+        self._proof = Proof("")
+        self._policy = {node: self._taken(node) for node in self._choices}
+        self._values, self._fault = _proved_values(self._game, self._policy)
+
+    def _state(self, node: int) -> Hashable:
+        """Return the user's name for a state or a choice."""
+        state: Hashable = self._play._states[self._game.places[node][0]]
+        return state
+
+    def _labels(self, node: int) -> list[Hashable]:
+        return self._play._labels(self._game.places[node][0])
+
+    def _taken(self, node: int) -> int:
+        """Return the place of the option that `policy` names.
+
+        It names none where the value is undefined, or the players need different ones. Then the
+        solver's own stands in, since the bounds on the other nodes may depend on it.
+        """
+        try:
+            label = self._play.policy[self._state(node)]
+        except DiceError:
+            return self._play._play.decision(*self._game.places[node]).policy
+        labels = self._labels(node)
+        if label not in labels:
+            raise DiceError(f"the policy takes {brief(label)}, which is not among {brief(labels)}")
+        return labels.index(label)
+
+    def _option_values(self, node: int) -> dict[Hashable, Exact | None]:
+        """Return what each option of a choice is proved to be worth to the first mover."""
+        worths = {}
+        for label, (target, _, gain) in zip(
+            self._labels(node), self._nodes[node].moves, strict=True
+        ):
+            worth = self._values[target]
+            if worth is not None and not isinstance(worth, float):
+                worth += mpq(gain, self._game.scale)
+            worths[label] = worth
+        return worths
+
+    def _wrong_advice(self) -> Iterator[str]:
+        """Yield each fault in `policy`, `best` and `values`."""
+        places = set(self._game.places)
+        for node in self._choices:
+            origin, side = self._game.places[node]
+            at = self._state(node)
+            value = self._values[node]
+            if value is None and self._play._play.decision(origin, side).best:
+                yield f"the policy does not secure the value of the choice {brief(at)}"
+            if side and (origin, 0) in places:
+                continue  # `best` and `values` speak for the first mover where they can
+            worths = self._option_values(node)
+            with suppress(Undefined):
+                best = tuple(label for label, worth in worths.items() if worth == value)
+                if self._play.best(at) != best:
+                    yield f"the best options at {brief(at)} are {brief(best)}"
+            with suppress(Undefined):
+                shown = self._play.values(at)
+                if side:
+                    shown = {label: 1 - worth for label, worth in shown.items()}
+                if shown != {label: public(worth) for label, worth in worths.items()}:
+                    yield f"the options at {brief(at)} have other values than the library gives"
+
+    def _unknown(self, node: int) -> Text:
+        origin, side = self._game.places[node]
+        state = self._state(node)
+        if side:
+            state = Swap(state)
+        if self._play._model.kinds[origin] == ROLL:
+            return unknown_text("v", state)
+        return unknown_text("c", state)
+
+    def _move_text(self, target: int, gain: int) -> Text:
+        amount = mpq(gain, self._game.scale)
+        if not self._nodes[target].moves:
+            return _value_text(amount + self._game.never)
+        if not gain:
+            return self._unknown(target)
+        plain, tex = _value_text(amount)
+        plain_name, tex_name = self._unknown(target)
+        return f"({plain} + {plain_name})", rf"\left({tex} + {tex_name}\right)"
+
+    def _equation(self, node: int) -> Text:
+        moves, owner = self._nodes[node]
+        if owner:
+            word = {1: "max", -1: "min"}[owner]
+            options = [self._move_text(target, gain) for target, _, gain in moves]
+            plain, tex = (", ".join(texts) for texts in zip(*options, strict=True))
+            return equation(self._unknown(node), [(f"{word}({plain})", rf"\{word}({tex})")])
+        merged: dict[tuple[int, int], int] = {}
+        for target, weight, gain in moves:
+            merged[target, gain] = merged.get((target, gain), 0) + weight
+        total = sum(merged.values())
+        terms = [
+            term_text(public(mpq(weight, total)), factor_text(self._move_text(*move)))
+            for move, weight in merged.items()
+        ]
+        return equation(self._unknown(node), terms)
+
+    def _show_solution(self) -> None:
+        """Write down the equations, their solution and the policy."""
+        shown = self._inner[:SHOWN]
+        sides = ""
+        if any(side for _, side in self._game.places):
+            sides = ", as the first mover sees it; Swap marks the other's turn"
+        say(
+            self._proof,
+            "Let v(s) be the value of a state and c(a) that "
+            f"of a choice{sides}. They obey:{how_many(len(self._inner))}",
+            lines=list(map(self._equation, shown)),
+        )
+        solved = [equation(self._unknown(i), [_value_text(self._values[i])]) for i in shown]
+        say(self._proof, "These values solve the equations:", lines=solved)
+        taken = []
+        for node in self._choices[:SHOWN]:
+            plain, tex = self._unknown(node)
+            label = brief(self._labels(node)[self._policy[node]])
+            taken.append((f"{plain}: {label}", rf"{tex}:\ {label_text(label)}"))
+        say(self._proof, f"The policy takes:{how_many(len(self._choices))}", lines=taken)
+
+    def _show_check(self) -> None:
+        """Write down what the checker has found."""
+        proof = self._proof
+        fault = self._fault or next(self._wrong_advice(), "")
+        if fault:
+            say(proof, f"The check fails: {fault}.", False)
+            return
+        count = sum(self._values[node] is not None for node in self._inner)
         say(
             proof,
-            f"Put in, they make all {len(inner):,} equations hold exactly: the "
+            f"Put in, they make all {count:,} equations hold exactly: the "
             "policy's option has the value of each choice, and no option is better.",
         )
         say(
@@ -125,18 +229,42 @@ def best_play_verdict(game: BestPlay, claim: Any) -> Verdict:
             "equally good options cannot keep the play going "
             "for ever, except where never stopping earns the value.",
         )
-    if any(found.drifts):
-        say(
-            proof,
-            "An infinite value has a drift: a gain on each move "
-            "in the long run, whose equations were checked too.",
+        if any(isinstance(value, float) for value in self._values):
+            say(
+                proof,
+                "An infinite value has a drift: a gain on each move "
+                "in the long run, whose equations were checked too.",
+            )
+        if count < len(self._inner):
+            say(
+                proof,
+                "A value that is marked ? is undefined, since the play may gain and lose for ever. "
+                "It was bounded from both sides, and the other values do not depend on more.",
+            )
+
+    def verdict(self, own: Exact, claim: Any) -> Verdict:
+        """Return the verdict on a claim about the value, or on the library's own."""
+        proof = self._proof
+        self._show_solution()
+        self._show_check()
+        proof.cite(
+            "The optional stopping theorem, for the gains so far plus the value of the state"
         )
-    proof.cite("The optional stopping theorem, for the gains so far plus the value of the state")
-    start = worth(0)
-    say(proof, "That is the library's value.", bool(start == own))
-    assumptions = f"the rule of {repr(game)[1:-1]}; a play whose gains have no sum is not counted"
-    return concluded(
-        proof,
-        {"the value under best play": (start if claim is None else claimed_value(claim), start)},
-        assumptions,
-    )
+        proved = public(self._values[0])
+        say(proof, "That is the library's value.", bool(proved == own))
+        name = repr(self._play)[1:-1]
+        assumptions = f"the rule of {name}; a play whose gains have no sum is not counted"
+        claimed = own
+        if claim is not None:
+            claimed = claimed_value(claim)
+        if proved is None:
+            statement = f"The value under best play is {number_text(claimed)[0]}."
+            return Verdict(statement, assumptions, tuple(proof.steps), None, (), "")
+        return concluded(proof, {"the value under best play": (claimed, proved)}, assumptions)
+
+
+def best_play_verdict(play: BestPlay, claim: Any) -> Verdict:
+    """Check the public value, policy, best options and values against the explored rule."""
+    own = play.value
+    play._play.prepare(everywhere=True)
+    return _Working(play).verdict(own, claim)

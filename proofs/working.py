@@ -21,10 +21,13 @@ def claimed_value(value: Any) -> Exact:
     return infinity(value) or expression(value)
 
 
-def _is_same(claimed: Exact, found: Exact) -> bool:
+def is_same(claimed: Exact, found: Exact) -> bool:
+    """Tell whether two numbers, infinities or expressions are equal."""
     if isinstance(claimed, float) or isinstance(found, float):
         return bool(claimed == found)
-    return is_zero(claimed - to_sympy(found))
+    if not is_sympy(claimed) and not is_sympy(found):
+        return bool(public(claimed) == public(found))
+    return is_zero(to_sympy(claimed) - to_sympy(found))
 
 
 def number_text(value: Exact) -> tuple[str, str]:
@@ -79,9 +82,7 @@ def how_many(count: int) -> str:
 def concluded(proof: Proof, found: Mapping[str, tuple[Exact, Exact]], assumptions: str) -> Verdict:
     """Compare each claim with what was proved. A counterexample maps a name to the right value."""
     wrong = {
-        name: public(own)
-        for name, (claimed, own) in found.items()
-        if claimed is not own and not _is_same(claimed, own)
+        name: public(own) for name, (claimed, own) in found.items() if not is_same(claimed, own)
     }
     for name in [*wrong, *(x for x in found if x not in wrong)][: max(SHOWN, len(wrong))]:
         claimed, own = found[name]

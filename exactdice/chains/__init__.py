@@ -1,6 +1,6 @@
 """Numbers only: a model in flat arrays, its structure, the solvers, and the questions."""
 
-from exactdice.chains.best import Objective, Play, certificate
+from exactdice.chains.best import Objective, Play, Undefined, best_reply
 from exactdice.chains.chain import Chain, arrival, visits
 from exactdice.chains.deriving import conditioned, played
 from exactdice.chains.duration import ChainLaw
@@ -30,10 +30,11 @@ __all__ = [
     "Rewards",
     "Rows",
     "TotalLaw",
+    "Undefined",
     "Vector",
     "after",
     "arrival",
-    "certificate",
+    "best_reply",
     "conditioned",
     "lasting",
     "long_run",

@@ -5,13 +5,25 @@ from fractions import Fraction as F
 
 import pytest
 import sympy
-from exactdice.proofs.checker import Node, chain_fault, play_fault
+from exactdice.proofs.checker import (
+    Node,
+    Witness,
+    bound_fault,
+    chain_fault,
+    gaining_for_ever,
+    hopeless,
+)
 from hypothesis import given
 
-from exactdice import BestPlay, Die, Gain, Game, Stop, until
+from exactdice import BestPlay, Choice, Die, Gain, Game, Stop, Swap, WaitingTime, until
+from exactdice.chains import ChainLaw, Play
+from exactdice.chains.best import play
+from exactdice.chains.best.contest import Arena
+from exactdice.games import best_play
 from exactdice.proofs import identity, solution
+from exactdice.until.collecting import CollectLaw
 from tests.benchmarks import chains, games
-from tests.games.test_best_play import decide, rule_of, small_games
+from tests.games.test_best_play import decide
 from tests.games.test_questions import tables
 from tests.proving.test_soundness import TRUE
 
@@ -47,11 +59,56 @@ def test_any_game_is_proved(table):
     assert solution(game, mean=game.duration.mean, outcomes=game.outcomes).status == "proved"
 
 
-@given(small_games())
-def test_any_best_play_is_proved(drawn):
-    best = BestPlay(rule_of(drawn), 0, 2, never=drawn[3])
-    assert solution(best).status == solution(best, value=best.value).status == "proved"
-    assert not solution(best, value=best.value + 1)
+def offer():
+    return BestPlay(lambda _, face: Choice({"take": Stop(face), "pay": Gain(-1, 0)}))
+
+
+@pytest.mark.parametrize(
+    ("owner", "name", "bug"),
+    [
+        (Play, "policy", lambda play, node: 0),
+        (BestPlay, "policy", property(lambda play: dict.fromkeys(play._names, "pay"))),
+        (BestPlay, "value", property(lambda play: F(5))),
+        (BestPlay, "best", lambda play, at: ("take",)),
+        (BestPlay, "values", lambda play, at: {"take": at[1], "pay": 2}),
+        (best_play, "payoff", lambda stop: 2 * stop.outcome),
+        (play, "Arena", lambda *parts: Arena(*parts[:-1], [2 * x for x in parts[-1]])),
+    ],
+)
+def test_a_bug_in_an_answer_about_best_play_fails_the_proof(monkeypatch, owner, name, bug):
+    assert solution(offer(), value=4).status == "proved"
+    monkeypatch.setattr(owner, name, bug)
+    assert solution(offer()).status == solution(offer(), value=4).status == "failed"
+
+
+@pytest.mark.parametrize(
+    ("owner", "name", "bug", "claim"),
+    [
+        (WaitingTime, "mean", property(lambda wait: F(6)), {"mean": "28/5"}),
+        (ChainLaw, "mean", lambda law: F(6), {"mean": "28/5"}),
+        (Game, "outcomes", Die(["HHT", "TTT"]), {"outcomes": {"HHT": "7/10"}}),
+        (Game, "outcomes", {"HHT": F(7, 10), "TTT": F(3, 10), "HTH": F(1, 9)}, {}),
+    ],
+)
+def test_a_bug_in_an_answer_about_a_game_fails_the_proof(monkeypatch, owner, name, bug, claim):
+    monkeypatch.setattr(owner, name, bug)
+    race = until.pattern("HHT", "TTT", die="H,T")
+    assert solution(race).status == solution(race, **claim).status == "failed"
+
+
+def test_a_bug_in_a_ready_rule_fails_the_proof(monkeypatch):
+    monkeypatch.setattr(CollectLaw, "mean", lambda law: F(5))
+    assert solution(until.collect(3)).status == "failed"
+
+
+def test_endless_gains_for_either_player_are_proved():
+    def step(state, face):
+        return Gain(1, "farm")
+
+    start = Choice({"farm": "farm", "give it away": Swap("farm")})
+    assert solution(BestPlay(step, start), value=math.inf).status == "proved"
+    assert solution(BestPlay(step, start, minimize=True), value=-math.inf).status == "proved"
+    assert not solution(BestPlay(step, start), value=-math.inf)
 
 
 def test_an_endless_gain_is_proved():
@@ -68,9 +125,20 @@ def test_the_checker_rejects_wrong_solutions():
     assert not chain_fault(pit, [F(1, 2), 0, 1], {2: 1})
     assert chain_fault(pit, [1, 1, 1], {2: 1})  # this solves the equations too
     wait_or_take = [Node([(0, 1, 0), (1, 1, 1)], owner=1), Node([])]
-    assert not play_fault(wait_or_take, {0: 1}, [0, 0], [1, 0])
-    assert "stall" in play_fault(wait_or_take, {0: 0}, [0, 0], [1, 0])
-    assert play_fault(wait_or_take, {0: 0}, [0, 0], [2, 0])
+    one, two = Witness([0, 0], [1, 0]), Witness([0, 0], [2, 0])
+    assert not bound_fault(wait_or_take, {0: 1}, 1, one)
+    assert not bound_fault(wait_or_take, {0: 1}, -1, one)
+    assert "stall" in bound_fault(wait_or_take, {0: 0}, 1, one)
+    assert "falls short" in bound_fault(wait_or_take, {0: 1}, 1, two)
+    assert "falls short" in bound_fault(wait_or_take, {0: 1}, -1, Witness([0, 0], [0, 0]))
+    assert "falls short" in bound_fault(wait_or_take, {0: 0}, 1, Witness([1, 0], [0, 0]))
+    assert "the end" in bound_fault(wait_or_take, {0: 1}, 1, Witness([0, 0], [2, 1]))
+    assert "equation" in bound_fault(coin, {}, 1, one)
+    farm_or_pit = [Node([(1, 1, 0), (2, 1, 0)]), Node([(1, 1, 3)]), Node([(2, 1, -1)])]
+    drifting = Witness([1, 3, -1], [-1, 0, 0])  # the mean drift is above 0, yet all may be lost
+    assert hopeless(farm_or_pit, {}, 1, drifting) == {0, 2}
+    swinging = [Node([(1, 1, 0), (2, 1, 5)]), Node([(1, 1, 1), (1, 1, -1)]), Node([])]
+    assert gaining_for_ever(swinging, {}) == {0, 1}
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="it needs pdflatex")

@@ -4,7 +4,7 @@
 exactly, level by level, and gives each cyclic part with choices to `improving`.
 """
 
-from exactdice.chains.best.certifying import certificate
-from exactdice.chains.best.play import Objective, Play
+from exactdice.chains.best.certifying import best_reply
+from exactdice.chains.best.play import Objective, Play, Undefined
 
-__all__ = ["Objective", "Play", "certificate"]
+__all__ = ["Objective", "Play", "Undefined", "best_reply"]

@@ -1,81 +1,34 @@
-"""All values of a game with choices, laid out for a checker that knows nothing of the solver."""
+"""The numbers that a checker needs, to see how much a policy secures. Nothing here is trusted."""
 
-import math
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
 
-from exactdice import limits
 from exactdice.arith.convert import Exact
 from exactdice.chains.best.improving import Duel, iterated
-from exactdice.chains.best.play import Play
-from exactdice.chains.model import END
+
+Moves = Sequence[tuple[int, int, int]]  # target, weight, gain
 
 
-class Certificate(NamedTuple):
-    """The game as the first mover sees it. Node 0 is the start, and a payoff is a last gain.
+def best_reply(
+    nodes: Sequence[tuple[Moves, int]], policy: Mapping[int, int], player: int
+) -> tuple[list[Exact], list[Exact], Exact]:
+    """Return the drifts, the values and their denominator, if only `player` keeps to the policy.
 
-    Gains are in units of 1/scale, and drifts and values in units of 1/(scale * unit).
+    A node is its moves and its owner. The other owner's choices are the best reply.
     """
-
-    rows: list[list[tuple[int, int, int]]]  # target, weight, gain
-    owners: list[int]
-    origins: list[tuple[int, int]]  # the model's node, and the side that moves there
-    policy: dict[int, int]
-    drifts: Sequence[Exact]
-    values: Sequence[Exact]
-    unit: Exact
-    scale: int
-
-
-def certificate(play: Play) -> Certificate:
-    """Return the values of all nodes that the start leads to."""
-    play.prepare(everywhere=True)
-    model, owners, gains, signs, bases, amounts = play.arena
-    limits.ROWS.check(model.graph.size // play.sides, "the proof of best play")
-    pairs, duel, rows = [(-1, 1)], Duel(), list[Any]()
-    places = {pairs[0]: 0}
-    origins = [(0, 0)]
-    shares = math.lcm(*((e.gain * play.scale).denominator for _, _, e in play.start))
-
-    def move(target: int, side: int, weight: int, gain: int) -> tuple[int, int, int]:
-        if (target, side) not in places:
-            places[target, side] = len(pairs)
-            pairs.append((target, side))
-            origins.append(divmod(target, 2) if play.sides == 2 else (target, int(side < 0)))
-        payoff = side * amounts[bases[target]] * shares if model.kinds[target] == END else 0
-        return places[target, side], weight, gain + payoff
-
-    for node, side in pairs:
-        owner = hint = 0
-        if node < 0:
-            row = [
-                move(i, -1 if e.swaps else 1, w, int(e.gain * play.scale * shares))
-                for i, w, e in play.start
-            ]
+    duel = Duel()
+    allowed = []
+    for node, (moves, owner) in enumerate(nodes):
+        if owner:
+            duel.add(list(moves), owner, hint=policy[node])
         else:
-            row, owner = [], side * owners[model.kinds[node]]
-            for k in model.graph.moves(node):
-                mark = model.marks[k] if model.marks else 0
-                gain = side * (gains[mark] + amounts[bases[node]]) * shares
-                row.append(
-                    move(model.targets[k], side * signs[mark], model.weights[model.codes[k]], gain)
-                )
-            hint = play.decide(*origins[len(rows)])[1] if owner else 0
-        rows.append(row)
-        duel.add(row, owner, 0 if owner else sum(w * gain for _, w, gain in row), hint)
-    drifts, values = iterated(duel, [list(range(len(row))) for row in rows])
-    policy = {node: place for node, place in enumerate(duel.policy) if duel.owners[node]}
-    tops = [
-        [top * other.bottom for top in own.tops]
-        for own, other in ((drifts, values), (values, drifts))
-    ]
-    return Certificate(
-        rows,
-        duel.owners,
-        origins,
-        policy,
-        tops[0],
-        tops[1],
+            duel.add(list(moves), constant=sum(weight * gain for _, weight, gain in moves))
+        if owner == player:
+            allowed.append([policy[node]])
+        else:
+            allowed.append(list(range(len(moves))))
+    drifts, values = iterated(duel, allowed)
+    return (
+        [top * values.bottom for top in drifts.tops],
+        [top * drifts.bottom for top in values.tops],
         drifts.bottom * values.bottom,
-        play.scale * shares,
     )
