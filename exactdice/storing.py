@@ -11,7 +11,7 @@ from exactdice.errors import DiceError
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-VERSION = 2
+VERSION = 3
 
 _BY_NAME: dict[str, Callable[..., Any]] = {}
 _NAMES: dict[Callable[..., Any], str] = {}

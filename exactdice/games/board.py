@@ -28,7 +28,7 @@ class Board(Stored):
     """Node i is states[i], and the code c rolls faces[c].
 
     A state in which the other player moves is its Swap. Choices that go round without a roll are
-    one of those Choices.
+    one of those Choices. `end_states` are the states that were turned into their Stops.
     """
 
     def __init__(
@@ -37,16 +37,18 @@ class Board(Stored):
         states: Sequence[State],
         faces: Sequence[Face],
         nodes: dict[State, int] | None = None,
+        end_states: frozenset[State] = frozenset(),
     ) -> None:
         self.chain, self.states, self.faces = chain, states, faces
+        self.end_states = end_states
         self.nodes = {state: node for node, state in enumerate(states)} if nodes is None else nodes
 
     def _recipe(self) -> tuple[Any, ...]:
-        return Board, self.chain, self.states, self.faces
+        return Board, self.chain, self.states, self.faces, None, self.end_states
 
     def with_chain(self, chain: Chain) -> "Board":
         """Return the board with another start or condition."""
-        return Board(chain, self.states, self.faces, self.nodes)
+        return Board(chain, self.states, self.faces, self.nodes, self.end_states)
 
     def outcomes(self, ends: Iterable[int]) -> list[Hashable]:
         """Return the outcomes of these ends."""
@@ -71,9 +73,8 @@ class Board(Stored):
         if self.chain.kept is None:
             return self
         model, start, origins = conditioned(self.chain)
-        return Board(
-            Chain(model, start), self.states, [self.faces[code] for code in origins], self.nodes
-        )
+        faces = [self.faces[code] for code in origins]
+        return Board(Chain(model, start), self.states, faces, self.nodes, self.end_states)
 
     def node_of(self, state: State) -> int:
         """Return the node of a state. One that cannot be left may stand for its Stop."""
@@ -103,8 +104,10 @@ class Board(Stored):
             chosen = {plain[self.node_of(state)] for state in ([states] if is_one else states)}
             states = chosen.__contains__
         names, nodes, targets = list(self.states), dict(self.nodes), list(range(len(plain)))
+        end_states = set(self.end_states)
         for node, state in enumerate(plain):
             if model.kinds[node] == ROLL and states(state):
+                end_states.add(state)
                 targets[node] = nodes.setdefault(Stop(state), len(names))
                 names += [Stop(state)] * (targets[node] == len(names))
         added = len(names) - len(plain)
@@ -114,7 +117,8 @@ class Board(Stored):
             targets=numbers(map(targets.__getitem__, model.targets)),
             kinds=model.kinds + bytes([END] * added),
         )
-        return Board(Chain(stopped, board.chain.start), names, board.faces, nodes)
+        chain = Chain(stopped, board.chain.start)
+        return Board(chain, names, board.faces, nodes, frozenset(end_states))
 
     def rewards(self, reward: Reward | None) -> Rewards:
         """Return the rewards of the moves that a play can make; without a function, the Gains."""

@@ -9,6 +9,7 @@ from exactdice.arith.reading import Number, whole
 from exactdice.chains import ROLL, arrival, lasting, real_after, real_mean_total, visits
 from exactdice.die import Chances, as_reals
 from exactdice.games.board import Board, Reward
+from exactdice.games.end_states import with_end_states
 from exactdice.games.rule import State
 from exactdice.games.table import Table
 from exactdice.reals import Real
@@ -29,6 +30,11 @@ def visiting(board: Board, mean: Callable[[int], Any], zero: Any = Fraction(0)) 
         return math.inf if node in trapped else mean(node) if chain.reached[node] else zero
 
     return Table(nodes, value, ("state", "mean rolls"))
+
+
+def _chances_of_states(board: Board, chances: Mapping[int, Real]) -> Chances[Real]:
+    named: Chances[Real] = with_end_states(Chances(board.named(chances)), board.end_states)
+    return named
 
 
 @stored_as("certified game")
@@ -60,9 +66,8 @@ class CertifiedGame(Stored):
         if self._game._has_outcomes:
             return as_reals(self._game.outcomes)
         chances = self._rests()
-        return Chances(
-            dict(zip(self._game._board.outcomes(chances), chances.values(), strict=True))
-        )
+        by_outcome = dict(zip(self._game._board.outcomes(chances), chances.values(), strict=True))
+        return as_reals(Chances(by_outcome))  # so that 0 is a Real even where nothing ends
 
     def expected(self, reward: Reward | None = None) -> Real | float:
         """Return the mean sum of reward(state, face) over a play; by default, of the Gains."""
@@ -74,7 +79,7 @@ class CertifiedGame(Stored):
     def after(self, n: Number) -> Chances[Real]:
         """Return the chance of each state and Stop after n rolls."""
         board = self._game._board
-        return Chances(board.named(real_after(board.sure.chain, whole(n, "n"))))
+        return _chances_of_states(board, real_after(board.sure.chain, whole(n, "n")))
 
     @property
     def long_run(self) -> Chances[Real]:
@@ -89,7 +94,7 @@ class CertifiedGame(Stored):
             else:
                 scale = chance / chain.real(lasting, place, None)
                 shares |= {node: chain.real(lasting, place, node) * scale for node in part}
-        return Chances(board.named(shares))
+        return _chances_of_states(board, shares)
 
     @property
     def visits(self) -> Mapping[State, Real | float]:

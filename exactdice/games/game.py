@@ -18,6 +18,7 @@ from exactdice.errors import DiceError, LimitError
 from exactdice.games import matrices
 from exactdice.games.board import Board, Reward, under_policy
 from exactdice.games.certified import CertifiedGame, visiting
+from exactdice.games.end_states import with_end_states
 from exactdice.games.explore import Explorer
 from exactdice.games.rule import Rule, State, Target, checked_rule, note_move
 from exactdice.reals import Real, plainest
@@ -84,7 +85,7 @@ class Game(Stored):
 
     def _recipe(self) -> tuple[Any, ...]:
         if self._origin is None:
-            return on_board, self._board, self._name
+            return _restored, self._board, self._name
         return _again, name_of(self._origin[0]), self._origin[1:], self._kept, self._name
 
     @classmethod
@@ -212,16 +213,18 @@ class Game(Stored):
     def after(self, n: Number) -> Die:
         """Return the die over the states and Stops after n rolls."""
         chain = self._board.sure.chain
-        die: Die = chances_of(chain.ring, self._board.named(after(chain, whole(n, "n"))))
+        return self._die_of_states(chain, after(chain, whole(n, "n")))
+
+    def _die_of_states(self, chain: Chain, weights: Mapping[int, Exact]) -> Die:
+        board = self._board
+        die: Die = with_end_states(chances_of(chain.ring, board.named(weights)), board.end_states)
         return die
 
     @property
     def long_run(self) -> Die:
         """The die over the states and Stops that has the long-run share of the time."""
-        die: Die = chances_of(
-            self._board.chain.ring, self._board.named(long_run(self._board.chain))
-        )
-        return die
+        chain = self._board.chain
+        return self._die_of_states(chain, long_run(chain))
 
     @property
     def visits(self) -> Mapping[State, Rational | float]:
@@ -318,10 +321,17 @@ def explored(rule: Rule, most: int, advice: str, choose: Any) -> Board:
     )
 
 
-@stored_as("game")
 def on_board(board: Board, name: str) -> Game:
     """Return the game on a board."""
     return Game._on(board, name)
+
+
+@stored_as("game")
+def _restored(board: Board, name: str) -> Game:
+    """Version 2 did not keep the end states. Only its name tells that a game was a matrix."""
+    if not board.end_states and name.startswith(("Game.from_matrix(", "Game.read(")):
+        board.end_states = frozenset(board.outcomes(board.chain.model.ends))
+    return on_board(board, name)
 
 
 def ready(

@@ -200,7 +200,9 @@ def _board(rows: Rows, start: State, place: Callable[[State], str], *, from_file
         x if kind == ROLL or isinstance(x, Stop) else Stop(x)
         for x, kind in zip(names, model.kinds, strict=True)
     ]
-    board = Board(Chain(model, [Entry(0)]), states, [names[node] for node, _ in codes])
+    faces = [names[node] for node, _ in codes]
+    end_states = frozenset(names[end] for end in model.ends)
+    board = Board(Chain(model, [Entry(0)]), states, faces, end_states=end_states)
     return (
         board
         if start is None
