@@ -35,6 +35,14 @@ class UndecidedError(DiceError):
         self.prefix = prefix
 
 
+class LooseBounds(UndecidedError):
+    """More precision does not bring the bounds on a number together."""
+
+
+class IrrationalChance(DiceError):
+    """A recurrence was asked for, but a chance is no fraction."""
+
+
 class DiceWarning(UserWarning):
     """The input is legal but doubtful; the message names the cause and the way round."""
 

@@ -185,7 +185,7 @@ class Recurrence(Stored, Forgetful):
                 order
             )
 
-        if order * sum(256 + kept for _, kept in known) > _CACHED_BITS:
+        if order * len(known) * (256 + bits) > _CACHED_BITS:
             known.clear()
         known.setdefault((1, bits), reduced(arb_poly([0, 1])))
         for k in progress(range(1, exponent.bit_length()), "squaring"):

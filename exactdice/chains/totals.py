@@ -43,6 +43,8 @@ Moves = list[tuple[int, Element, Exact]]  # target, weight, reward
 class TotalLaw(DeferredLaw):
     """The sum of the rewards over a play. Where they never stop, it is infinite."""
 
+    is_total = True
+
     def __init__(self, chain: Chain, rewards: Rewards) -> None:
         self._chain, self._rewards = chain, rewards
         self.is_symbolic = chain.ring is not INTEGERS or rewards.is_symbolic

@@ -1,7 +1,8 @@
 """Raise the precision until a sign or a floor is certain, or say that it cannot be made so."""
 
+import decimal
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from fractions import Fraction
 
 from flint import arb
@@ -10,7 +11,7 @@ from gmpy2 import mpq, mpz
 from exactdice import limits
 from exactdice.arith.convert import fraction, from_ball, to_ball
 from exactdice.arith.precision import is_below, magnitude, precision
-from exactdice.errors import LimitError, UndecidedError
+from exactdice.errors import LimitError, LooseBounds, UndecidedError
 from exactdice.reals import liouville
 from exactdice.reals.balls import enclose
 from exactdice.reals.forms import Form, height, number, product, total
@@ -18,6 +19,7 @@ from exactdice.reals.forms import Form, height, number, product, total
 PATIENCE = 2**16  # extra bits that are always tried
 MOST_EXTRA = 2**22  # extra bits that are tried while they still tighten a loose ball
 _GUARD = 64
+_BOUND_FIGURES = 8
 _TIE_BITS = 1024  # a ball this tight that still holds zero is probably a tie
 
 
@@ -50,8 +52,29 @@ def refinements(
             break
         extra = min(4 * extra, MOST_EXTRA) if extra >= patience else min(4 * extra, patience)
     if any(atom.name == "computed" for atom in form.atoms()) and not _is_tight(ball):
-        raise UndecidedError("the bounds on the number did not close in far enough")
+        raise LooseBounds("the bounds on the number did not close in far enough")
     raise UndecidedError(f"{extra:,} extra bits of precision did not pin the number down")
+
+
+@contextmanager
+def naming_bounds(form: Form) -> Iterator[None]:
+    """If the bounds on the form stay apart, let the error say what they are."""
+    try:
+        yield
+    except LooseBounds as error:
+        ball = enclose(form, _GUARD)
+        if not is_below(ball, PATIENCE) or is_below(ball, -PATIENCE):
+            raise
+        with precision(_GUARD):
+            low = _rounded(ball.lower(), decimal.ROUND_FLOOR)
+            high = _rounded(ball.upper(), decimal.ROUND_CEILING)
+        message = f"the number lies between {low} and {high}, and these bounds close in no further"
+        raise UndecidedError(message, error.prefix) from None
+
+
+def _rounded(point: arb, direction: str) -> decimal.Decimal:
+    value = fraction(from_ball(point))
+    return decimal.Context(_BOUND_FIGURES, direction).divide(value.numerator, value.denominator)
 
 
 def _is_tight(ball: arb) -> bool:
@@ -84,6 +107,8 @@ def sign(form: Form, bits: int = 0) -> int:
                 may_resolve = False
                 if (exact := resolved(form)) != form:
                     return sign(exact, bits)
+    except LooseBounds as error:
+        raise LooseBounds(f"cannot tell which of two numbers is larger: {error}") from None
     except UndecidedError as error:
         raise UndecidedError(f"cannot tell whether two numbers are equal: {error}") from None
     raise AssertionError("refinements end by raising")

@@ -67,7 +67,8 @@ def within_bounds(form: Form, write: Callable[[Form], str], frame: Callable[[For
     `frame` is the part of a number that must be equal at both bounds before any digit counts.
     """
     try:
-        return write(form)
+        with decide.naming_bounds(form):
+            return write(form)
     except UndecidedError as error:
         ball = enclose(form, 64)
         if error.prefix or not is_below(ball, 2**16) or is_below(ball.rad(), -decide.PATIENCE):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import gmpy2
 from gmpy2 import mpq, mpz
 
-from exactdice.errors import DiceError, UndecidedError
+from exactdice.errors import DiceError, LooseBounds, UndecidedError
 from exactdice.reals.balls import enclose
 from exactdice.reals.decide import leans_negative, settled, sign
 from exactdice.reals.forms import (
@@ -35,6 +35,8 @@ def checked_sign(form: Form, role: str) -> int:
     """Return the sign of a number on which an operation's meaning depends."""
     try:
         return sign(form)
+    except LooseBounds:
+        raise LooseBounds(f"the bounds on {role} do not close in enough to tell its sign") from None
     except UndecidedError:
         raise UndecidedError(f"{role} is zero, or too near zero to tell its sign") from None
 

@@ -170,11 +170,15 @@ class Real:
         """Round correctly, with ties to even."""
         count = 0 if places is None else whole(places, "the number of places", None)
         limits.FRACTION.check(abs(count), "the rounded number")
-        units = rounding.nearest(self._form, count)
+        with decide.naming_bounds(self._form):
+            units = rounding.nearest(self._form, count)
         return int(units) if places is None else fraction(units / mpq(10) ** count)
 
     def __format__(self, spec: str) -> str:
-        return rounding.formatted(self._form, spec) if spec else repr(self)
+        if not spec:
+            return repr(self)
+        with decide.naming_bounds(self._form):
+            return rounding.formatted(self._form, spec)
 
     def __floor__(self) -> int:
         try:
@@ -192,7 +196,8 @@ class Real:
 
     def __float__(self) -> float:
         """Return the nearest float."""
-        return decide.nearest_float(self._form)
+        with decide.naming_bounds(self._form):
+            return decide.nearest_float(self._form)
 
     def __bool__(self) -> bool:
         return decide.sign(self._form) != 0

@@ -100,7 +100,12 @@ class _RollsToTotal(ReadyLaw):
         return Real(self.sf(n)) if self._is_short(n) else super().real_sf(n)
 
     def quantile(self, p: mpq) -> Exact:
-        """Search from where the normal law puts it. By symmetry, medians are often exact ties."""
+        """Search from where the normal law puts it. By symmetry, medians are often exact ties.
+
+        The floats only give that first guess.
+        """
+        if max(self._die) > _unit(self._die) * 2**64:  # its variance may be no float
+            return super().quantile(p)
         mean, spread = (
             float(self._die.mean / _unit(self._die)),
             math.sqrt(self._die.variance / _unit(self._die) ** 2),

@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any
 
 import gmpy2
-from flint import arb
+from flint import arb, arb_mat
 from gmpy2 import mpq, mpz
 
 from exactdice import limits
@@ -19,6 +19,7 @@ from exactdice.arith.precision import is_below, precision
 from exactdice.arith.progress import progress
 from exactdice.arith.reading import whole
 from exactdice.arith.recurrence import Recurrence
+from exactdice.arith.sums import power
 from exactdice.arith.text import brief
 from exactdice.die import Chances, Die, DieLike, is_symbolic, weights
 from exactdice.errors import DiceError
@@ -178,32 +179,72 @@ class BranchingLaw(TailSumLaw):
         )
 
     def sf(self, n: int) -> mpq:
-        n = n if self._last is None else min(n, self._last)
+        if self._last is not None:
+            return self._followed_sf(min(n, self._last))
+        if n > TUNING.direct_terms and self._series:
+            return mpq(self._series.sf(n))
+        return self._followed_sf(n)
+
+    def _followed_sf(self, n: int) -> mpq:
         return 1 - mpq(self._follow(n, 0)[1][n])
+
+    @property
+    def _is_linear(self) -> bool:
+        """Whether nobody has two children. Then each line of descent is a Markov chain."""
+        return max(self._sizes[:-1], default=0) <= 1
+
+    def _gone_by_squaring(self, n: int) -> list[arb]:
+        """Return each kind's chance to be gone by generation n, if the process is linear."""
+        nobody = len(self._broods)
+        matrix = arb_mat(nobody + 1, nobody + 1)
+        matrix[nobody, nobody] = 1
+        for kind, brood in enumerate(self._broods):
+            for chance, family in brood:
+                child = family[0][0] if family else nobody
+                matrix[kind, child] += to_ball(chance)
+        far = power(arb_mat.__mul__, matrix, n)
+        return [far[kind, nobody] for kind in range(nobody)]
 
     @stored_as("ball of a branching tail")
     def _ball_sf(self, n: int, bits: int) -> arb:
         bits = max(128, 1 << (bits - 1).bit_length())
+        squaring = len(self._broods) ** 2 * n.bit_length()  # its cost, in generations
+        if self._is_linear and squaring < n:
+            limits.TERMS.check(squaring * len(self._broods) // 8 * (1 + bits // 512), _SUBJECT)
+            with precision(bits + 2 * n.bit_length()):
+                start = [(to_ball(p), family) for p, family in self._start]
+                return 1 - arb(generating(start, self._gone_by_squaring(n)))
         with precision(bits):
             return 1 - arb(self._follow(n, bits)[1][n])
 
     def real_sf(self, n: int) -> Real:
         if self._last is not None or n < 2:
             return Real(self.sf(n))
+        if n > TUNING.direct_terms and self._series:
+            return self._series.real_sf(n)
         return computed(BranchingLaw._ball_sf, self, n, exact=exact_sf)
+
+    def earliest(self, p: mpq) -> int:
+        """The last generation has a member without children, which bounds each pmf(n)."""
+        childless = max(
+            sum(q for q, family in brood if not family) for brood in self._broods or [()]
+        )
+        if not childless:
+            return 0
+        return max(0, int((p - 1 + self.sf(0)) // childless))
 
     @lazy
     def _series(self) -> SeriesLaw | None:
         """The law with its recurrence, if nobody has two children."""
         order = math.comb(len(self._broods) + self._sizes[-1], len(self._broods)) + 1
-        if max(self._sizes[:-1], default=0) > 1 or order > TUNING.recurrent_families:
+        if not self._is_linear or order > TUNING.recurrent_families:
             return None
         ratio = (
             gmpy2.lcm(*(p.denominator for brood in self._broods for p, _ in brood))
             ** self._sizes[-1]
         )
         scale = gmpy2.lcm(*(p.denominator for p, _ in self._start))
-        terms = [int(self.sf(n) * scale * mpz(ratio) ** n) for n in range(2 * order)]
+        terms = [int(self._followed_sf(n) * scale * mpz(ratio) ** n) for n in range(2 * order)]
         return SeriesLaw(Recurrence(*rational_function(terms, ratio), scale, ratio))
 
     def recurrence(self) -> Recurrence:

@@ -27,6 +27,7 @@ from exactdice.die import Die, DieLike, Face, is_symbolic, sides, weight_counts
 from exactdice.games import Formulas, Game, State, Stop, ready
 from exactdice.reals import Real, computed
 from exactdice.storing import stored_as
+from exactdice.tuning import TUNING
 from exactdice.until.shared import Tally, next_count, title
 from exactdice.waiting import Law, exact_sf
 
@@ -54,6 +55,28 @@ def step(needed: int, times: int, tally: Tally, face: Face) -> State:
     if (face, times) in tally:
         return tally
     return Stop() if len(tally) + 1 == needed else tally | {(face, next_count(tally, face))}
+
+
+@stored_as("harmonic number")
+def _harmonic_sum(n: int, order: int) -> mpq:
+    """Return the sum of 1/k**order for k from 1 to n."""
+    limits.TERMS.check(n, _SUBJECT, limits.USE_CERTIFIED)
+    return rational_sum(mpq(1, k) ** order for k in range(1, n + 1))
+
+
+@stored_as("ball of a harmonic number")
+def _harmonic_ball(n: int, order: int, bits: int) -> arb:
+    """Enclose that sum, for the order 1 or 2, by the digamma function or Hurwitz's zeta."""
+    limits.ZETA.check(bits * 3 // 10, "this harmonic number", "ask for fewer digits")
+    if order == 1:
+        return arb(n + 1).digamma() + arb.const_euler()
+    return arb.pi() ** 2 / 6 - arb(2).zeta(n + 1)
+
+
+def _harmonic_number(n: int, order: int) -> Real:
+    if n <= TUNING.summed_harmonic_terms:
+        return Real(_harmonic_sum(n, order))
+    return computed(_harmonic_ball, n, order, exact=_harmonic_sum)
 
 
 @stored_as("collect law")
@@ -135,14 +158,16 @@ class CollectLaw(Law):
             return Real(self.sf(n))
         return computed(CollectLaw._ball_sf, self, n, exact=exact_sf)
 
+    @property
+    def _is_harmonic(self) -> bool:
+        """Whether the wait is a sum of geometric ones, with the means sides/1 to sides/sides."""
+        return self._times == 1 and len(self._counts) == 1
+
     def _moment(self, order: int) -> mpq:
         """Return E[T] or E[T(T+1)/2], by summing the binomial series of each term."""
         total, sides = self._total, self._sides
-        if self._times == 1 and len(self._counts) == 1:  # a sum of geometric waits
-            limits.TERMS.check(sides, _SUBJECT)
-            sums = [
-                rational_sum(mpq(sides, k) ** e for k in range(1, sides + 1)) for e in {1, order}
-            ]
+        if self._is_harmonic:
+            sums = [sides**e * _harmonic_sum(sides, e) for e in {1, order}]
             return sums[0] if order == 1 else (sums[0] ** 2 + sums[1]) / 2
         terms = progress(self._terms, "adding", len(self._terms))
         top = rational_sum(c * (j + 1) ** (order - 1) / mpz(s) ** (j + order) for s, j, c in terms)
@@ -157,6 +182,17 @@ class CollectLaw(Law):
 
     def variance(self) -> mpq:
         return 2 * self._moment(2) - self._mean * (self._mean + 1)
+
+    def real_mean(self) -> Real | float:
+        if not self._is_harmonic:
+            return super().real_mean()
+        return self._sides * _harmonic_number(self._sides, 1)
+
+    def real_variance(self) -> Real | float:
+        if not self._is_harmonic:
+            return super().real_variance()
+        sides = self._sides
+        return sides**2 * _harmonic_number(sides, 2) - sides * _harmonic_number(sides, 1)
 
     def pgf(self, z: Exact) -> Exact:
         import sympy

@@ -61,9 +61,6 @@ class ReadyLaw(DeferredLaw):
     def _make(self) -> Law:
         return self._maker()
 
-    def point(self, given: object) -> Exact:
-        return Law.point(self, given)
-
     def never(self) -> Exact:
         return Law.never(self)
 

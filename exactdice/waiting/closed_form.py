@@ -13,6 +13,7 @@ from exactdice import limits
 from exactdice.arith.convert import Exact, to_fmpq, to_mpq, to_sympy
 from exactdice.arith.recurrence import Recurrence, power_of_x
 from exactdice.storing import named, recipe
+from exactdice.waiting.law import Law, as_formula
 
 _ROOT = sympy.Symbol("r")
 
@@ -109,6 +110,15 @@ def complement(sequence: Recurrence, n: Exact) -> Exact:
         if whole.is_Add and any(f.degree() == 2 for f, _ in factors)
         else whole
     )
+
+
+def listed(law: Law, n: Exact) -> Exact:
+    """Return the cdf of a wait with finitely many values, with a Kronecker delta for each."""
+    last = law.last() or 0
+    limits.DEGREE.check(last, "the closed form")
+    never = as_formula(law.never())
+    gaps = [(as_formula(law.sf(k)) - never) * sympy.KroneckerDelta(n, k) for k in range(last)]
+    return 1 - never - sympy.Add(*gaps)
 
 
 def _in_radicals(f: list[Exact], g: list[Exact], n: Exact) -> Exact:

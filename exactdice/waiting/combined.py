@@ -1,6 +1,7 @@
-"""The sum of two independent waits, and a wait with a cap."""
+"""The sum of independent waits, and a wait with a cap."""
 
 import math
+from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
@@ -10,8 +11,10 @@ from gmpy2 import mpq
 from exactdice import limits
 from exactdice.arith.convert import Exact, alike, to_ball
 from exactdice.arith.lazy import lazy
+from exactdice.arith.precision import is_below
 from exactdice.arith.progress import progress
 from exactdice.arith.recurrence import Recurrence
+from exactdice.arith.search import least
 from exactdice.arith.sums import sum_of_products
 from exactdice.errors import DiceError
 from exactdice.reals import Real, ball_of, computed
@@ -19,6 +22,7 @@ from exactdice.storing import stored_as
 from exactdice.tuning import TUNING
 from exactdice.waiting.law import Law, TailSumLaw, exact_sf
 from exactdice.waiting.recurrent import RecurrentLaw
+from exactdice.waiting.spread import LatticeLaw
 
 
 def recurrence_or_none(law: Law) -> Recurrence | None:
@@ -35,20 +39,68 @@ def terms(count: int, subject: str) -> Any:
     return progress(range(count), "adding", count)
 
 
+def added(left: Law, right: Law) -> Law:
+    """Return the law of the sum of two independent waits.
+
+    Shifts stay outside the sum, where they cost nothing however long they are.
+    """
+    parts = []
+    shift = 0
+    for law in (left, right):
+        own = 0
+        if isinstance(law, LatticeLaw):
+            law, own = law.unshifted()
+        parts.append(law)
+        shift += own
+    if left.is_total or right.is_total:
+        return LatticeLaw(SumLaw(*parts), shift, 1)
+    return SumLaw(*parts)
+
+
+def capped(law: Law, cap: int) -> Law:
+    """Return the law of min(T, cap). A shift stays outside here too."""
+    shift = 0
+    inner = law
+    if isinstance(law, LatticeLaw):
+        inner, shift = law.unshifted()
+        shift = min(shift, cap)
+    if law.is_total:
+        return LatticeLaw(CappedLaw(inner, cap - shift), shift, 1)
+    return CappedLaw(law, cap)
+
+
 @stored_as("sum law")
 class SumLaw(RecurrentLaw):
-    """S + T. Its tail is P(S > n) plus the sum of P(S = k) * P(T > n - k)."""
+    """The sum of two or more independent waits.
 
-    def __init__(self, left: Law, right: Law) -> None:
-        self._parts = left, right
-        self.is_symbolic = left.is_symbolic or right.is_symbolic
-        self.has_long_tail = left.has_long_tail or right.has_long_tail
+    Let S and T be the sums of the two halves. The tail is P(S > n) plus the sum of
+    P(S = k) * P(T > n - k). Halving keeps a long sum from nesting deeply.
+    """
+
+    def __init__(self, *laws: Law) -> None:
+        self._parts: list[Law] = []
+        for law in laws:
+            if isinstance(law, SumLaw):
+                self._parts += law._parts
+            else:
+                self._parts.append(law)
+        self.is_symbolic = any(law.is_symbolic for law in laws)
+        self.has_long_tail = any(law.has_long_tail for law in laws)
 
     def _recipe(self) -> tuple[Any, ...]:
         return SumLaw, *self._parts
 
+    @lazy
+    def _halves(self) -> tuple[Law, Law]:
+        middle = len(self._parts) // 2
+        first, second = self._parts[:middle], self._parts[middle:]
+        left = _sum_of(first)
+        if second == first:  # many waits of one kind share their work
+            return left, left
+        return left, _sum_of(second)
+
     def _find_recurrence(self) -> Recurrence:
-        left, right = (law.recurrence().drops() for law in self._parts)
+        left, right = (law.recurrence().drops() for law in self._halves)
         return left.convolved(right).tails()
 
     @lazy
@@ -57,7 +109,7 @@ class SumLaw(RecurrentLaw):
 
     def _is_direct(self, n: int) -> bool:
         """Tell whether to add terms. A sum of sums would ask for too many of them."""
-        is_nested = any(isinstance(law, SumLaw) for law in self._parts)
+        is_nested = len(self._parts) > 2
         return (n <= TUNING.direct_terms and not is_nested) or not self._is_recurrent
 
     @lazy
@@ -68,7 +120,7 @@ class SumLaw(RecurrentLaw):
         if not self._is_direct(n):
             return super().sf(n)
         if n not in self._tails:
-            left, right = self._parts
+            left, right = self._halves
             places = terms(min(n, left.last() or n) + 1, "the sum of the waits")
             pairs = (
                 (p, right.sf(n - k)) for k, p in zip(places, left.pmfs(), strict=False) if p != 0
@@ -79,13 +131,33 @@ class SumLaw(RecurrentLaw):
     def pmf(self, n: int) -> Exact:
         return Law.pmf(self, n) if self._is_direct(n) else super().pmf(n)
 
+    @lazy
+    def _balls(self) -> dict[tuple[Law, int, int], arb]:
+        return {}
+
+    def _half_sf(self, half: Law, n: int, bits: int) -> arb:
+        """Return a ball around a half's tail. The search for a quantile asks for each often."""
+        if (half, n, bits) not in self._balls:
+            self._balls[half, n, bits] = ball_of(half.real_sf(n), bits)
+        return self._balls[half, n, bits]
+
+    def _onset(self, half: Law, n: int, bits: int) -> int:
+        """Return a value up to n, before which a half is too unlikely to show in so many bits."""
+        return least(lambda k: k >= n or not is_below(1 - self._half_sf(half, k, bits), 8 - bits))
+
     @stored_as("ball of a sum's tail")
     def _ball_sf(self, n: int, bits: int) -> arb:
-        left, right = self._parts
-        total, before = arb(0), arb(1)
-        for k in terms(min(n, left.last() or n) + 1, "the sum of the waits"):
-            after = ball_of(left.real_sf(k), bits)
-            total, before = total + (before - after) * ball_of(right.real_sf(n - k), bits), after
+        """Add the terms from the onset of the later half. The others add at most its cdf there."""
+        right, left = sorted(self._halves, key=lambda half: self._onset(half, n, bits))
+        first = self._onset(left, n, bits)
+        before = arb(1)
+        if first > 0:
+            before = self._half_sf(left, first - 1, bits)
+        total = arb(0, (1 - before).abs_upper())
+        for step in terms(min(n, left.last() or n) + 1 - first, "the sum of the waits"):
+            after = self._half_sf(left, first + step, bits)
+            total += (before - after) * self._half_sf(right, n - first - step, bits)
+            before = after
         return total + before
 
     def real_sf(self, n: int) -> Real:
@@ -101,21 +173,28 @@ class SumLaw(RecurrentLaw):
         return Law.real_pmf(self, n) if self._is_direct(n) else super().real_pmf(n)
 
     def last(self) -> int | None:
-        left, right = (law.last() for law in self._parts)
         if any(law.last() == 0 and law.never() == 1 for law in self._parts):
             return 0
-        return None if left is None or right is None else left + right
+        total = 0
+        for law in self._parts:
+            if (last := law.last()) is None:
+                return None
+            total += last
+        return total
 
     def never(self) -> Exact:
-        left, right = alike(*(law.never() for law in self._parts))
+        left, right = alike(*(law.never() for law in self._halves))
         return left + right - left * right
 
     def may_not_end(self) -> bool:
         return any(law.may_not_end() for law in self._parts)
 
     def _added(self, moment: Callable[[Law], Exact]) -> Exact:
-        left, right = alike(*map(moment, self._parts))
-        return math.inf if isinstance(left, float) or isinstance(right, float) else left + right
+        counts = Counter(self._parts)
+        moments = list(map(moment, counts))
+        if any(isinstance(own, float) for own in moments):
+            return math.inf
+        return sum_of_products(zip(moments, counts.values(), strict=True))
 
     def mean(self) -> Exact:
         return self._added(lambda law: law.mean())
@@ -130,14 +209,28 @@ class SumLaw(RecurrentLaw):
         return self._added(lambda law: law.real_variance())
 
     def pgf(self, z: Exact) -> Exact:
-        return (self._parts[0].pgf(z) * self._parts[1].pgf(z)).cancel()
+        powers = (law.pgf(z) ** count for law, count in Counter(self._parts).items())
+        product: Exact = math.prod(powers)
+        return product.cancel()
+
+
+def _sum_of(laws: list[Law]) -> Law:
+    if len(laws) == 1:
+        return laws[0]
+    return SumLaw(*laws)
 
 
 @stored_as("capped law")
 class CappedLaw(TailSumLaw):
     """min(T, cap)."""
 
+    _law: Law
+    _cap: int
+
     def __init__(self, law: Law, cap: int) -> None:
+        if isinstance(law, CappedLaw):  # so that a long row of caps does not nest
+            cap = min(cap, law._cap)
+            law = law._law
         self._law, self._cap, self.is_symbolic = law, cap, law.is_symbolic
 
     def _recipe(self) -> tuple[Any, ...]:

@@ -27,9 +27,6 @@ class DeferredLaw(Law):
         """Whether its values are among 0, 1, 2, ... ."""
         return self._law.is_count
 
-    def point(self, given: object) -> Exact:
-        return self._law.point(given)
-
     def sf(self, n: int) -> Exact:
         return self._law.sf(n)
 

@@ -11,11 +11,11 @@ from gmpy2 import mpq
 from exactdice import limits
 from exactdice.arith.convert import Exact, alike, to_sympy
 from exactdice.arith.lazy import Forgetful, lazy
-from exactdice.arith.reading import whole
+from exactdice.arith.reading import rational, whole
 from exactdice.arith.recurrence import Recurrence
 from exactdice.arith.search import least
-from exactdice.errors import DiceError
-from exactdice.reals import Real, computed
+from exactdice.errors import DiceError, IrrationalChance
+from exactdice.reals import Real, as_fraction, computed, resolved
 from exactdice.storing import Stored, stored_as
 
 
@@ -27,6 +27,7 @@ class Law(Stored, Forgetful, ABC):
 
     is_symbolic = False
     is_count = True  # its values are among 0, 1, 2, ...
+    is_total = False  # it is asked about any rational, and not only about 0, 1, 2, ...
     has_long_tail = False  # sf may fall more slowly than any geometric series
 
     @abstractmethod
@@ -52,7 +53,11 @@ class Law(Stored, Forgetful, ABC):
 
     def point(self, given: object) -> Exact:
         """Return the user's argument to pmf or sf, checked."""
-        return whole(given, "n")
+        if not self.is_total:
+            return whole(given, "n")
+        value = rational(given, "the value")
+        limits.COUNT.check(math.floor(value).num_digits() - 1, "the value")
+        return value
 
     def never(self) -> Exact:
         """Return the chance that T is infinite."""
@@ -114,7 +119,8 @@ class Law(Stored, Forgetful, ABC):
         if (last := self.last()) is None:
             raise DiceError("this wait has no rational generating function that we know of")
         limits.DEGREE.check(last, "the generating function")
-        return Recurrence.ending([self.sf(n) for n in range(last)], self.never())
+        tails = [_rational(self.sf(n)) for n in range(last)]
+        return Recurrence.ending(tails, _rational(self.never()))
 
     def pgf(self, z: Exact) -> Exact:
         """Return the sum of pmf(n) * z**n."""
@@ -124,7 +130,7 @@ class Law(Stored, Forgetful, ABC):
             return self.recurrence().drops().generating_function(z)
         limits.DEGREE.check(last + 1, "the generating function")
         chances = itertools.islice(self.pmfs(), last + 1)
-        return sympy.Add(*(to_sympy(chance) * z**n for n, chance in enumerate(chances)))
+        return sympy.Add(*(as_formula(chance) * z**n for n, chance in enumerate(chances)))
 
     def real_never(self) -> Real:
         """Return never() as a Real."""
@@ -145,6 +151,22 @@ class Law(Stored, Forgetful, ABC):
     def real_variance(self) -> Real | float:
         """Return the variance as a Real, or math.inf."""
         return _real(self.variance())
+
+
+def _rational(chance: Exact) -> Exact:
+    if not isinstance(chance, Real):
+        return chance
+    known = as_fraction(resolved(chance))
+    if known is None:
+        raise IrrationalChance("this needs rational chances, and those of this wait are not")
+    return known
+
+
+def as_formula(chance: Exact) -> Exact:
+    """Return a chance, which may be a Real, as a sympy expression."""
+    if isinstance(chance, Real):
+        return chance.to_sympy()
+    return to_sympy(chance)
 
 
 def _real(value: Exact) -> Real | float:

@@ -11,7 +11,6 @@ from gmpy2 import mpq
 from exactdice import limits
 from exactdice.arith.convert import Exact, alike, fraction, is_sympy, to_sympy
 from exactdice.arith.lazy import lazy
-from exactdice.arith.reading import rational
 from exactdice.arith.recurrence import Recurrence
 from exactdice.arith.sums import sum_of_products
 from exactdice.errors import DiceError
@@ -27,8 +26,7 @@ def _plain(value: Exact) -> Exact:
 class SpreadLaw(Law):
     """A law on rationals. What is written for 0, 1, 2, ... is there if its values are those."""
 
-    def point(self, given: object) -> Exact:
-        return super().point(given) if self.is_count else rational(given, "the value")
+    is_total = True
 
     def _check_count(self) -> None:
         if not self.is_count:
@@ -103,11 +101,29 @@ class FiniteLaw(SpreadLaw):
 class LatticeLaw(SpreadLaw):
     """offset + stride * T, for a stride above 0."""
 
+    _law: Law
+    _offset: mpq
+    _stride: mpq
+
     def __init__(self, law: Law, offset: Exact, stride: Exact) -> None:
+        if isinstance(law, LatticeLaw):  # so that a long row of shifts does not nest
+            offset = offset + stride * law._offset
+            stride = stride * law._stride
+            law = law._law
         self._law, self._offset, self._stride = law, mpq(offset), mpq(stride)
         self.is_symbolic, self.has_long_tail = law.is_symbolic, law.has_long_tail
+
+    @lazy
+    def is_count(self) -> bool:  # type: ignore[override]
+        """Whether its values are among 0, 1, 2, ... . Only chances ask, as a total may not know."""
         is_whole = self._offset.denominator == self._stride.denominator == 1
-        self.is_count = law.is_count and is_whole and offset >= 0
+        return is_whole and self._offset >= 0 and self._law.is_count
+
+    def unshifted(self) -> tuple[Law, int]:
+        """Return a law whose values are 0, 1, 2, ..., and what this one adds to it."""
+        if self._stride == 1:
+            return self._law, int(self._offset)
+        return LatticeLaw(self._law, 0, self._stride), int(self._offset)
 
     def _recipe(self) -> tuple[Any, ...]:
         return LatticeLaw, self._law, self._offset, self._stride

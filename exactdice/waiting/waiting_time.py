@@ -10,12 +10,12 @@ from exactdice.arith.reading import Number, is_number, whole
 from exactdice.arith.resumable import resumable
 from exactdice.arith.text import brief
 from exactdice.display import Axes
-from exactdice.errors import DiceError
+from exactdice.errors import DiceError, IrrationalChance
 from exactdice.reals import Real
 from exactdice.storing import Stored, stored_as
 from exactdice.waiting import showing
 from exactdice.waiting.certified import Certified, Quantile
-from exactdice.waiting.combined import CappedLaw, SumLaw
+from exactdice.waiting.combined import added, capped
 from exactdice.waiting.dominant import dominant_term
 from exactdice.waiting.law import Law
 from exactdice.waiting.spread import LatticeLaw
@@ -109,9 +109,15 @@ class WaitingTime(Stored, Generic[V]):
         """Return cdf(n) as a sympy expression in Symbol("n"); .subs(n, 50).doit() is exact."""
         import sympy
 
-        from exactdice.waiting.closed_form import complement
+        from exactdice.waiting.closed_form import complement, listed
 
-        return complement(self._law.recurrence(), sympy.Symbol("n"))
+        n = sympy.Symbol("n")
+        try:
+            return complement(self._law.recurrence(), n)
+        except IrrationalChance:
+            if self._law.last() is None:
+                raise
+            return listed(self._law, n)
 
     def tail(self) -> tuple[Real, Real]:
         """Return (constant, rate), for which sf(n) / (constant * rate**n) tends to 1."""
@@ -120,19 +126,21 @@ class WaitingTime(Stored, Generic[V]):
                 "no single root dominates a decaying tail: the wait may never end, so sf(n) tends "
                 f"to {brief(self.never)}"
             )
+        if self._law.last() is not None:
+            raise DiceError("no single root dominates: the tail is 0 from some place on")
         return dominant_term(self._law.recurrence())
 
     def capped(self, n: Number) -> "WaitingTime[V]":
         """Return min(T, n)."""
         cap = whole(n, "the cap")
-        law = CappedLaw(counting_law(self), cap)
+        law = capped(counting_law(self), cap)
         return WaitingTime(law, f"{self._name}.capped({brief(cap)})", self._unit)
 
     def __add__(self, other: "WaitingTime[Any] | int") -> "WaitingTime[V]":
         """Return the sum with an independent wait, or with a whole number."""
         law: Law
         if isinstance(other, WaitingTime):
-            law, name = SumLaw(counting_law(self), counting_law(other)), other._name
+            law, name = added(counting_law(self), counting_law(other)), other._name
         elif is_number(other):
             shift = whole(other, "the number that is added to a wait")
             law, name = LatticeLaw(self._law, shift, 1), brief(shift)

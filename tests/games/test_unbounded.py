@@ -7,7 +7,19 @@ import sympy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from exactdice import Die, EndlessGame, Game, LimitError, Real, Stop, UndecidedError, until
+from exactdice import (
+    DiceError,
+    DiceWarning,
+    Die,
+    EndlessGame,
+    Game,
+    LimitError,
+    Real,
+    Stop,
+    UndecidedError,
+    until,
+)
+from tests import naive
 
 
 def test_the_cliff():
@@ -114,3 +126,48 @@ def test_what_stays_in_play_is_never_cut_off():
         escape.outcomes[None].decimal(5)
     with pytest.raises(LimitError, match="EndlessGame"):
         Game(to_prime, max_states=1000)
+
+
+def test_an_outcome_that_is_met_later_is_not_taken_for_all_beyond():
+    game = EndlessGame(lambda s, f: Stop(s + 1) if f == 1 else s + 1)
+    assert game.outcomes[1] > 0
+    game.duration.cdf(600)
+    for n in (129, 257, 513, 514):
+        assert naive.is_enclosed(game.outcomes[n], F(5, 6) ** (n - 1) / 6, 40)
+    with pytest.warns(DiceWarning, match="not met so far"):
+        assert "no outcome" not in game.outcomes
+
+
+def test_a_symbol_far_down_the_start_is_refused():
+    start = Die(dict.fromkeys(range(120), 1) | {120: sympy.Symbol("p")})
+    with pytest.raises(DiceError, match="no symbols"):
+        EndlessGame(lambda s, f: Stop(), start).duration.cdf(1)
+
+
+def test_a_quantile_that_a_trap_puts_out_of_reach():
+    two_states = EndlessGame(lambda s, f: "pit" if s == "pit" or f == 1 else Stop(), 0, 3).duration
+    assert (two_states.quantile("0.9"), two_states.quantile("2/3")) == (math.inf, 1)
+
+    def climb(state, face):
+        return "pit" if state == "pit" or face == 1 else Stop() if face == 2 else state + 1
+
+    assert EndlessGame(climb, 0, 3).duration.quantile("0.51") == math.inf
+    assert EndlessGame(climb, 0, 3).duration.quantile(F(1, 2) - F(1, 2 * 3**70)) == 70
+
+
+def test_bounds_that_stay_apart_are_given():
+    walk = EndlessGame(lambda x, d: x + d or Stop(), 0, [-1, 2], max_states=300)
+    for ask in (lambda never: never.decimal(9), float, lambda never: round(never, 2)):
+        with pytest.raises(UndecidedError, match=r"between 0 and 0\.42705099"):
+            ask(walk.duration.never)  # it is (3 sqrt(5) - 5)/4 = 0.427050983...
+
+
+def test_a_population_that_cannot_grow_reaches_far():
+    rate = Real(f"log(1 + 1/{10**9})")
+    line = {0: 1, 1: 10**9}
+    assert until.extinct(line).duration.median == math.ceil(Real("log(2)") / rate)
+    many = math.ceil(Real("-log(1 - 2^(-1/1000))") / rate)
+    assert until.extinct(line, start=1000).duration.median == many
+    with pytest.raises(LimitError) as refusal:
+        _ = until.extinct({0: 2, 1: 10**9, 2: 1}).duration.median
+    assert refusal.value.size > 10**8  # it was refused before any generation was followed
