@@ -46,6 +46,27 @@ def solve(matrix, right):
     return [row[-1] for row in table]
 
 
+def closed_classes(targets):
+    """Return the sets of nodes that lead to one another and to no other, as lists."""
+    reach = {}
+    for node in targets:
+        seen = reach[node] = [node]
+        for other in seen:
+            seen += [target for target in dict.fromkeys(targets[other]) if target not in seen]
+    classes = []
+    for node, seen in reach.items():
+        if all(node in reach[other] for other in seen) and not any(node in c for c in classes):
+            classes.append(seen)
+    return classes
+
+
+def stationary(part, moves):
+    """Return the long-run shares of a closed class, in which moves(node) lists (chance, target)."""
+    matrix = [[sum(p for p, k in moves(i) if k == j) - (i == j) for i in part] for j in part[1:]]
+    shares = solve([[1] * len(part), *matrix], [1] + [0] * len(matrix))
+    return dict(zip(part, shares, strict=True))
+
+
 class DenseGame:
     """A game as a table: moves[state] lists (weight, a state or a Stop). It starts at 0."""
 

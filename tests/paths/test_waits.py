@@ -1,0 +1,109 @@
+"""Sums, walks, populations and collections on every path, against plain stepping."""
+
+import itertools
+import math
+import random
+from collections import Counter
+from fractions import Fraction as F
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from exactdice import Die, until
+from tests import naive
+from tests.tunings import tuned, tuned_at_random
+
+COUNT = 14
+
+
+def check(wait, pmfs, rng):
+    n = rng.randrange(len(pmfs))
+    cdf = sum(pmfs[: n + 1])
+    assert naive.is_enclosed(wait.certified.sf(n), 1 - cdf, 80)
+    assert (wait.pmf(n), wait.cdf(n)) == (pmfs[n], cdf)
+    if pmfs[n]:
+        assert wait.quantile(cdf) == wait.quantile(cdf - pmfs[n] / 2) == n
+
+
+def walk_pmfs(start, die):
+    masses, pmfs = {start: F(1)}, [F(0)]
+    while len(pmfs) < COUNT:
+        later = Counter()
+        for place, mass in masses.items():
+            for step, chance in die.items():
+                later[max(0, place + step)] += mass * chance
+        pmfs.append(later.pop(0, F(0)))
+        masses = later
+    return pmfs
+
+
+def random_wait(rng, depth):
+    """Return a wait, and its first chances."""
+    kind = rng.choice(["sum", "sum", "shift", "cap"] if depth else ["rounds", "rounds", "walk"])
+    if kind == "rounds":
+        sides = rng.randint(2, 4)
+        pmfs = [F(0)] + [F(sides - 1, sides) ** k / sides for k in range(COUNT - 1)]
+        return until.pattern([1], die=sides).duration, pmfs
+    if kind == "walk":
+        die = Die({1: 1, -1: 2})
+        return until.ruin(1, math.inf, die).duration, walk_pmfs(1, die)
+    wait, pmfs = random_wait(rng, depth - 1)
+    number = rng.randint(0, 5)
+    if kind == "shift":
+        return wait + number, ([F(0)] * number + pmfs)[:COUNT]
+    if kind == "cap":
+        return wait.capped(number), (pmfs[:number] + [1 - sum(pmfs[:number])] + [0] * COUNT)[:COUNT]
+    other, theirs = rng.choice([(wait, pmfs), random_wait(rng, rng.randrange(depth))])
+    return wait + other, [sum(pmfs[k] * theirs[n - k] for k in range(n + 1)) for n in range(COUNT)]
+
+
+@given(st.integers())
+def test_sums_shifts_and_caps(seed):
+    rng = random.Random(seed)
+    with tuned_at_random(rng):
+        check(*random_wait(rng, 3), rng)
+
+
+@given(st.integers())
+@settings(max_examples=30)
+def test_walks(seed):
+    rng = random.Random(seed)
+    die = Die({step: rng.randint(1, 4) for step in (-rng.randint(1, 3), 0, rng.randint(1, 3))})
+    start = rng.randint(1, 9)
+    never = until.ruin(start, math.inf, die).duration.never
+    with tuned_at_random(rng):
+        wait = until.ruin(start, math.inf, die).duration
+        assert float(wait.never) == float(never)
+        pmfs = walk_pmfs(start, die)
+        check(wait, pmfs, rng)
+
+
+@given(st.integers())
+@settings(max_examples=30)
+def test_populations(seed):
+    rng = random.Random(seed)
+    most = rng.choice([1, 1, 2])
+    litters = [
+        [(), *(tuple(rng.choices([0, 1], k=rng.randint(1, most))) for _ in range(3))]
+        for _ in range(2)
+    ]
+    start = tuple(rng.choices([0, 1], k=rng.randint(1, 3)))
+    gone, cdfs = [F(0), F(0)], [F(0), F(0)]
+    for _ in range(7 if most > 1 else 40):
+        gone = [sum(F(math.prod(gone[k] for k in x)) for x in own) / len(own) for own in litters]
+        cdfs.append(math.prod(gone[kind] for kind in start))
+    never = until.extinct(litters.__getitem__, start).duration.never
+    with tuned_at_random(rng):
+        wait = until.extinct(litters.__getitem__, start).duration
+        assert float(wait.never) == float(never)
+        check(wait, [after - before for before, after in itertools.pairwise(cdfs)], rng)
+
+
+@given(st.integers(1, 40))
+@settings(max_examples=10)
+def test_the_moments_of_a_collection(sides):
+    chances = [F(k, sides) for k in range(1, sides + 1)]
+    with tuned(summed_harmonic_terms=0):
+        wait = until.collect(sides).duration.certified
+        assert naive.is_enclosed(wait.mean, sum(1 / p for p in chances))
+        assert naive.is_enclosed(wait.variance, sum((1 - p) / p**2 for p in chances))
