@@ -1,14 +1,21 @@
 import io
+import lzma
 import pickle
+import pickletools
 from pathlib import Path
 
 import pytest
 
 from exactdice import DiceError, storing
+from exactdice.chains import chain
+from tests.stored import release_0_2_0
 from tests.stored.values import answers, values
 
 VERSION_1, VERSION_2 = (
     pickle.loads((Path(__file__).parent / f"version-{k}.pickle").read_bytes()) for k in (1, 2)
+)
+RELEASE_0_2_0 = pickle.loads(
+    lzma.decompress((Path(__file__).parent / "release-0.2.0.pickle.xz").read_bytes())
 )
 STABLE = {"exactdice.storing", "exactdice.errors", "exactdice.proofs.verdict"}
 
@@ -37,6 +44,39 @@ def test_the_second_version_opens_whole(name):
     pickles, expected = VERSION_2[name]
     for data in pickles:
         assert answers(Strict(io.BytesIO(data)).load()) == expected
+
+
+@pytest.mark.parametrize("name", RELEASE_0_2_0)
+def test_what_the_second_release_stored_opens_whole_and_can_be_stored_again(name):
+    data, expected = RELEASE_0_2_0[name]
+    stored_again = pickle.dumps(pickle.loads(data))
+    assert release_0_2_0.answers(pickle.loads(data)) == expected
+    assert release_0_2_0.answers(pickle.loads(stored_again)) == expected
+
+
+def test_every_stored_name_is_in_a_fixture(monkeypatch):
+    """A new name needs a new fixture, or else nothing would notice when it is lost."""
+    asked = set()
+
+    class Watched(dict):
+        def __getitem__(self, name):
+            asked.add(name)
+            return super().__getitem__(name)
+
+    monkeypatch.setattr(storing, "_BY_NAME", Watched(storing._BY_NAME))
+    for data, _ in RELEASE_0_2_0.values():
+        pickle.loads(data)
+    assert asked == set(storing._BY_NAME)
+
+
+def test_every_question_of_a_chain_is_in_a_fixture():
+    """A lazy Real looks its question up only when it is asked, so the pickles are searched."""
+    words = set()
+    for data, _ in RELEASE_0_2_0.values():
+        found = {word for _, word, _ in pickletools.genops(data) if isinstance(word, str)}
+        if "answer of a chain" in found:
+            words |= found
+    assert set(chain._QUESTIONS) - words == set()
 
 
 def test_todays_values_have_the_answers_of_the_first_release_after_a_pickle():
