@@ -54,7 +54,10 @@ def register(commands: Commands) -> None:
 
 def _run(options: Options) -> int | None:
     if not (script := re.fullmatch(r"(?is)(.*\.py)(?::(\w+))?", options.file)):
-        return _answer(Game.read(options.file), options)
+        start = None
+        if options.start is not None:
+            start = read_face(options.start)  # so that there is no doubt about the first state
+        return _answer(Game.read(options.file, start=start), options)
     with _as_users_code(script[1]):
         # What the file prints must not spoil output that a program reads.
         with redirect_stdout(sys.stdout if options.format == "text" else sys.stderr):

@@ -195,6 +195,12 @@ def _board(rows: Rows, start: State, place: Callable[[State], str], *, from_file
             model.codes.append(codes.setdefault((nodes[target], weight), len(codes)))
         model.first.append(len(model.targets))
         model.kinds.append(ROLL if is_left else END)
+    if start is None and model.kinds[0] == END and ROLL in model.kinds:
+        warn(
+            f"the game starts in its first state, {brief(names[0])}, which cannot be left, so it "
+            f"is over at once; start= or --start picks another, such as "
+            f"{brief(names[model.kinds.index(ROLL)])}"
+        )
     model.weights = [weight for _, weight in codes]
     states = [
         x if kind == ROLL or isinstance(x, Stop) else Stop(x)

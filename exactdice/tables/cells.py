@@ -8,7 +8,7 @@ from gmpy2 import mpq
 
 from exactdice.arith.reading import rational, whole
 from exactdice.arith.text import brief
-from exactdice.errors import DiceError
+from exactdice.errors import DiceError, warn
 
 _SPELLINGS = {
     **dict.fromkeys([0x2212, 0x2013], "-"),
@@ -93,8 +93,40 @@ def read_numbers(
     return weights
 
 
-def _readings(line: int, cell: str, is_point_decimal: bool) -> tuple[mpq | None, mpq | None]:
-    text, name = cell.translate(_SPELLINGS).strip(), f"line {line}: the weight"
+def spells_number(face: object) -> bool:
+    """Tell whether a face is text for a number, such as 0.5 or 1/2. 007 is a name."""
+    return isinstance(face, str) and is_number(face) and not re.match("0[0-9]", face)
+
+
+def read_values(faces: Sequence[str]) -> list[mpq] | None:
+    """Return the numbers that these text faces spell, or None unless all do in one style.
+
+    1,234 and 1.234 have two readings each, unless another face has just one.
+    """
+    points, commas = [], []
+    for face in faces:
+        if not spells_number(face):
+            return None
+        point, comma = _both_styles(face.translate(_SPELLINGS).strip(), "a face")
+        points.append(point)
+        commas.append(comma)
+    if None in points and None in commas:
+        return None
+    if None in points:
+        return commas
+    if None in commas or points == commas:
+        return points
+    face = next(face for face, a, b in zip(faces, points, commas, strict=True) if a != b)
+    doubt = f"the face {brief(face)} may have a decimal sign or a thousands separator"
+    cure = "write it without the separator, or with one more decimal place"
+    if any("," in face for face in faces):
+        raise DiceError(f"{doubt}; {cure}")
+    warn(f"{doubt}, and is read as a decimal; {cure}")
+    return points
+
+
+def _both_styles(text: str, name: str) -> list[mpq | None]:
+    """Return the number with a decimal point and with a decimal comma, where it can be read so."""
     readings: list[mpq | None] = [None, None]
     if match := _FRACTION.fullmatch(text):
         sign, units, top, bottom, percent = match.groups("")
@@ -105,12 +137,17 @@ def _readings(line: int, cell: str, is_point_decimal: bool) -> tuple[mpq | None,
             sign, units, places, exponent, percent = match.groups("")
             units = re.sub("[^0-9]", "", units)
             readings[k] = rational(f"{sign}0{units}.{places}0{exponent}{percent}", name)
-    point, comma = readings
+    return readings
+
+
+def _readings(line: int, cell: str, is_point_decimal: bool) -> tuple[mpq | None, mpq | None]:
+    text, name = cell.translate(_SPELLINGS).strip(), f"line {line}: the weight"
+    point, comma = _both_styles(text, name)
     if not cell:
         raise DiceError(f"line {line}: the row has no weight")
     if point is None and comma is None:
         hint = "; a spreadsheet may have turned a fraction into a date" * bool(_DATE.match(text))
         raise DiceError(f"{name} {brief(cell)} is not a number such as 3, 1/6, 0.25 or 25%{hint}")
-    if any(value is not None and value < 0 for value in readings):
+    if any(value is not None and value < 0 for value in (point, comma)):
         raise DiceError(f"{name} cannot be negative, got {brief(cell)}")
     return point, None if is_point_decimal and "." in text and point is not None else comma

@@ -16,6 +16,10 @@ TOTAL = re.compile(r"(?i)((grand )?totals?|sum|summe|gesamt|somme|suma|totale|)\
 _SPACED = r'"[^"]*"|[^\s\[\]]+(?: %)?'
 _FROM = re.compile(r"(?i)(from|source|src|von|current)([ _]?state)?|state")
 _TO = re.compile(r"(?i)(to|target|dst|destination|nach|next)([ _]?state)?")
+_CHANCE = re.compile(
+    r"(?i)prob|chance|weight|rate|share|perc|freq|count|value|transition|wahrsch|anteil|%|"
+    r"^(p|pr|w|p_?ij|p ?[(\[].*)$"
+)
 _NOTHING = ("", "-", "\u2013", ".")
 
 
@@ -34,8 +38,10 @@ def read_matrix(path: str | os.PathLike[str]) -> Matrix:
     with opened(path, _SPACED) as (rows, separator):
         rows = [Row(r.line, [cell.strip("[] ") for cell in r.cells]) for r in rows]
         rows = [row for row in rows if row.filled and not row.is_comment]
-        table, skipped = _table(rows)
-        entries, doubt = _entries(table, separator)
+        table, margins = _table(rows)
+        entries, doubt, is_list = _entries(table, separator)
+        if is_list:
+            _check_no_move_is_lost([table[0], *margins], entries)
         matrix = Matrix({}, {})
         cells = [(line, "0" if cell in _NOTHING else cell) for line, _, _, cell in entries]
         chances = read_numbers(cells, separator, are_chances=True)
@@ -44,6 +50,8 @@ def read_matrix(path: str | os.PathLike[str]) -> Matrix:
                 raise DiceError(f"line {line}: the move {brief((source, target))} stands twice")
             matrix.rows[source][target] = chance
             matrix.lines.setdefault(source, line)
+    inside = range(table[0].line, table[-1].line)
+    skipped = [r for r in margins if r.is_data or (r.line in inside and len(r.filled) == 1)]
     doubts = [f"line {row.line}: the row {brief(row.filled)} is skipped" for row in skipped]
     for message in filter(None, [*doubts[:5], doubt]):
         warn(f"{os.fspath(path)}: {message}")
@@ -57,7 +65,7 @@ def _is_full(row: Row) -> bool:
 
 
 def _table(rows: list[Row]) -> tuple[list[Row], list[Row]]:
-    """Return the rows without titles, notes and empty margins, and skipped ones with numbers."""
+    """Return the rows without titles, notes and empty margins, and then those left out."""
     if not (full := [k for k, row in enumerate(rows) if _is_full(row)]):
         raise DiceError("the matrix is empty: expected rows of chances, such as 0.9,0.1")
     width = max(len(rows[k].filled) for k in full)
@@ -66,45 +74,101 @@ def _table(rows: list[Row]) -> tuple[list[Row], list[Row]]:
             break
         full.pop(0)  # such as "Year,2020"
     first, last = full[0], full[-1] + 1
-    if first and (len(rows[first - 1].filled) > 1 or not rows[first - 1].cells[0]):
+    headers = [k for k in range(first) if _heads_a_list(rows[k])]
+    subtitles = []
+    if headers:
+        # Under the header of a list, a row of several cells is a move, however damaged.
+        subtitles = [row for row in rows[headers[-1] + 1 : first] if _is_subtitle(row)]
+        first = headers[-1]
+    elif first and (len(rows[first - 1].filled) > 1 or not rows[first - 1].cells[0]):
         is_title = all(map(is_number, rows[first].filled)) and len(rows[first - 1].filled) < width
         first -= not is_title
     while last < len(rows) and len(rows[last].filled) >= width > 1:
         last += 1  # a damaged row is no note
-    table = [
-        row for row in rows[first:last] if row is rows[first] or not _is_header(row, rows[first])
-    ]
+    table = [rows[first]]
+    for row in rows[first + 1 : last]:
+        if not _is_header(row, rows[first]) and row not in subtitles:
+            table.append(row)
     left = min(next(c for c, cell in enumerate(row.cells) if cell) for row in table)
     right = max(c for row in table for c, cell in enumerate(row.cells) if cell) + 1
-    skipped = [row for row in rows[:first] + rows[last:] if row.is_data]
-    return [Row(row.line, row.cells[left:right]) for row in table], skipped
+    margins = [*rows[:first], *subtitles, *rows[last:]]
+    return [Row(row.line, row.cells[left:right]) for row in table], margins
+
+
+def _end_columns(row: Row) -> list[list[int]]:
+    """Return the columns in which a row says "from", and those in which it says "to"."""
+    return [
+        [c for c, cell in enumerate(row.cells) if name.fullmatch(cell)] for name in (_FROM, _TO)
+    ]
+
+
+def _heads_a_list(row: Row) -> bool:
+    """Tell from,to,chance from the top line of a square's header, such as from,to,to."""
+    sources, targets = _end_columns(row)
+    return len(row.filled) == 3 and len(sources) == len(targets) == 1
+
+
+def _is_subtitle(row: Row) -> bool:
+    return len(row.filled) == 1 or _names_the_chance(row.filled[-1])
+
+
+def _names_the_chance(cell: str) -> bool:
+    return bool(_CHANCE.search(cell)) and not re.search(r"[0-9]", cell)
+
+
+def _check_no_move_is_lost(others: list[Row], entries: list[Entry]) -> None:
+    """Refuse a header, title or note that has a list's states where a move has them.
+
+    The first of `others` is the table's top row. It is no header if it has a chance.
+    """
+    lines = {line for line, _, _, _ in entries}
+    sources = {source for _, source, _, _ in entries}
+    states = sources | {target for _, _, target, _ in entries}
+    for row in sorted(others):
+        cells = row.filled
+        if row.line in lines or all(_end_columns(row)):
+            continue
+        if len(cells) == 1:  # perhaps it has another separator than the rest
+            cells = re.split(r"\s*(?:->|[,;|\s])\s*", cells[0], maxsplit=2)
+            if len(cells) < 3 or not is_number(cells[2]):
+                continue
+        # The header start,end,chance may name states by accident. In start,a,p, p may be a symbol.
+        is_header = row is others[0] and _names_the_chance(row.cell(2))
+        if is_header and (len(cells[-1]) > 1 or read_face(cells[0]) in states):
+            continue
+        leads_in = read_face(cells[1]) in states
+        leads_on = read_face(cells[0]) in states - sources
+        has_chance = row is others[0] and re.match(r"[0-9.]", row.cell(2))
+        if leads_in or leads_on or has_chance:
+            raise DiceError(
+                f"line {row.line}: {brief(row.filled)} looks like a move, but has no plain chance "
+                "in a third cell; mend it, or if it is a header or a note, start it with '# '"
+            )
 
 
 def _is_header(row: Row, first: Row) -> bool:
     return row.cells == first.cells and not _is_full(first)
 
 
-def _entries(table: list[Row], separator: str) -> tuple[list[Entry], str]:
-    """Return the entries, and any doubt about the layout."""
+def _entries(table: list[Row], separator: str) -> tuple[list[Entry], str, bool]:
+    """Return the entries, any doubt about the layout, and whether it is a list of moves."""
     top, *below = table
-    ends = [
-        [c for c, cell in enumerate(top.cells) if name.fullmatch(cell)] for name in (_FROM, _TO)
-    ]
+    ends = _end_columns(top)
     if all(ends):
         rest = [c for c, cell in enumerate(top.cells) if cell and [c] not in ends]
         if len(rest) != 1:
             raise DiceError(f"line {top.line}: expected the three columns from, to and chance")
-        return _moves(below, ends[0][0], ends[1][0], rest[0]), ""
+        return _moves(below, ends[0][0], ends[1][0], rest[0]), "", True
     if (aligned := _aligned(table)) is not None:
-        return _square(aligned, separator)
+        return *_square(aligned, separator), False
     body = table if is_number(top.cell(2)) else below
     if body and all(len(row.cells) == 3 for row in table):
         sources, targets = ({row.cells[c] for row in body} for c in (0, 1))
         has_names = any(not is_number(x) and x not in _NOTHING for x in targets - {top.cells[1]})
         are_whole = all(cell.isdigit() for cell in sources | targets)
         if has_names or (are_whole and not _is_square(table, separator)):
-            return _moves(body, 0, 1, 2), ""
-    return _square(table, separator)
+            return _moves(body, 0, 1, 2), "", True
+    return *_square(table, separator), False
 
 
 def _aligned(table: list[Row]) -> list[Row] | None:

@@ -9,6 +9,14 @@ from gmpy2 import mpq
 from exactdice.arith.text import brief
 from exactdice.errors import DiceError, warn
 from exactdice.tables.cells import is_number, read_face, read_numbers
+from exactdice.tables.doubts import (
+    columns_in_faces,
+    cumulative_titles,
+    cumulative_weights,
+    is_cumulative,
+    skipped_total,
+    totals_as_faces,
+)
 from exactdice.tables.matrices import TOTAL, adds_up
 from exactdice.tables.rows import Row, opened
 
@@ -53,6 +61,12 @@ def read_weights(
             numbers = [x / 100 for x in numbers]
         table = _table(entries, places, numbers)
         doubts += _doubts(header, entries, table, bool(picks))
+        if len(table) < len(entries):
+            doubts += skipped_total(entries, places[0], numbers)
+        if separator == " ":
+            doubts += columns_in_faces(entries[: len(table)], places[0])
+        above = [row for row in rows if row.line < entries[0].line]
+        doubts += _cumulative(above, header, column, separator, table)
     doubts += [(row, "is skipped") for row in rows if row.line < header.line and row.is_data]
     for row, doubt in doubts[:5]:
         warn(f"{os.fspath(path)}: line {row.line}: the row {brief(row.filled)} {doubt}")
@@ -113,7 +127,8 @@ def _columns(
     if weight is not None:
         weights = [place(weight)]
     elif ranks and all(map(header.cell, numeric)):
-        weights = [c for c in ranks if ranks[c] == min(ranks.values())]
+        plain = {c: ranks[c] for c in ranks if not is_cumulative(header.cell(c))} or ranks
+        weights = [c for c in plain if plain[c] == min(plain.values())]
     else:
         has_digits = any(re.search(r"\d", "".join(row.filled[1:])) for row in data)
         is_reversed = named or not (has_digits or header.line or len(data) == 1)
@@ -181,12 +196,25 @@ def _table(entries: list[Row], places: list[int], weights: list[mpq]) -> dict[Ha
     return dict(zip(lines, weights, strict=False))
 
 
+def _cumulative(
+    above: list[Row], header: Row, column: int, separator: str, table: dict[Hashable, mpq]
+) -> list[tuple[Row, str]]:
+    """Return the header or title, if it says that the weights are running totals."""
+    title = header.cell(column)
+    if separator == " ":  # which does not tell where the title of the weights starts
+        title = " ".join(header.cells)
+    doubts = cumulative_weights(header, title, table)
+    if not doubts and _rank(title) is None:
+        doubts = cumulative_titles(above, table)
+    return doubts
+
+
 def _doubts(
     header: Row, entries: list[Row], table: dict[Hashable, mpq], is_picked: bool
 ) -> list[tuple[Row, str]]:
     """Return the rows that may not be what they were taken for."""
-    (first, top), *others = pairs = list(table.items())
-    doubts, total, count = [], sum(table.values()), sum(map(bool, table.values()))
+    (first, top), *others = table.items()
+    doubts = []
     is_sure = is_picked or any(_is_named(c, f"{_FACE_LIKE}|{_ANY}") for c in header.cells)
     if header.line and not (is_sure or others) and type(first) is int:
         raise DiceError(f"line {header.line}: this may be a header, or faces in a row; {_PICK}")
@@ -195,9 +223,7 @@ def _doubts(
     is_year = 1900 <= top < 2100 and not any(top < 9 * w < 81 * top for _, w in others)
     if not header.line and (is_year or re.fullmatch(rf"(?i)({_FACE_LIKE})s?", str(first))):
         doubts.append((entries[0], f"is read as a face, but may be a header; if so, {_PICK}"))
-    for row, (face, weight) in zip(entries, pairs, strict=False):
-        if 2 * weight == total not in (1, 100) and count > 3 and not is_number(str(face)):
-            doubts.append((row, "is read as a face, but is the sum of the others; is it a total?"))
+    doubts += totals_as_faces(entries, table)
     is_square = len(table) == 2 and not is_sure and not all(type(x) is int for x in table)
     if is_square and all(adds_up(row.filled, ",") for row in entries):
         doubts.append((entries[0], "looks like a row of a matrix; Game.read reads those"))

@@ -1,0 +1,119 @@
+"""Rules for a table of weights that can be read, but may mean something else.
+
+Each rule returns the rows that it doubts, with the words that follow "the row ..." in a warning.
+"""
+
+import re
+from collections.abc import Hashable, Mapping, Sequence
+
+from gmpy2 import mpq
+
+from exactdice.tables.cells import is_number
+from exactdice.tables.rows import Row
+
+Doubts = list[tuple[Row, str]]
+
+_CUMULATIVE = re.compile(
+    r"(?i)[ck]umul|\b[ck]um(sum|prob|freq|pct|perc|count|dist)?s?\b|\b[ce]{0,2}cdf\b"
+)
+# Other columns may have these words too, so they count only over numbers that are in order.
+_BOUND = re.compile(
+    r"(?i)[<>\u2264\u2265\u2a7d\u2a7e]|\bF ?\(|\b("
+    r"at ?(least|most)|up ?to|(more|less|fewer|greater|higher|lower) than|"
+    r"(or|and) (more|less|fewer|greater|higher|lower|better|worse|above|below|over|under)|"
+    r"running|so far|sf|survival|exceed\w*|tail|percentile|quantile|distribution function|"
+    r"mindestens|höchstens|verteilungsfunktion|au (moins|plus)|al menos"
+    r")\b"
+)
+_AS_WEIGHTS = (
+    "suggests cumulative numbers, but each is read as the weight of its own face alone; if "
+    "they are cumulative, give the differences between them, under the header weight"
+)
+_TOTAL_WORD = re.compile(r"(?i)\b((sub)?totals?|sum|summe|(ins)?gesamt|overall)\b")
+_BESIDE_TOTAL = re.compile(r"(?i)\b(partial\w*|partiel\w*|par[cz]ial\w*|product|difference)\b")
+
+
+def is_cumulative(title: str, numbers: Sequence[mpq] = ()) -> bool:
+    """Tell whether a column has running totals, by its header and by whether they are in order.
+
+    Without the numbers, the header alone decides.
+    """
+    words = re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", title)  # as in cum_prob and AtLeast
+    if _CUMULATIVE.search(words):
+        return True
+    return bool(_BOUND.search(words)) and _are_in_order(numbers)
+
+
+def _are_in_order(numbers: Sequence[mpq]) -> bool:
+    rising = sorted(numbers)
+    return list(numbers) in (rising, rising[::-1])
+
+
+def cumulative_weights(header: Row, title: str, table: Mapping[Hashable, mpq]) -> Doubts:
+    """Doubt weights under a header such as cdf or "at least"."""
+    orders = [list(table.values())]
+    faces = [face for face in table if isinstance(face, int)]
+    if len(faces) == len(table):
+        orders.append([table[face] for face in sorted(faces)])
+    if len(table) < 2 or not any(is_cumulative(title, numbers) for numbers in orders):
+        return []
+    return [(header, _AS_WEIGHTS)]
+
+
+def cumulative_titles(above: Sequence[Row], table: Mapping[Hashable, mpq]) -> Doubts:
+    """Doubt weights that are in order and have no name, below a row such as "Cumulative odds"."""
+    if len(table) < 2 or not _are_in_order(list(table.values())):
+        return []
+    return [(row, _AS_WEIGHTS) for row in above if _CUMULATIVE.search(" ".join(row.cells))][:1]
+
+
+def skipped_total(entries: Sequence[Row], column: int, weights: Sequence[mpq]) -> Doubts:
+    """Doubt a last row that was skipped as the total, where it may as well be a face."""
+    *above, total = weights
+    is_alone = sum(weight > 0 for weight in above) < 2
+    # Shares are rounded, and then miss 1 or 100 a little. Counts add up exactly.
+    are_counts = all(weight.denominator == 1 for weight in weights) and total not in (1, 100)
+    is_off = are_counts and sum(above) != total
+    has_kin = any(_BESIDE_TOTAL.search(row.cell(column)) for row in entries)
+    if not (is_alone or is_off or has_kin):
+        return []
+    doubt = "is skipped as the total of the rows above; if it is a face, give it another name"
+    return [(entries[-1], doubt)]
+
+
+def totals_as_faces(entries: Sequence[Row], table: Mapping[Hashable, mpq]) -> Doubts:
+    """Doubt a face whose weight is the sum of the others, if they are many or it is named so."""
+    total = sum(table.values())
+    others = sum(weight > 0 for weight in table.values()) - 1
+    doubts = []
+    for row, (face, weight) in zip(entries, table.items(), strict=False):
+        if 2 * weight != total or is_number(str(face)):
+            continue
+        is_named = others >= 2 and _TOTAL_WORD.search(str(face))
+        if is_named or (others >= 3 and total not in (1, 100)):
+            doubts.append((row, "is read as a face, but is the sum of the others; is it a total?"))
+    return doubts
+
+
+def columns_in_faces(entries: Sequence[Row], column: int) -> Doubts:
+    """Doubt faces such as "2 4", where only spaces part the cells.
+
+    All but the last number of a line is the face, so that "Jan 1" can be one. That is doubtful
+    if such a face is only numbers, or if all end in a number that is not needed to tell them apart.
+    """
+    doubt = (
+        "is read as one face and its weight, but may be several columns; give each face a row "
+        "of its own, with a comma before its weight"
+    )
+    stems = set()
+    for row in entries:
+        words = re.findall(r"\S+(?: %)?", row.cell(column))
+        if len(words) < 2:
+            continue
+        if all(map(is_number, words)):
+            return [(row, doubt)]
+        if is_number(words[-1]):
+            stems.add(tuple(word for word in words if not is_number(word)))
+    if len(stems) == len(entries):
+        return [(entries[0], doubt)]
+    return []
