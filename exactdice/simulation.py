@@ -6,14 +6,17 @@ import math
 import random
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
+from fractions import Fraction
 from functools import cache
-from operator import methodcaller
 from typing import NamedTuple, TypeAlias, cast
 
+from gmpy2 import mpq
+
 from exactdice import limits
-from exactdice.arith.convert import Exact
+from exactdice.arith.convert import Exact, fraction
 from exactdice.arith.progress import progress
 from exactdice.die import Die, Face
+from exactdice.errors import LimitError, warn
 from exactdice.games import Board, Rule, Stop
 
 Roll: TypeAlias = Callable[[Die], Face]
@@ -22,6 +25,8 @@ Play: TypeAlias = Callable[[Roll, float], tuple[float, Stop | None]]
 
 
 CROWD = 1_000  # a population that is given up as one that never dies out
+_SAFE = Fraction(979, 1000)  # its power CROWD is below a billionth
+_LARGEST = 10**70  # a simulated value; its fourth power, which an error needs, must fit a float
 
 
 class Estimate(NamedTuple):
@@ -109,13 +114,31 @@ def play_total(finite: Die, exploding: Sequence[tuple[Die, int, int]] = ()) -> P
     return play
 
 
+def _crowd_lasts(offspring: Die) -> bool:
+    """Tell whether a crowd surely has less than a billionth chance to die out.
+
+    One line dies out with the least chance q that the generating function f keeps fixed, so
+    f(s) <= s proves q <= s. A smaller family in place of a huge one only makes f larger.
+    """
+    terms = (chance * _SAFE ** min(int(children), CROWD) for children, chance in offspring.items())
+    return bool(sum(terms) <= _SAFE)
+
+
 def play_branching(offspring: Die, start: int) -> Play:
     """Return the play in which each member rolls for its children. A crowd counts as endless."""
+    is_safe = cache(lambda: _crowd_lasts(offspring))
 
     def play(roll: Roll, horizon: float) -> tuple[float, Stop | None]:
         alive, generations = start, 0
         while alive:
-            if generations >= horizon or alive > CROWD:
+            if generations >= horizon:
+                return math.inf, None
+            if alive > CROWD:
+                if not is_safe():
+                    warn(
+                        f"the simulation counts a population of over {CROWD:,} as endless, but "
+                        "this one may still die out, so the simulated values can be off"
+                    )
                 return math.inf, None
             alive, generations = sum(roll(offspring) for _ in range(alive)), generations + 1
         return generations, Stop()
@@ -123,13 +146,38 @@ def play_branching(offspring: Die, start: int) -> Play:
     return play
 
 
+def _limited_roll(rng: random.Random) -> Roll:
+    """Return a roll that stops at the limit: a rare play may be far longer than was foreseen."""
+    most = limits.SIMULATION.most
+    made = 0
+
+    def roll(die: Die) -> Face:
+        nonlocal made
+        made += 1
+        if made > most:
+            limits.SIMULATION.check(made, "the simulation", "simulate fewer plays")
+        return die.sample(rng)
+
+    return roll
+
+
 class Simulation:
     """Many plays, each given up past the horizon. `rolls` is about how many one play takes."""
 
-    def __init__(self, play: Play, count: int, seed: int | None, horizon: float, rolls: int):
+    def __init__(
+        self,
+        play: Play,
+        count: int,
+        seed: int | None,
+        horizon: float,
+        rolls: int,
+        *,
+        is_count: bool = True,
+    ):
         limits.SIMULATION.check(count * (rolls + 1), "the simulation", "simulate fewer plays")
-        roll = methodcaller("sample", random.Random(seed))
+        roll = _limited_roll(random.Random(seed))
         self._count = count
+        self._is_count = is_count
         self._waits: Counter[float] = Counter()
         self._stops: Counter[Stop | None] = Counter()
         for _ in progress(range(count), "playing", count):
@@ -149,35 +197,51 @@ class Simulation:
         """Return the share of the plays with an outcome."""
         return self._share(self._stops[Stop(outcome)])
 
-    def _central(self, order: int, mean: float) -> float:
-        return (
-            math.fsum(n * (wait - mean) ** order for wait, n in self._waits.items()) / self._count
-        )
+    def _check_size(self) -> None:
+        if any(math.inf > abs(wait) > _LARGEST for wait in self._waits):
+            raise LimitError(
+                "the simulated values are past 10^70, which is too large for their estimates",
+                "leave out --simulate, or ask only for chances",
+            )
+
+    def _central(self, order: int, mean: Exact) -> Exact:
+        """Return the moment exactly: in floats, a large mean would swallow a small spread."""
+        total = sum(n * (mpq(wait) - mean) ** order for wait, n in self._waits.items())
+        return total / self._count
 
     @property
     def mean(self) -> Estimate | None:
         """The mean wait, if every play ended."""
         if math.inf in self._waits:
             return None
+        self._check_size()
         mean = self._central(1, 0)
-        return Estimate(mean, math.sqrt(self._central(2, mean) / max(1, self._count - 1)))
+        return Estimate(float(mean), math.sqrt(self._central(2, mean) / max(1, self._count - 1)))
 
     @property
     def variance(self) -> Estimate | None:
         """The variance of the waits, if every play ended."""
-        if (mean := self.mean) is None:
+        if math.inf in self._waits:
             return None
-        second, fourth = (self._central(order, mean.value) for order in (2, 4))
-        error = math.sqrt(max(0, fourth - second**2) / self._count)
-        return Estimate(second * self._count / max(1, self._count - 1), error)
+        self._check_size()
+        mean = self._central(1, 0)
+        second = self._central(2, mean)
+        error = math.sqrt((self._central(4, mean) - second**2) / self._count)
+        return Estimate(float(second * self._count / max(1, self._count - 1)), error)
 
     def quantile(self, p: Exact) -> Estimate | None:
         """Return the sample's quantile, with half the span of one standard error in p each way."""
+        self._check_size()
         waits = sorted(self._waits)
         ranks = list(itertools.accumulate(self._waits[wait] for wait in waits))
-        rank, spread = float(p) * self._count, math.sqrt(float(p * (1 - p)) * self._count)
+        rank = fraction(p) * self._count  # as a float, 7% of 100 is above 7
+        spread = Fraction(math.sqrt(p * (1 - p) * self._count))
         low, middle, high = (
             waits[min(bisect.bisect_left(ranks, rank + side * spread), len(waits) - 1)]
             for side in (-1, 0, 1)
         )
-        return None if high == math.inf else Estimate(middle if p else 0, (high - low) / 2)
+        if high == math.inf:
+            return None
+        if p == 0 and self._is_count:
+            middle = 0
+        return Estimate(middle, (high - low) / 2)
