@@ -9,12 +9,22 @@ from exactdice.cli.arguments import Commands, Options
 from exactdice.cli.formats import show
 from exactdice.cli.questions import Question
 from exactdice.cli.report import Report, Value
-from exactdice.die import Die, exploding, is_notation, ordered_faces, sides
+from exactdice.die import (
+    Die,
+    by_value,
+    explodes,
+    exploding,
+    has_values,
+    is_notation,
+    ordered_faces,
+    sides,
+)
 from exactdice.errors import DiceError
-from exactdice.simulation import Simulation, play_total
+from exactdice.simulation import Play, Simulation, play_total
 from exactdice.tables import read_face
 
 _LISTED = 1000  # faces, up to which a summary has their table
+_MORE = "--table A..B gives the chances of the totals from A to B."
 
 
 def register(commands: Commands) -> None:
@@ -38,45 +48,68 @@ def _run(options: Options) -> None:
     if bool(options.dice) == (options.die is not None):
         raise DiceError("give one die, such as 4d6kh3, or else --die")
     text = " ".join(options.dice) or options.die
-    source: Any
-    if "!" in text and is_notation(text) and not arguments.is_table(text):
+    if not arguments.is_table(text) and is_notation(text) and explodes(text):
         arguments.read_dice(options)  # which refuses the flags for weights
-        source, (finite, parts) = exploding(text)
-        dice = [(Die(die), count, factor) for die, count, factor in parts]
-        play, is_numeric = play_total(Die(finite), dice), True
+        report = _exploding_report(text, options)
     else:
-        [source] = arguments.read_dice(options, text)
-        faces = ordered_faces(source)
-        play, is_numeric = (
-            play_total(source),
-            isinstance(faces, range) or all(map(is_number, faces)),
-        )
-    if is_numeric:
-        asked = questions.asked(options, is_count=False)
-    elif (
-        options.mean
-        or options.variance
-        or options.cdf
-        or options.sf
-        or options.quantile
-        or options.table
-        or options.simulate
-    ):
+        [die] = arguments.read_dice(options, text)
+        report = _die_report(die, text, options)
+    show(report, options)
+
+
+def _exploding_report(text: str, options: Options) -> Report:
+    total, (finite, parts) = exploding(text)
+    dice = [(Die(die), count, factor) for die, count, factor in parts]
+    # A die is rolled until it misses its highest face, which is a geometric wait.
+    rolls = sum(count / (1 - die[max(die)]) for die, count, _ in dice)
+    play = play_total(Die(finite), dice)
+    report = _numeric_report(total, play, math.ceil(rolls), text, options)
+    if _is_summary(options):
+        report.notes.append(_MORE)
+    return report
+
+
+def _die_report(die: Die, text: str, options: Options) -> Report:
+    faces = ordered_faces(die)
+    are_numbers = isinstance(faces, range) or all(map(is_number, faces))
+    if are_numbers:
+        report = _numeric_report(die, play_total(die), 1, text, options)
+    elif not _needs_numbers(options):
+        asked = [Question("pmf", read_face(face)) for face in options.pmf or ()]
+        report = Report(text, questions.tables(die, "roll", asked, options))
+    elif has_values(die):
+        values = by_value(die)
+        report = _numeric_report(values, play_total(values), 1, text, options)
+    else:
         raise DiceError(
             "the faces of this die are not all numbers, so it has only --pmf and --plot"
         )
-    else:
-        asked = [Question("pmf", read_face(face)) for face in options.pmf or ()]
-    is_summary = not asked and options.table is None
-    if is_summary and is_numeric:
+    if _is_summary(options):
+        if sides(die) <= _LISTED or not are_numbers:
+            report.tables.append(questions.chance_table("table", "face", Value(die)))
+        else:
+            report.notes.append(_MORE)
+    return report
+
+
+def _numeric_report(source: Any, play: Play, rolls: int, text: str, options: Options) -> Report:
+    """Answer for a die or a total. One play takes about so many rolls."""
+    asked = questions.asked(options, is_count=False)
+    if _is_summary(options):
         asked = list(map(Question, ("mean", "variance", "median")))
     plays = None
     if options.simulate is not None:
         count = whole(options.simulate, "--simulate", 1)
-        plays = Simulation(play, count, questions.seed_of(options), math.inf, 1)
-    report = Report(text, questions.tables(source, "roll", asked, options, plays))
-    if is_summary and isinstance(source, Die) and (sides(source) <= _LISTED or not is_numeric):
-        report.tables.append(questions.chance_table("table", "face", Value(source)))
-    elif is_summary:
-        report.notes.append("--table A..B gives the chances of the totals from A to B.")
-    show(report, options)
+        seed = questions.seed_of(options)
+        plays = Simulation(play, count, seed, math.inf, rolls, is_count=False)
+    return Report(text, questions.tables(source, "roll", asked, options, plays))
+
+
+def _is_summary(options: Options) -> bool:
+    flags = [options.mean, options.variance, options.pmf, options.cdf, options.sf, options.quantile]
+    return not any(flags) and options.table is None
+
+
+def _needs_numbers(options: Options) -> bool:
+    flags = [options.mean, options.variance, options.cdf, options.sf, options.quantile]
+    return any(flags) or bool(options.table or options.simulate)

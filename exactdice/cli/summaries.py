@@ -64,7 +64,10 @@ def _outcomes(
         stops = sorted(
             (x for x in early if hasattr(x, "outcome")), key=early.__getitem__, reverse=True
         )
-        notes.append("The outcomes shown are the likeliest of the first rolls; there may be more.")
+        shown = "the likeliest"
+        if len(stops) > _LIKELIEST and early[stops[_LIKELIEST - 1]] == early[stops[_LIKELIEST]]:
+            shown = "among the likeliest"
+        notes.append(f"The outcomes shown are {shown} of the first rolls; there may be more.")
         found = Value({stop.outcome: game.outcomes[stop.outcome] for stop in stops[:_LIKELIEST]})
     else:
         found = Question("outcomes").value(game, full=options.full)

@@ -4,9 +4,11 @@ from exactdice.die.chances import Chances, as_key, as_reals, selected, sides
 from exactdice.die.die import (
     Die,
     DieLike,
+    by_value,
     chances_of,
     counting_die,
     exploding,
+    has_values,
     is_fair,
     is_irrational,
     is_symbolic,
@@ -15,8 +17,8 @@ from exactdice.die.die import (
     weight_counts,
     weights,
 )
-from exactdice.die.listing import is_list, read_faces, read_pairs
-from exactdice.die.notation import is_notation
+from exactdice.die.listing import is_list, is_notation, read_faces, read_pairs
+from exactdice.die.notation import explodes
 from exactdice.die.sampling import Source, drawn, source_of
 from exactdice.die.weighing import Face, number
 
@@ -28,10 +30,13 @@ __all__ = [
     "Source",
     "as_key",
     "as_reals",
+    "by_value",
     "chances_of",
     "counting_die",
     "drawn",
+    "explodes",
     "exploding",
+    "has_values",
     "is_fair",
     "is_irrational",
     "is_list",

@@ -11,7 +11,16 @@ from exactdice.arith.reading import is_number
 from exactdice.arith.text import brief, fraction_text
 from exactdice.die.sums import count_of
 from exactdice.die.weighing import Face, Uniform, Weights, ratio
-from exactdice.display import ROWS, Axes, check_kind, decimal_text, draw, html_table, text_table
+from exactdice.display import (
+    LONGEST_NAME,
+    ROWS,
+    Axes,
+    check_kind,
+    decimal_text,
+    draw,
+    html_table,
+    text_table,
+)
 from exactdice.errors import DiceError
 from exactdice.reals import Real, readable
 from exactdice.storing import Stored, stored_as
@@ -26,6 +35,7 @@ else:
     V = TypeVar("V", covariant=True)
 
 SHOWN = 30  # the entries of a repr
+_TITLE = 30  # characters, up to which the repr is the title of a plot
 
 
 class Chances(Stored, Mapping[Face, V]):
@@ -87,9 +97,12 @@ class Chances(Stored, Mapping[Face, V]):
         faces, caption = list(itertools.islice(self, ROWS)), "probabilities"
         weights = self._weights
         if ROWS < sides(self) <= limits.FACES.most and type(weights[faces[0]]) in (int, Fraction):
-            likeliest = set(sorted(weights, key=weights.__getitem__, reverse=True)[:ROWS])
+            ranked = sorted(weights, key=weights.__getitem__, reverse=True)
+            likeliest = set(ranked[:ROWS])
             faces = [face for face in self if face in likeliest]
             caption = f"the {ROWS} likeliest of {sides(self):,}"
+            if weights[ranked[ROWS - 1]] == weights[ranked[ROWS]]:
+                caption = f"{ROWS} of {sides(self):,}; no other has a higher chance"
         rows = (decimal_text(str(face), self[face]) for face in faces)
         return html_table(caption, (self._label, "exact", "decimal"), rows, more=sides(self) > ROWS)
 
@@ -121,13 +134,28 @@ class Chances(Stored, Mapping[Face, V]):
             heights = [
                 public(ratio(w if kind == "cdf" else self._total - w, self._total)) for w in sums
             ]
-        name = repr(self)
-        if len(name) > 30:  # the likeliest tells apart two dice with as many faces
-            likeliest = max(
-                faces, key=lambda face: 0 if is_sympy(self[face]) else float(cast(Real, self[face]))
-            )
-            name = f"{len(faces):,} {self._label}s, likeliest {brief(likeliest)}"
+        name = self._title()
         return draw(ax, faces, heights, unit=self._label, name=name, label=label, kind=kind)
+
+    def _title(self) -> str:
+        """Return a name for a plot. The likeliest face tells apart two dice with as many."""
+        name = repr(self)
+        if len(name) <= _TITLE:
+            return name
+        name = f"{sides(self):,} {self._label}s"
+        weights = self._weights
+        if any(isinstance(weight, Real) or is_sympy(weight) for weight in weights.values()):
+            return name  # whether two of these tie may be past deciding
+        most = max(weights.values(), default=0)
+        likeliest = [face for face, weight in weights.items() if weight == most]
+        if len(likeliest) == sides(self):
+            return f"{name}, equally likely"
+        if len(likeliest) > 2:
+            return f"{name}, of which {len(likeliest):,} tie for the highest chance"
+        named = f"{name}, likeliest {' and '.join(map(brief, likeliest))}"
+        if len(named) > LONGEST_NAME:  # cut short, it could lose the second of two
+            return name
+        return named
 
 
 def as_reals(chances: Chances[Any]) -> Chances[Real]:

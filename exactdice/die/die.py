@@ -22,13 +22,13 @@ from exactdice.arith.text import brief
 from exactdice.die import notation, pools, sums, weighing
 from exactdice.die.chances import Chances, V, abridged, selected, sides
 from exactdice.die.explosions import law_of_roll
-from exactdice.die.listing import is_list, read_list
+from exactdice.die.listing import is_list, is_notation, read_list
 from exactdice.die.sampling import Source, drawn, source_of
 from exactdice.die.weighing import Face, Uniform, Weights, listed, merged, number, ratio
-from exactdice.errors import DiceError
+from exactdice.errors import DiceError, warn
 from exactdice.reals import Real
 from exactdice.storing import stored_as
-from exactdice.tables import Column, read_weights
+from exactdice.tables import Column, read_weights, spells_number
 from exactdice.waiting import WaitingTime
 
 DieLike: TypeAlias = int | str | Mapping[Face, Any] | Iterable[Face]
@@ -59,6 +59,7 @@ def _minus(left: Weights, right: Weights) -> Weights:
 
 
 _SIGNED = 50  # terms, past which sympy is slow to look for a polynomial's sign
+_DRAWS = 20  # of 64 bits each, after which a fair source has all but surely picked a face
 
 
 @stored_as("die")
@@ -75,7 +76,7 @@ class Die(Chances[V]):
     Fraction(15869, 1296)
     """
 
-    __slots__ = ("_running",)
+    __slots__ = ("_notation", "_running")
     _label = "face"
     __array_ufunc__ = None  # so that numpy's numbers leave their operators to us
 
@@ -85,6 +86,15 @@ class Die(Chances[V]):
         else:
             table = _weights_from(faces, rest)
             super().__init__(table, weighing.total_of(table))
+        if isinstance(faces, str) and is_notation(faces) and not is_list(faces):
+            self._notation = faces.strip()
+        elif isinstance(faces, Die) and rest is None and hasattr(faces, "_notation"):
+            self._notation = faces._notation
+
+    def _title(self) -> str:
+        if hasattr(self, "_notation"):
+            return self._notation
+        return super()._title()
 
     def _recipe(self) -> tuple[Any, ...]:
         return Die, self._weights.faces if isinstance(self._weights, Uniform) else self._weights
@@ -124,16 +134,27 @@ class Die(Chances[V]):
         return cast(V, public(sum_of_products([(self._moment(2),), (-1, mean, mean)])))
 
     def _moment(self, order: int) -> Exact:
-        return ratio(sum(w * number(f) ** order for f, w in self._weights.items()), self._total)
+        table = weighing.numeric(self._weights)
+        return ratio(sum(w * face**order for face, w in table.items()), self._total)
 
     def pmf(self, x: Face) -> V:
         """Return P(face = x)."""
         is_value = x not in self and (
             is_number(x) or (isinstance(x, str) and re.match(r"[-+.\d]", x))
         )
-        if is_value and infinity(x) is None and all(map(is_number, itertools.islice(self, 99))):
-            return cast(V, Die(weighing.numeric(self._weights))[number(rational(x, "x"))])
+        if is_value and infinity(x) is None and has_values(self):
+            return cast(V, by_value(self)[number(rational(x, "x"))])
+        if not weighing.is_die(x) and (inner := self._die_face()) is not None:
+            warn(f"pmf({brief(x)}) counts only the faces that equal it: {weighing.unrolled(inner)}")
         return self[x]
+
+    def _die_face(self) -> Face:
+        """Return a face that is itself a die, or None."""
+        if isinstance(self._weights, Uniform):
+            return None
+        if "die face" not in (known := self._known()):
+            known["die face"] = next(filter(weighing.is_die, self), None)
+        return known["die face"]
 
     def cdf(self, x: Number) -> V:
         """Return P(face <= x)."""
@@ -198,15 +219,16 @@ class Die(Chances[V]):
             return faces[bisect.bisect_right(ends, rng.randrange(self._total))]
         # A uniform number, to ever more bits, until it lies between two ends.
         low, width = Fraction(0), Fraction(1)
-        while True:
+        for _ in range(_DRAWS):
             low += (width := width / 2**64) * rng.getrandbits(64)
             place = bisect.bisect_right(ends, low * self._total)
             if place == len(ends) or (low + width) * self._total <= ends[place]:
                 return faces[place]
+        raise DiceError(f"rng is not random: {64 * _DRAWS:,} of its bits did not pick a face")
 
     def total(self, count: "Number | Die[Any]") -> "Die[V]":
         """Return the sum of `count` rolls, which may be a die itself."""
-        if isinstance(count, str) and notation.is_notation(count):
+        if isinstance(count, str) and is_notation(count):
             count = Die(count)
         if isinstance(count, Die):
             return Die(sums.compound(self._weights, count._weights))
@@ -284,8 +306,8 @@ def _weights_from(faces: Any, rest: Face) -> Weights:
     ):
         if (roll := notation.parse(faces)).exploding:
             raise DiceError(
-                f"{brief(faces)} has no highest total, so it is no Die; use exploded(), as in "
-                "Die(6).exploded(), or the command exactdice roll"
+                f"{brief(faces)} explodes and has no highest total, so it is no Die; "
+                "use exploded(), as in Die(6).exploded() + 3, or the command exactdice roll"
             )
         return _weights_from(roll.finite, None)
     if isinstance(faces, str | numbers.Number) and not isinstance(faces, bool):
@@ -349,6 +371,18 @@ def weights(die: Die[Any]) -> Weights:
     return listed(die._weights)
 
 
+def has_values(die: Die[Any]) -> bool:
+    """Tell whether each face is a number, or text for one such as 0.5."""
+    if isinstance(die._weights, Uniform):
+        return True
+    return all(is_number(face) or spells_number(face) for face in die)
+
+
+def by_value(die: Die[Any]) -> Die:
+    """Return the die over the numbers that the faces stand for."""
+    return Die(weighing.numeric(die._weights))
+
+
 def total_weight(die: Die[Any]) -> Exact:
     """Return the sum of the weights."""
     return die._total
@@ -381,7 +415,7 @@ def is_irrational(die: Die[Any]) -> bool:
 
 def counting_die(value: Any, name: str, limit: limits.Limit) -> Die:
     """Return a die whose faces are whole numbers from 1 on. A plain number is its only face."""
-    is_text = isinstance(value, str) and not (notation.is_notation(value) or is_list(value))
+    is_text = isinstance(value, str) and not (is_notation(value) or is_list(value))
     die: Die = Die([value] if is_text or isinstance(value, numbers.Number) else value)
     limit.check(sides(die), name)
     die = die.map(lambda face: whole(face, name, 1))

@@ -11,6 +11,14 @@ from exactdice.errors import DiceError, warn
 from exactdice.tables import read_face
 
 _CLOSING = {"(": ")", "[": "]", "{": "}"}
+_DICE = re.compile(r"(?i)((?<![a-z_])|(?<=[0-9)]x))d\s*([0-9%{]|f(?![a-jm-wyz])|fd[hl0-9])")
+_RANGE = re.compile(r"\s*(-?[0-9]+)\s*\.\.\s*(-?[0-9]+)\s*")
+_SEVERAL_NUMBERS = re.compile(r"-?[0-9]+([-\s;|]+[0-9]+)+")
+
+
+def is_notation(text: str) -> bool:
+    """Tell dice notation from a number, in which no name has a "d"."""
+    return bool(_DICE.search(text))
 
 
 def _items(text: str) -> list[str] | None:
@@ -35,8 +43,19 @@ def _inside(text: str) -> str | None:
     return text[1:-1] if is_wrapped and _items(text[1:-1]) is not None else None
 
 
+def _is_inline_roll(text: str) -> bool:
+    """Tell whether the text is one roll in double brackets, as chat has it: [[3d4]]."""
+    match = re.fullmatch(r"(?s)\s*\[\[(.*)\]\]\s*", text)
+    if match is None or not is_notation(match[1]):
+        return False
+    items = _items(match[1])
+    return items is not None and len(items) == 1
+
+
 def is_list(text: str) -> bool:
     """Tell whether the text lists faces, and is no formula."""
+    if _is_inline_roll(text):
+        return False
     inner = _inside(text)
     if inner is not None and not text.lstrip().startswith("("):
         return True
@@ -47,16 +66,38 @@ def is_list(text: str) -> bool:
 def read_list(text: str) -> list[Face] | range | Mapping[Face, str]:
     """Return the faces, or the weight of each."""
     text = text if (inner := _inside(text)) is None else inner
-    if ends := re.fullmatch(r"\s*(-?[0-9]+)\s*\.\.\s*(-?[0-9]+)\s*", text):
+    if ends := _RANGE.fullmatch(text):
         return range(whole(ends[1], "a face", None), whole(ends[2], "a face", None) + 1)
     if re.search(r":(?![^'\"]*['\"]\s*(,|$))", text):
-        return read_pairs(text)
+        pairs = read_pairs(text)
+        _doubt_faces([item.rpartition(":")[0] for item in _split(text)])
+        return pairs
     if re.search(r"(?<![\w.])[1-9][0-9]{0,2}(,[0-9]{3})*,0[0-9]{2}(?![0-9])", text):
         raise DiceError(_two_readings(text))
     is_grouped = re.fullmatch(r"[1-9][0-9]?(,[0-9]{3})+|[1-9][0-9]{2},[0-9]{3}", text.strip())
     if is_grouped and inner is None:
         warn(f"{_two_readings(text)}. It is read as the faces")
-    return read_faces(text)
+    faces = read_faces(text)
+    _doubt_faces(_split(text))
+    return faces
+
+
+def _doubt_faces(words: list[str]) -> None:
+    """Warn of the first face that looks like more than a name. Quotes say that it is one."""
+    for word in map(str.strip, words):
+        if word.startswith(("'", '"')):
+            continue
+        if is_notation(word):
+            doubt = (
+                "looks like dice notation; to roll dice, write them without square brackets or "
+                "commas, as in d1000 or d4+d6"
+            )
+        elif _RANGE.fullmatch(word) or (len(words) == 1 and _SEVERAL_NUMBERS.fullmatch(word)):
+            doubt = "looks like several; list them as 1,2,3, or give one range such as {1..6}"
+        else:
+            continue
+        warn(f"the face {brief(word)} is read as text, but {doubt}. If it is text, quote it")
+        return
 
 
 def _two_readings(text: str) -> str:

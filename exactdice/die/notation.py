@@ -1,10 +1,14 @@
 """Dice notation, in any letter case and spacing.
 
     sum     = product (("+" | "-") product)*
-    product = signed ("*" signed)*
+    product = signed (("*" | "x") signed)*
     signed  = ("+" | "-") signed | ("max" | "min") "(" sum ("," sum)* ")" | count | count? dice
-    count   = number | "(" sum ")"
-    dice    = "d" (number | "%" | "F" | "{" faces "}") "!"? (("k" | "d") ("h" | "l")? number?)?
+    count   = number | "(" sum ")" | "[[" sum "]]"
+    dice    = "d" (number | "%" | "F" | "{" faces "}") explode? keep? explode?
+    explode = "!" | "x"
+    keep    = ("k" | "d") ("h" | "l")? number?
+
+An "x" after dice explodes them, unless a factor without a sign follows it.
 
 The text is read twice: once for its mistakes, and only then for its value.
 """
@@ -20,11 +24,13 @@ from exactdice.arith.text import brief
 from exactdice.die import pools, sums
 from exactdice.die.listing import read_list
 from exactdice.die.weighing import Face, Uniform, Weights, counted, merged, normalised, number
-from exactdice.errors import DiceError
+from exactdice.errors import DiceError, warn
 
-_TOKEN = re.compile(r"(?i)(?P<number>[0-9]+)|\{[^{}]*\}|max|min|[kd]\s*[hl]|\S")
+_TOKEN = re.compile(r"(?i)(?P<number>[0-9]+)|\{[^{}]*\}|\[\[|\]\]|max|min|[kd]\s*[hl]|\S")
 _TYPESET = str.maketrans("\u2212\u2013\u00d7\u00b7", "--**")
 _ONE: Weights = {1: 1}
+_DIGIT_DICE = re.compile(r"44+|66+|88+")  # d66 and its kin, where each die may give one digit
+_NO_FACTOR = ("", "+", "-", "*", ",", ")", "]]", "k", "kh", "kl", "dh", "dl")
 
 
 class Roll(NamedTuple):
@@ -34,9 +40,12 @@ class Roll(NamedTuple):
     exploding: tuple[tuple[Weights, int, int], ...] = ()
 
 
-def is_notation(text: str) -> bool:
-    """Tell dice notation from a number, in which no name has a "d"."""
-    return bool(re.search(r"(?i)(?<![a-z_])d\s*([0-9%{]|f(?![a-jm-z]))", text))
+def explodes(text: str) -> bool:
+    """Tell whether notation has exploding dice."""
+    limits.TOKENS.check(len(text), "the dice notation")
+    trial = _Parser(text, is_trial=True)
+    trial.whole()
+    return trial.has_explosions
 
 
 def parse(text: str) -> Roll:
@@ -50,9 +59,23 @@ class _Parser:
     def __init__(self, text: str, *, is_trial: bool) -> None:
         self._text, self._is_trial, self._depth = text, is_trial, 0
         self._tokens = list(_TOKEN.finditer(text.translate(_TYPESET)))[::-1]
+        self._has_dice = False
+        self.has_explosions = False
 
-    def _peek(self) -> str:
-        return "".join(self._tokens[-1][0].lower().split()) if self._tokens else ""
+    def _peek(self, ahead: int = 0) -> str:
+        if ahead >= len(self._tokens):
+            return ""
+        return "".join(self._tokens[-1 - ahead][0].lower().split())
+
+    def _follows_space(self, ahead: int = 0) -> bool:
+        if ahead >= len(self._tokens):
+            return False
+        start = self._tokens[-1 - ahead].start()
+        return self._text[start - 1 : start].isspace()
+
+    def _doubt(self, message: str) -> None:
+        if not self._is_trial:  # so that it is said once, and only of text without mistakes
+            warn(f"in {brief(self._text)}, {message}")
 
     def _take(self, *words: str) -> str:
         word = self._peek()
@@ -119,10 +142,17 @@ class _Parser:
         elif name := self._take("max", "min"):
             dice = list(map(self._finite, self._bracket(",")))
             roll = Roll(pools.extreme(dice, is_highest=name == "max"))
-        elif digits := self._number():
+        elif re.fullmatch("[0-9]+", self._peek()):
+            self._doubt_count()
+            digits = self._number()
             roll = self._dice(Roll({whole(digits, "a number in the notation"): 1}))
         elif self._peek() == "(":
             roll = self._dice(self._bracket()[0])
+        elif self._take("[["):
+            inner = self._sum()
+            if not self._take("]]"):
+                raise self._mistake("]]")
+            roll = self._dice(inner)
         elif self._peek() == "d":
             roll = self._dice(Roll(_ONE))
         else:
@@ -144,11 +174,18 @@ class _Parser:
         """Read the dice after a count, if any follow."""
         if not self._take("d"):
             return counts
-        die, explodes = self._faces(), self._take("!")
+        self._has_dice = True
+        die = self._faces()
+        explodes = self._explosion()
+        is_apart = self._follows_space()
         keep = self._take("kh", "kl", "dh", "dl", "k", "d")
         stated = self._number() if keep else ""
         if keep == "d" and not stated:
             raise self._mistake("the number of dice to drop")
+        if keep and not explodes:
+            explodes = self._explosion()
+        if not explodes:
+            self._doubt_product(die)
         if self._is_trial:
             return Roll(_ONE)
         if sums.count_of(self._finite(counts)) > 1:
@@ -159,14 +196,64 @@ class _Parser:
         roll = Roll({0: 1}, ((die, count, 1),)) if explodes else Roll(die)
         if not keep:
             return roll if explodes else Roll(sums.summed([(die, count)]))
-        if (kept := whole(stated or 1, "the dice to keep or drop")) > count:
+        kept = whole(stated or 1, "the dice to keep or drop")
+        if keep == "d":
+            self._check_bare_drop(kept, count, is_apart=is_apart)
+        if kept > count:
             raise DiceError(f"{brief(self._text)} keeps or drops {kept} of only {count} dice")
         kept = count - kept if keep[0] == "d" else kept
         return Roll(
             pools.kept(self._finite(roll), kept, count, is_highest=keep not in ("kl", "dh"))
         )
 
+    def _explosion(self) -> bool:
+        """Take the sign of exploding dice, if one comes next."""
+        if self._peek() == "x" and self._peek(1) in _NO_FACTOR:
+            if self._follows_space() and self._peek(1) in ("+", "-"):
+                self._doubt("x explodes the dice; write ! for that, or * for a product")
+        elif self._peek() != "!":
+            return False
+        self._tokens.pop()
+        self.has_explosions = True
+        return True
+
+    def _doubt_product(self, die: Weights) -> None:
+        """Warn of 4d8x8, in which the factor is also a face."""
+        if self._peek() != "x" or not re.fullmatch("[0-9]+", self._peek(1)):
+            return
+        factor = whole(self._peek(1), "a number in the notation")
+        if factor in die and self._peek(2) != "d":
+            self._doubt(
+                f"x{factor} multiplies by {factor}, but many rollers explode on {factor} there; "
+                "write * for the product, or ! to explode on the highest face"
+            )
+
+    def _doubt_count(self) -> None:
+        """Warn of 2d6+3 d4, in which the spaces suggest a bonus and then another die."""
+        is_bonus = self._has_dice and not self._follows_space()
+        is_own_die = self._peek(1) == "d" and self._follows_space(1) and not self._follows_space(2)
+        if is_bonus and is_own_die:
+            self._doubt(
+                f"{self._peek()} is read as the number of the dice after it; leave out the space "
+                "for that, or put + between them to add another die"
+            )
+
+    def _check_bare_drop(self, dropped: int, count: int, *, is_apart: bool) -> None:
+        """Refuse 4d6 d4 and warn of 4d6 d1: a d without h or l may be meant as another die."""
+        if dropped >= count:
+            raise DiceError(
+                f"in {brief(self._text)}, d{dropped} means to drop {dropped}, which drops every "
+                f"die, as there are only {count}; to add a die, write +d{dropped}"
+            )
+        if is_apart:
+            self._doubt(
+                f"d{dropped} drops the lowest {dropped}; write dl{dropped} for that, or "
+                f"+d{dropped} to add a die"
+            )
+
     def _faces(self) -> Weights:
+        if _DIGIT_DICE.fullmatch(self._peek()):
+            self._doubt(_digit_dice_doubt(self._peek()))
         if sides := self._number() or (self._take("%") and "100"):
             return Uniform(range(1, whole(sides, "the number of sides", 1) + 1))
         if self._take("f"):
@@ -180,6 +267,19 @@ class _Parser:
             if isinstance(table, Uniform)
             else merged((_value(f), w) for f, w in table.items())
         )
+
+
+def _digit_dice_doubt(sides: str) -> str:
+    die = f"d{sides[0]}"
+    by_digits = f"{die}*10+{die}"
+    if len(sides) > 2:
+        by_digits = f"{die}*100+{by_digits}"
+    if len(sides) > 3:
+        by_digits = f"...+{by_digits}"
+    return (
+        f"d{sides} has {sides} sides, but many games mean a {die} for each digit, as tens and "
+        f"units; write {by_digits} for that, or d{{1..{sides}}} for the one die"
+    )
 
 
 def _value(face: Face) -> Face:

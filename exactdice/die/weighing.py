@@ -16,6 +16,7 @@ from exactdice.arith.reading import is_number, rational, without_floats
 from exactdice.arith.text import brief
 from exactdice.errors import DiceError, LimitError, UndecidedError, warn
 from exactdice.reals import Real, as_fraction, readable
+from exactdice.tables import read_values, spells_number
 
 Face: TypeAlias = Any  # anything hashable
 Weights: TypeAlias = Mapping[Face, Exact]
@@ -68,17 +69,42 @@ def number(face: Face) -> Exact:
     """Return a face that is a number as an int, a Fraction or a sympy expression."""
     if type(face) is int or (is_sympy(face) and not face.is_Number):
         return face
+    if is_die(face):
+        raise DiceError(f"the faces must be numbers for this, but {unrolled(face)}")
     if not is_number(face):
         raise DiceError(f"the faces must be numbers for this, but one is {brief(face)}")
     value = rational(face, "a face")
     return int(value) if value.denominator == 1 else public(value)
 
 
+def is_die(face: Face) -> bool:
+    """Tell whether a face is itself a die: the only mapping here that can be hashed."""
+    return isinstance(face, Mapping)
+
+
+def unrolled(face: Face) -> str:
+    """Say that this face is a die that nothing rolls, and how to roll it."""
+    return (
+        f"the face {brief(face)} is a die, and map does not roll it. There is no Die.then yet; "
+        "if each face of `dice` is a Die, Game(lambda die, face: Stop(face), dice, lambda die: die)"
+        ".outcomes rolls one and then the other. For a sum of so many rolls, use total(count)"
+    )
+
+
 def numeric(weights: Weights) -> Weights:
-    """Return the weights with each face as `number` gives it."""
+    """Return the weights with each face as `number` gives it. Text such as 0.5 has its value."""
     if isinstance(weights, Uniform) or set(map(type, weights)) == {int}:
         return weights
-    return merged((number(face), weight) for face, weight in weights.items())
+    texts = [face for face in weights if isinstance(face, str)]
+    values = read_values(texts)
+    if values is None:
+        # A word shows the cause better than 0.5 does, if there is one.
+        words = [text for text in texts if not spells_number(text)]
+        raise DiceError(
+            f"the faces must be numbers for this, but one is {brief([*words, *texts][0])}"
+        )
+    spelled = dict(zip(texts, values, strict=True))
+    return merged((number(spelled.get(face, face)), weight) for face, weight in weights.items())
 
 
 def counted(faces: Iterable[Face]) -> Weights:

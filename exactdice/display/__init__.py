@@ -2,11 +2,12 @@
 
 from exactdice.display.diagram import diagram
 from exactdice.display.latex import escaped, with_mathematics
-from exactdice.display.plot import BARS, Axes, check_kind, draw
+from exactdice.display.plot import BARS, LONGEST_NAME, Axes, check_kind, draw
 from exactdice.display.tabular import ROWS, decimal_text, html_table, text_table
 
 __all__ = [
     "BARS",
+    "LONGEST_NAME",
     "ROWS",
     "Axes",
     "check_kind",

@@ -13,7 +13,11 @@ from exactdice.extras import require
 Axes: TypeAlias = Any  # matplotlib is optional, so its class cannot be named
 
 BARS = 200  # past so many, bars blur into a curve
+LONGEST_NAME = 60  # characters
 _TICKS = 30
+_LARGEST = 10**300  # leaves matplotlib room for its margins below the largest float
+_SMALLEST = 1e-280  # matplotlib takes a smaller span for 0
+_FINEST = 1e-12  # matplotlib takes numbers that agree this closely for one
 _MEANINGS = {"pmf": "probability", "cdf": "P(at most this)", "sf": "P(more than this)"}
 _AS_TEXT = {"parse_math": False, "usetex": False}
 
@@ -57,7 +61,7 @@ def draw(
     else:
         style = "default" if kind == "pmf" else "steps-post"
         artists = ax.plot(heights, color=colour, drawstyle=style)
-    name = name if len(name) <= 60 else name[:57] + "..."
+    name = _shortened(name, LONGEST_NAME)
     shown = name if label is None else str(label)
     drawn.append(_Series(values, shown, kind, unit, artists, is_bars))
     ax._exactdice = drawn
@@ -68,24 +72,47 @@ def draw(
     if len(drawn) == 1:
         ax.set_title(name, **_AS_TEXT)
         ax._exactdice_title = name
-    elif ax.get_title() == ax._exactdice_title:
+    elif ax.get_title() == getattr(ax, "_exactdice_title", None):
         ax.set_title("")
     if len(drawn) > 1 or label is not None:
         _legend(ax, drawn, len(kinds) > 1)
     return ax
 
 
+def _shortened(text: str, length: int) -> str:
+    if len(text) <= length:
+        return text
+    return text[: length - 3] + "..."
+
+
+def _tick(value: Any) -> str:
+    if type(value) in (int, Fraction):
+        return brief(value)  # str refuses an int of many digits
+    return _shortened(str(value), 40)
+
+
+def _fit_floats(values: Sequence[Any]) -> bool:
+    """Tell whether the values are numbers that keep their distances as floats on an axis."""
+    if not all(type(x) in (int, Fraction, float) and abs(x) < _LARGEST for x in values):
+        return False
+    if len(values) < 2:
+        return True
+    low = float(min(values))
+    high = float(max(values))
+    return high - low > max(_FINEST * abs(low), _FINEST * abs(high), _SMALLEST)
+
+
 def _arrange(ax: Axes, drawn: list[_Series]) -> None:
     """Give equal values one place, and set the bars of one value side by side."""
     values = list(dict.fromkeys(value for series in drawn for value in series.values))
-    if all(type(x) in (int, Fraction, float) and abs(x) < 10**300 for x in values):
+    if _fit_floats(values):
         places = {value: float(value) for value in values}
         if hasattr(locator := ax.xaxis.get_major_locator(), "default_params"):
             locator.set_params(integer=all(type(value) is int for value in values))
     else:
         places = {value: float(place) for place, value in enumerate(values)}
         every = -(-len(values) // _TICKS)
-        names = [str(value)[:40] for value in values[::every]]
+        names = [_tick(value) for value in values[::every]]
         turn = 90 * (sum(map(len, names)) > 60)
         ax.set_xticks(range(0, len(values), every), names, rotation=turn, **_AS_TEXT)
     gaps = [b - a for a, b in itertools.pairwise(sorted(set(places.values())))]
