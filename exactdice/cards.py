@@ -23,13 +23,15 @@ from exactdice.arith.progress import progress
 from exactdice.arith.reading import whole
 from exactdice.arith.text import brief
 from exactdice.die import Die, counting_die, is_symbolic
-from exactdice.errors import DiceError
+from exactdice.errors import DiceError, LimitError
 
 Array = Any  # numpy is imported on first use, so its class cannot be named
 
 _FIRST_TEN = Die(10)
 _ADVICE = "choose fewer cards or fewer different values"
-_HALF = 31  # limbs are added up in halves of so many bits, so that 2**31 of them fit an int64
+_WORD = 62  # bits of an int64 that a sum of limbs may fill, which leaves one for the carry
+_HALF = 31  # limbs are added up in halves of so many bits
+_TERMS = limits.Limit(2 ** (63 - _HALF) - 1, "hands with one sum")  # whose halves fit an int64
 
 
 def card_trick(
@@ -106,7 +108,11 @@ class _Hands:
         self._reach = max(copies, default=1)
         self._widest = min(size, max(self._reach - 1, start_gap))
         # One limb from each value is added before the carry, and their sum must fit an int64.
-        self._width = 62 - len(copies).bit_length()
+        spare = len(copies).bit_length()
+        self._width = _WORD - spare
+        # The carry out of the top limb has at most spare + 1 bits, and becomes a limb as it is.
+        if self._width <= spare:
+            raise LimitError("the deck has too many different values for its counters", _ADVICE)
         self._kinds = {(1, 0): 0}  # (the ways to draw the hand in one order, its cards) -> number
         self._words = self._checked_size()
         self._numpy: Any = importlib.import_module("numpy")
@@ -130,6 +136,7 @@ class _Hands:
     def layers(self) -> Iterator[_Layer]:
         """Yield the layers, and keep only those that later ones draw on."""
         np, values = self._numpy, len(self._copies)
+        # No hand holds more copies than the deck has cards.
         held = np.zeros((values, 1), np.min_scalar_type(self._size))
         recent = {
             0: _Layer(held, [1] * values, np.zeros(1, np.intp), {0: np.array([[1, 0]], "i8")})
@@ -162,6 +169,9 @@ class _Hands:
 
     def _drawn(self, kinds: Array, left: Array, copies: int) -> Array:
         """Return the kinds after one of `left` equal cards is drawn."""
+        # A pair is packed into one index, so the largest must fit that type.
+        indices = limits.Limit(int(self._numpy.iinfo(kinds.dtype).max), "kinds of hands")
+        indices.check(len(self._kinds) * (copies + 1), "the deck", _ADVICE)
         pairs, places = self._numpy.unique(kinds * (copies + 1) + left, return_inverse=True)
         known, after = list(self._kinds), []
         for kind, choices in (divmod(pair, copies + 1) for pair in pairs.tolist()):
@@ -198,6 +208,7 @@ class _Hands:
     def chance(self, layer: _Layer, gap: int) -> mpq:
         """Return the chance that the walkers close the gap with a hand of this layer."""
         np, known = self._numpy, list(self._kinds)
+        _TERMS.check(len(layer.kinds), "the deck", _ADVICE)
         by_cards: Counter[int] = Counter()
         for place, limb in enumerate(layer.orders[gap][:, :-1]):
             for shift, half in ((0, limb & (1 << _HALF) - 1), (_HALF, limb >> _HALF)):

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sympy.utilities.iterables import multiset_permutations
 
-from exactdice import DiceError, Die, LimitError, Snake, card_trick
+from exactdice import DiceError, Die, LimitError, Snake, card_trick, cards, limits
 from tests import naive
 
 DECKS = st.lists(st.integers(1, 4) | st.integers(1, 12), min_size=1, max_size=7)
@@ -14,14 +14,14 @@ PLACES = st.lists(st.integers(1, 8), min_size=1, max_size=3)
 
 
 @given(DECKS, PLACES, PLACES)
-def test_small_decks_agree_with_all_their_orderings(cards, starts, magicians):
+def test_small_decks_agree_with_all_their_orderings(values, starts, magicians):
     meetings = [
         bool(naive.visited(row, a) & naive.visited(row, b))
-        for row in multiset_permutations(cards)
+        for row in multiset_permutations(values)
         for a in starts
         for b in magicians
     ]
-    deck = {value: cards.count(value) for value in cards}
+    deck = {value: values.count(value) for value in values}
     found = card_trick(deck=deck, start=Die(starts), magician=Die(magicians))
     assert found == Fraction(sum(meetings), len(meetings))
 
@@ -45,6 +45,32 @@ def test_counts_past_a_machine_integer_are_carried():
         orders = following
     assert largest > 2**64
     assert card_trick(deck={2: twos, 3: threes}, start=2) == met
+
+
+def test_narrow_counters_carry_until_their_assumptions_fail(monkeypatch):
+    deck = {1: 4, 2: 4, 3: 4, 5: 3}  # with four values, a sum needs three bits more than a limb
+    expected = card_trick(deck=deck)
+    monkeypatch.setattr(cards, "_HALF", 2)
+    monkeypatch.setattr(cards, "_WORD", 7)
+    assert card_trick(deck=deck) == expected
+    monkeypatch.setattr(cards, "_WORD", 6)
+    with pytest.raises(LimitError, match="counters"):
+        card_trick(deck=deck)
+
+
+def test_more_hands_than_a_sum_can_hold_are_refused(monkeypatch):
+    assert cards._TERMS.most * (2**cards._HALF - 1) < 2**63
+    monkeypatch.setattr(cards, "_TERMS", limits.Limit(1, "hands"))
+    assert card_trick(deck={1: 3}, start=2) == 1
+    with pytest.raises(LimitError):
+        card_trick(deck={1: 4, 2: 4, 3: 4})
+
+
+@pytest.mark.parametrize("twos", [254, 255, 256])
+def test_decks_on_both_sides_of_what_a_byte_counts(twos):
+    """Walkers on odd and even places meet if one turns the 1, and the next place is in the deck."""
+    size = twos + 1
+    assert card_trick(deck={1: 1, 2: twos}, start=2) == Fraction(size - 1, size)
 
 
 @pytest.mark.parametrize(
