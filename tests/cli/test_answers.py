@@ -16,7 +16,7 @@ GAMES = """
 from exactdice import *
 game = Game(lambda s, f: Stop("=win") if f == 6 else 1 - s)
 best = BestPlay(lambda s, f: Choice({"take": Stop(f), "pay": Gain(-1, 0)}))
-endless = EndlessGame(lambda s, f: Stop(f) if f > 4 else s + 1)
+endless = EndlessGame(lambda s, f: Stop(f) if f > 4 else s + 1, max_states=300)
 """
 
 
