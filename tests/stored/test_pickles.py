@@ -2,6 +2,7 @@ import io
 import lzma
 import pickle
 import pickletools
+from fractions import Fraction
 from pathlib import Path
 
 import pytest
@@ -11,8 +12,8 @@ from exactdice.chains import chain
 from tests.stored import release_0_2_0
 from tests.stored.values import answers, values
 
-VERSION_1, VERSION_2 = (
-    pickle.loads((Path(__file__).parent / f"version-{k}.pickle").read_bytes()) for k in (1, 2)
+VERSION_1, VERSION_2, VERSION_3 = (
+    pickle.loads((Path(__file__).parent / f"version-{k}.pickle").read_bytes()) for k in (1, 2, 3)
 )
 RELEASE_0_2_0 = pickle.loads(
     lzma.decompress((Path(__file__).parent / "release-0.2.0.pickle.xz").read_bytes())
@@ -54,6 +55,19 @@ def test_what_the_second_release_stored_opens_whole_and_can_be_stored_again(name
     assert release_0_2_0.answers(pickle.loads(stored_again)) == expected
 
 
+def test_the_third_version_opens_whole():
+    found = {name: Strict(io.BytesIO(data)).load() for name, data in VERSION_3.items()}
+    for table in (found["matrix"].after(2), found["after"], found["certified after"]):
+        assert table["off"] == Fraction(5, 9)
+    assert (found["long sum"].mean, found["long sum"].pmf(5)) == (20, Fraction(1, 216))
+    assert found["collection"].decimal(3) == "1899789641.385"
+
+
+def test_a_matrix_of_the_second_version_knows_its_end_states():
+    pickles, _ = VERSION_2["matrix"]
+    assert pickle.loads(pickles[0]).after(2)[1] == Fraction(19, 100)
+
+
 def test_every_stored_name_is_in_a_fixture(monkeypatch):
     """A new name needs a new fixture, or else nothing would notice when it is lost."""
     asked = set()
@@ -65,6 +79,8 @@ def test_every_stored_name_is_in_a_fixture(monkeypatch):
 
     monkeypatch.setattr(storing, "_BY_NAME", Watched(storing._BY_NAME))
     for data, _ in RELEASE_0_2_0.values():
+        pickle.loads(data)
+    for data in VERSION_3.values():
         pickle.loads(data)
     assert asked == set(storing._BY_NAME)
 
