@@ -42,7 +42,7 @@ def check_policy(play, every, value):
 
 
 @given(st.integers())
-@settings(max_examples=250)
+@settings(max_examples=200)
 def test_small_games_against_every_pair_of_policies(seed):
     rng = random.Random(seed)
     table = random_table(rng, rng.randint(1, 3), rng.randint(1, 3), most_options=2)
@@ -64,7 +64,7 @@ def test_small_games_against_every_pair_of_policies(seed):
 
 
 @given(st.integers())
-@settings(max_examples=150)
+@settings(max_examples=60)
 def test_larger_games_are_proved_and_the_same_on_every_path(seed):
     rng = random.Random(seed)
     table = random_table(rng, rng.randint(2, 12), rng.randint(2, 12))

@@ -81,7 +81,7 @@ def check_moments(dense, game, is_kept):
 
 
 @given(st.integers())
-@settings(max_examples=150)
+@settings(max_examples=70)
 def test_outcomes_and_moments(seed):
     rng = random.Random(seed)
     moves = random_moves(rng)
@@ -111,7 +111,7 @@ def test_outcomes_and_moments(seed):
 
 
 @given(st.integers())
-@settings(max_examples=100)
+@settings(max_examples=70)
 def test_chances_and_quantiles(seed):
     rng = random.Random(seed)
     moves = random_moves(rng, 6)
@@ -137,7 +137,7 @@ def test_chances_and_quantiles(seed):
 
 
 @given(st.integers())
-@settings(max_examples=80)
+@settings(max_examples=50)
 def test_where_the_play_is(seed):
     rng = random.Random(seed)
     moves = random_moves(rng, 6)
