@@ -13,7 +13,7 @@ from exactdice import BestPlay, Game, Real, Snake, until
 from tests.benchmarks import chains, games
 from tests.mutants.planting import ROOT
 from tests.naive_play import random_table
-from tests.paths.test_chains import game_of, random_moves, reward
+from tests.random_chains import game_of, random_moves, reward
 from tests.tunings import tuned_at_random
 
 JUDGE = "the tests fail"
