@@ -11,7 +11,7 @@ from exactdice.schemes import Scheme
 from exactdice.snake import Snake
 from exactdice.waiting import WaitingTime
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 __all__ = [
     "BestPlay",
