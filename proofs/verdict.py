@@ -13,6 +13,7 @@ from exactdice.arith.text import brief
 from exactdice.display import escaped, with_mathematics
 
 _LONG_BITS = 1000
+_NOT_SETTLED = "Not settled: the claim was neither proved nor refuted, and may be true."
 
 
 def text(value: Exact, printer: Callable[[Exact], str] = str) -> str:
@@ -56,6 +57,7 @@ class Verdict:
     counterexample: Mapping[Exact, Exact] | None = None
     theorems: tuple[str, ...] = ()
     _formula: str | None = None  # the statement in LaTeX; "" if it is plain text
+    _is_unsettled: bool = False  # older pickles lack this, and get the default from the class
 
     @property
     def status(self) -> Literal["proved", "checked", "failed"]:
@@ -69,6 +71,8 @@ class Verdict:
 
     def __str__(self) -> str:
         lines = [self.status, self.statement]
+        if self._is_unsettled:
+            lines.insert(1, _NOT_SETTLED)
         lines += [f"Assumptions: {self.assumptions}."] * bool(self.assumptions)
         for number, step in enumerate(self.steps, 1):
             lines.append(f"{number:3}. {step._replace(formula='')}")
@@ -77,13 +81,20 @@ class Verdict:
         return "\n".join(lines)
 
     def __repr__(self) -> str:
+        if self._is_unsettled:
+            return f"<{self.status}, not settled: {self.statement}>"
         return f"<{self.status}: {self.statement}>"
+
+    def _heading(self) -> str:
+        if self._is_unsettled:
+            return f"{self.status.capitalize()}. {_NOT_SETTLED}"
+        return f"{self.status.capitalize()}."
 
     def latex(self) -> str:
         """Return the working as LaTeX that needs no package."""
         write = with_mathematics if self._formula is None else escaped
         claim = rf"\[ {_bare(self._formula)} \]" if self._formula else write(self.statement)
-        lines = [rf"\textbf{{{self.status.capitalize()}.}} {claim}"]
+        lines = [rf"\textbf{{{self._heading()}}} {claim}"]
         lines += [write(f"Assumptions: {self.assumptions}.")] * bool(self.assumptions)
         lines.append(r"\begin{enumerate}")
         for step in self.steps:
@@ -98,7 +109,7 @@ class Verdict:
 
     def _repr_markdown_(self) -> str:
         claim = f"$${self._formula}$$" if self._formula else _markdown(self.statement)
-        blocks = [f"**{self.status.capitalize()}.** {claim}"]
+        blocks = [f"**{self._heading()}** {claim}"]
         blocks += [_markdown(f"Assumptions: {self.assumptions}.")] * bool(self.assumptions)
         for number, step in enumerate(self.steps, 1):
             blocks.append(f"**{number}.** {_markdown(str(step._replace(formula='')))}")
@@ -135,7 +146,9 @@ class Proof:
         self.steps: list[Step] = []
         self.theorems: list[str] = []
         self.latex: str | None = None
-        self.refusal = ""  # why the claim has no meaning, if that has been found
+        self.refusal = ""  # why the claim is false or has no meaning, if that has been found
+        self.doubt = ""  # why there is no proof, if more is known than that none was found
+        self.is_unsettled = False
 
     def assume(self, assumption: str) -> None:
         """Add an assumption."""
@@ -199,5 +212,11 @@ class Proof:
         """Return the verdict."""
         assumptions, theorems = "; ".join(self._assumptions), tuple(self.theorems)
         return Verdict(
-            self._statement, assumptions, tuple(self.steps), counterexample, theorems, self.latex
+            self._statement,
+            assumptions,
+            tuple(self.steps),
+            counterexample,
+            theorems,
+            self.latex,
+            self.is_unsettled,
         )
