@@ -1,8 +1,11 @@
 """Run a user's step on symbols, and notice if it decides anything by them.
 
 To Python, `n % 2 == 0` is simply False for a symbol, so one branch would stand for all n.
+No scan finds every such test. This one spares the user a surprise, and no proof rests on it.
 """
 
+import contextlib
+import cProfile
 import dis
 import sys
 from collections.abc import Callable
@@ -48,28 +51,38 @@ def _tests_a_symbol(frame: FrameType) -> bool:
     return False
 
 
-def stepped(step: Callable[[Exact], Exact], value: Exact) -> Exact:
-    """Return step(value), or raise DiceError if it branches on a symbol."""
+def _is_branch(frame: FrameType, event: str) -> bool:
+    name = frame.f_code.co_name
+    if event == "call" and not _is_users(frame) and _is_users(frame.f_back):
+        is_test = name in _TESTS or name.startswith("is_") or name == "getit"  # an assumption
+        return is_test and _is_symbolic(frame.f_locals.get("self"))
+    return event == "return" and _is_users(frame) and _tests_a_symbol(frame)
+
+
+def stepped(step: Callable[..., Exact], *values: Exact) -> Exact:
+    """Return step(*values), or raise DiceError if it is seen to branch on a symbol."""
     found: list[FrameType] = []
 
     def watch(frame: FrameType, event: str, _: Any) -> None:
-        name = frame.f_code.co_name
-        if event == "call" and not _is_users(frame) and _is_users(frame.f_back):
-            is_test = name in _TESTS or name.startswith("is_") or name == "getit"  # an assumption
-            if is_test and _is_symbolic(frame.f_locals.get("self")):
+        # An error here would surface in the user's code. A branch that is missed does no harm.
+        with contextlib.suppress(Exception):
+            if _is_branch(frame, event):
                 found.append(frame)
-        elif event == "return" and _is_users(frame) and _tests_a_symbol(frame):
-            found.append(frame)
 
     before = sys.getprofile()
-    sys.setprofile(watch)
+    if not (before is None or callable(before) or isinstance(before, cProfile.Profile)):
+        return step(*values)  # this profiler could not be put back
     try:
-        result = step(value)
+        sys.setprofile(watch)
+        result = step(*values)
     except TypeError:
         if not found:
             raise
     finally:
-        sys.setprofile(before if callable(before) else None)
+        if isinstance(before, cProfile.Profile):
+            before.enable()
+        else:
+            sys.setprofile(before)
     if found:
         raise DiceError(
             "step branches on a symbol, so one branch would stand for every value; write the cases "
