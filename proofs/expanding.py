@@ -1,129 +1,203 @@
-"""Write out short sums, and sum the infinite ones that telescope."""
+"""Put values into an expression and write out its short sums, bounding each number first.
+
+This takes the place of sympy's `subs` wherever a symbol becomes a number. It goes from the leaves
+up, so the arguments of each part are known before that part is worked out.
+"""
+
+import math
+from collections.abc import Callable, Sequence
 
 import sympy
-from exactdice.proofs.normal_form import (
-    obstacles,
-)
-from exactdice.proofs.verdict import Proof
+from exactdice.proofs.balls import as_number, ball_of, floor_of, is_number, sign_of
+from exactdice.proofs.budget import OutOfReach, check_time
+from exactdice.proofs.sizes import bits_in, check_call, check_expansion
+from gmpy2 import mpq
+from sympy.core.relational import Relational
 
-from exactdice.arith.convert import Exact
+from exactdice.arith.convert import Exact, to_sympy
 
-_WRITTEN = 300  # terms, up to which a sum is written out
+Case = dict[Exact, Exact]
+Evaluator = Callable[[Exact], Exact]
 
+_WRITTEN = 300  # terms, up to which a proof writes out a sum
+_ALL_TERMS = 6_000  # in one expression, with those of inner sums
+_ENCLOSED_BITS = 128  # of the arguments of a function that is enclosed
 
-def written_out(value: Exact) -> Exact:
-    """Write out each sum and product whose limits are a small whole number apart."""
-
-    def is_short(part: Exact) -> bool:
-        if not isinstance(part, sympy.Sum | sympy.Product):
-            return False
-        count = sympy.expand(part.limits[-1][2] - part.limits[-1][1])
-        return bool(count.is_Integer and abs(count) <= _WRITTEN)
-
-    def written(part: Exact) -> Exact:
-        *inner, (index, low, high) = part.limits
-        term, count = (
-            part.func(part.function, *inner) if inner else part.function,
-            int(sympy.expand(high - low)) + 1,
-        )
-        terms = [
-            written_out(term.subs(index, low + j)) for j in range(min(0, count), max(0, count))
-        ]
-        side = (
-            1 if count >= 0 else -1
-        )  # sympy follows Karr where the limits are the wrong way round
-        return (
-            side * sympy.Add(*terms) if isinstance(part, sympy.Sum) else sympy.Mul(*terms) ** side
-        )
-
-    return value.replace(is_short, written) if value.has(sympy.Sum, sympy.Product) else value
+_CALCULUS = (sympy.Integral, sympy.Derivative, sympy.Limit, sympy.Subs)
+_ENCLOSED = (sympy.Pow, sympy.factorial, sympy.gamma, sympy.binomial)
+_BY_SIGN = (Relational, sympy.KroneckerDelta, sympy.sign, sympy.Heaviside)
+_DECISIONS = (*_BY_SIGN, sympy.floor, sympy.ceiling, sympy.Max, sympy.Min)
 
 
-def geometric_terms(series: Exact) -> list[tuple[Exact, Exact, Exact]] | None:
-    """Return (polynomial, ratio, index), if an infinite sum's term is a sum of polynomial *
-    ratio**index.
+def written_out(
+    value: Exact,
+    case: Case | None = None,
+    *,
+    longest: int = _WRITTEN,
+    evaluate: Evaluator | None = None,
+) -> Exact:
+    """Put in the case, and write out each sum and product of at most `longest` terms.
+
+    `evaluate` gives the value of any other sum, and of an integral. Without it, they stay.
     """
-    if (
-        len(series.limits) != 1
-        or series.limits[0][2] != sympy.oo
-        or not series.limits[0][1].is_Integer
-    ):
-        return None
-    index = sympy.Dummy("k", integer=True, nonnegative=True)
-    term = series.function.subs(series.limits[0][0], index + series.limits[0][1])
-    found: dict[Exact, Exact] = {}
-    for part in sympy.Add.make_args(sympy.expand_mul(term, deep=False)):
-        factor, ratio = sympy.S.One, sympy.S.One
-        for piece in sympy.Mul.make_args(part):
-            base, exponent = piece.as_base_exp()
-            if piece.is_polynomial(index):
-                factor *= piece
-            elif (
-                not base.has(index)
-                and (slope := sympy.diff(exponent, index)).is_Integer
-                and exponent.subs(index, 0).is_Integer
-            ):
-                factor, ratio = factor * base ** exponent.subs(index, 0), ratio * base**slope
-            else:
-                return None
-        found[ratio] = found.get(ratio, 0) + factor
-    return [(factor, ratio, index) for ratio, factor in found.items() if sympy.expand(factor) != 0]
+    return _Writer(longest).write(value, case or {}, evaluate)
 
 
-def series_value(series: Exact, proof: Proof) -> tuple[Exact, list[Exact]] | None:
-    """Return an infinite sum and the ratios that must be below 1 in size, if it telescopes."""
-    if (terms := geometric_terms(series)) is None:
-        return _rational_series(series, proof)
-    total = sympy.S.Zero
-    for factor, ratio, index in terms:
-        if ratio == 1:
-            return None
-        # With t(k) = factor(k) + ratio * t(k + 1), the term is the drop of t(k) * ratio**k.
-        rest, tail = sympy.Poly(factor, index), sympy.S.Zero
-        while not rest.is_zero:
-            leading = rest.LC() / (1 - ratio) * index ** rest.degree()
-            tail += leading
-            lower = rest.as_expr() - leading + ratio * leading.subs(index, index + 1)
-            rest = sympy.Poly(
-                [sympy.cancel(c) for c in sympy.Poly(lower, index).all_coeffs()], index
-            )
-        tail = sympy.factor(tail)
-        k = sympy.Symbol(str(series.limits[0][0]), integer=True, nonnegative=True)
-        proof.equal(
-            f"With t({k}) = {tail.subs(index, k)}, term {k} is the drop of t({k}) ({ratio})^{k}:",
-            factor.subs(index, k),
-            (tail - ratio * tail.subs(index, index + 1)).subs(index, k),
-        )
-        total += tail.subs(index, 0)
-    proof.cite("A polynomial in k times r^k tends to 0 if |r| < 1")
-    return total, [ratio for _, ratio, _ in terms]
+class _Writer:
+    def __init__(self, longest: int) -> None:
+        self._longest = longest
+        self._terms = 0
+
+    def write(self, value: Exact, case: Case, evaluate: Evaluator | None) -> Exact:
+        if value in case:
+            return case[value]
+        if not value.args or isinstance(value, sympy.RootOf):
+            return value
+        if isinstance(value, sympy.Piecewise):
+            return self._piecewise(value, case, evaluate)
+        if isinstance(value, sympy.Sum | sympy.Product):
+            return self._ranged(value, value.limits, case, evaluate)
+        if isinstance(value, _CALCULUS) or hasattr(value, "bound_symbols"):
+            return self._binding(value, case, evaluate)
+        arguments = [self.write(argument, case, evaluate) for argument in value.args]
+        if all(new is old for new, old in zip(arguments, value.args, strict=True)):
+            return value
+        try:
+            return _applied(value.func, arguments)
+        except OutOfReach:
+            if evaluate is None or not isinstance(value, _ENCLOSED):
+                raise
+        return _enclosed(value.func, arguments)
+
+    def _piecewise(self, value: Exact, case: Case, evaluate: Evaluator | None) -> Exact:
+        """A branch that is not taken is not worked out: it may be undefined, or huge."""
+        branches = []
+        for branch, condition in value.args:
+            holds = self.write(condition, case, evaluate)
+            if holds is not sympy.false:
+                branches.append((self.write(branch, case, evaluate), holds))
+            if holds is sympy.true:
+                break
+        if not branches:
+            return sympy.nan
+        return sympy.Piecewise(*branches)
+
+    def _ranged(
+        self, value: Exact, limits: Sequence[Exact], case: Case, evaluate: Evaluator | None
+    ) -> Exact:
+        """Write the term of a sum or product, taken over these limits. The last is outermost."""
+        if not limits:
+            return self.write(value.function, case, evaluate)
+        *inner, (index, low, high) = limits
+        low = self.write(low, case, evaluate)
+        high = self.write(high, case, evaluate)
+        count = high - low + 1
+        if not count.is_Atom:
+            check_expansion(count)
+            count = sympy.expand(count)
+        if count.is_Integer and abs(count - 1) <= self._longest:
+            self._terms += abs(int(count))
+            if self._terms > _ALL_TERMS:
+                raise OutOfReach
+            terms = []
+            for j in range(min(0, count), max(0, count)):
+                check_time()
+                terms.append(self._ranged(value, inner, {**case, index: low + j}, evaluate))
+            return _combined(value, terms, is_reversed=bool(count < 0))
+        own = index
+        if evaluate is not None or any(x.has(index) for x in case.values()):
+            own = sympy.Dummy(str(index), integer=True)  # the user's may have untrue assumptions
+        term = self._ranged(value, inner, {**case, index: own}, None)
+        found = value.func(term, (own, low, high))
+        if evaluate is None:
+            return found
+        return evaluate(found)
+
+    def _binding(self, value: Exact, case: Case, evaluate: Evaluator | None) -> Exact:
+        """Only sympy knows which variables an integral or a derivative binds."""
+        own = {x: number for x, number in case.items() if x in value.free_symbols}
+        for argument in value.args:
+            self.write(argument, own, None)  # which refuses if a number would be too large
+        found = value.subs(own, simultaneous=True)
+        if evaluate is None:
+            return found
+        return evaluate(found)
 
 
-def _rational_series(series: Exact, proof: Proof) -> tuple[Exact, list[Exact]] | None:
-    from sympy.concrete.gosper import gosper_term
+def _combined(value: Exact, terms: list[Exact], *, is_reversed: bool) -> Exact:
+    """Add or multiply. sympy follows Karr where the limits are the wrong way round."""
+    if isinstance(value, sympy.Sum):
+        total = _applied(sympy.Add, terms)
+        if is_reversed:
+            return -total
+        return total
+    product = _applied(sympy.Mul, terms)
+    if is_reversed:
+        return 1 / product
+    return product
 
-    (index, low, high), k = series.limits[0], sympy.Dummy("k", integer=True, nonnegative=True)
-    term = series.function.subs(index, k + low)
-    if (
-        len(series.limits) > 1
-        or high != sympy.oo
-        or term.free_symbols != {k}
-        or not term.is_rational_function(k)
-    ):
-        return None
-    if (ratio := gosper_term(term, k)) is None:
-        return None
-    tail = sympy.factor(-ratio * term)
-    top, bottom = tail.as_numer_denom()
-    if (
-        obstacles(tail, [k])
-        or obstacles(term, [k])
-        or sympy.degree(top, k) > sympy.degree(bottom, k)
-    ):
-        return None
-    proof.equal(
-        f"The terms telescope, as the drops of {tail.subs(k, index - low)}:",
-        term,
-        tail - tail.subs(k, k + 1),
-    )
-    return tail.subs(k, 0) - sympy.cancel(tail).subs(k, 1 / k).cancel().subs(k, 0), []
+
+def _applied(function: Exact, arguments: list[Exact]) -> Exact:
+    if function is sympy.Pow and arguments[0] == 0 and arguments[1].is_negative:
+        return sympy.nan  # sympy would go on with 1/(1/0) = 0
+    if issubclass(function, _DECISIONS) and _are_irrational(arguments):
+        return _decided(function, arguments)
+    check_call(function, arguments)
+    if all(x.is_Rational for x in arguments):
+        # Most of the time goes into arithmetic, at which sympy is far slower than GMP.
+        numbers = [mpq(x.p, x.q) for x in arguments]
+        if function is sympy.Add:
+            return to_sympy(sum(numbers))
+        if function is sympy.Mul:
+            return to_sympy(math.prod(numbers))
+        if function is sympy.Pow and arguments[1].is_Integer and abs(numbers[0]) not in (0, 1):
+            return to_sympy(numbers[0] ** arguments[1].p)
+    return function(*arguments)
+
+
+def _enclosed(function: Exact, arguments: list[Exact]) -> Exact:
+    """A number that is too long to write out still has a ball, and that may refute a claim."""
+    if not all(x.is_Rational and bits_in(x) <= _ENCLOSED_BITS for x in arguments):
+        raise OutOfReach
+    ball = ball_of(function(*arguments, evaluate=False))
+    if ball is None or not ball.is_finite():
+        raise OutOfReach
+    return as_number(ball)
+
+
+def _are_irrational(arguments: list[Exact]) -> bool:
+    """Tell whether all are real numbers with balls, and some are not plain fractions."""
+    if all(x.is_Rational for x in arguments) or not all(map(is_number, arguments)):
+        return False
+    balls = map(ball_of, arguments)
+    return all(ball is not None and ball.imag.is_zero() for ball in balls)
+
+
+def _decided(function: Exact, arguments: list[Exact]) -> Exact:
+    """Compare or round by balls, where sympy would do so by floats."""
+    if function is sympy.ceiling:
+        return -_decided(sympy.floor, [-arguments[0]])
+    if function is sympy.floor:
+        whole = floor_of(arguments[0])
+        if whole is None:
+            raise OutOfReach
+        return whole
+    if function in (sympy.sign, sympy.Heaviside):
+        return function(_sign(arguments[0]), *arguments[1:])
+    if issubclass(function, _BY_SIGN):
+        return function(_sign(arguments[0] - arguments[1]), 0)
+    best = arguments[0]
+    for other in arguments[1:]:
+        if _sign(other - best) == function(-1, 1):
+            best = other
+    return best
+
+
+def _sign(value: Exact) -> int:
+    sign = sign_of(value)
+    if sign is not None:
+        return sign
+    check_expansion(value)
+    if sympy.expand(value.as_numer_denom()[0]) != 0:
+        raise OutOfReach
+    return 0

@@ -18,6 +18,8 @@ defined, since 1/gamma is, so it holds there too.
 from collections.abc import Collection
 
 import sympy
+from exactdice.proofs.sizes import check_divisors, check_expansion, check_factoring
+from flint import fmpq, fmpq_poly
 from sympy.functions.elementary.hyperbolic import HyperbolicFunction
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
@@ -51,6 +53,7 @@ def is_positive(value: Exact, *, or_zero: bool = False) -> bool:
             return Real(value) >= 0 if or_zero else Real(value) > 0
         except DiceError:
             return False
+    check_factoring(value)
     forms = (rewrite(value) for rewrite in (sympy.S, sympy.factor, sympy.cancel, sympy.expand))
     return any(form.is_nonnegative if or_zero else form.is_positive for form in forms)
 
@@ -85,8 +88,35 @@ def shifted(argument: Exact) -> tuple[Exact, int]:
     return sympy.expand(argument - whole), whole
 
 
+def slope_of(value: Exact, symbol: Exact) -> Exact | None:
+    """Return s if the value is s * symbol + c, where neither has the symbol.
+
+    A constant derivative does not show that: a Piecewise may jump.
+    """
+    check_expansion(value)
+    expanded = sympy.expand(value)
+    slope = expanded.coeff(symbol)
+    if slope.has(symbol) or sympy.expand(expanded - slope * symbol).has(symbol):
+        return None
+    return slope
+
+
+def rational_quotient(value: Exact, symbol: Exact) -> tuple[fmpq_poly, fmpq_poly] | None:
+    """Return the top and the bottom, if they are polynomials with rational coefficients."""
+    if value.has(sympy.Sum, sympy.Product) or not value.is_rational_function(symbol):
+        return None
+    check_factoring(value)
+    sides = []
+    for side in value.as_numer_denom():
+        coefficients = sympy.Poly(side, symbol).all_coeffs()[::-1]
+        if not all(x.is_Rational for x in coefficients):
+            return None
+        sides.append(fmpq_poly([fmpq(x.p, x.q) for x in coefficients]))
+    return sides[0], sides[1]
+
+
 def as_gammas(value: Exact, generic: Collection[Exact] = ()) -> Exact:
-    """Write factorials as gamma functions, and the binomials for which that is safe."""
+    """Write factorials as gamma functions, and binomials and Catalan numbers where that is safe."""
 
     def binomial(top: Exact, bottom: Exact) -> Exact:
         if bottom.is_Integer and bottom <= _LONGEST_SHIFT:
@@ -99,8 +129,22 @@ def as_gammas(value: Exact, generic: Collection[Exact] = ()) -> Exact:
             return sympy.binomial(top, bottom)
         return sympy.gamma(top + 1) / sympy.gamma(bottom + 1) / sympy.gamma(top - bottom + 1)
 
+    def catalan(x: Exact) -> Exact:
+        if not is_positive(2 * x + 1):
+            return sympy.catalan(x)
+        return sympy.gamma(2 * x + 1) / sympy.gamma(x + 1) / sympy.gamma(x + 2)
+
+    value = value.replace(sympy.catalan, catalan)
     return value.replace(sympy.binomial, binomial).replace(
         sympy.factorial, lambda x: sympy.gamma(x + 1)
+    )
+
+
+def as_powers(value: Exact) -> Exact:
+    """Write Fibonacci and Lucas numbers, and trigonometric and hyperbolic functions, by powers."""
+    return _binet(value).replace(
+        lambda x: isinstance(x, TrigonometricFunction | HyperbolicFunction),
+        lambda x: x.rewrite(sympy.exp, deep=False),
     )
 
 
@@ -180,11 +224,9 @@ class _Generators:
         if exponent.is_Integer and base is not sympy.E:
             return self(base) ** exponent
         whole = exponent.is_integer
-        base = (
-            sympy.factor(base)
-            if whole and base.is_rational_function() and not base.is_number
-            else base
-        )
+        if whole and base.is_rational_function() and not base.is_number:
+            check_factoring(base)
+            base = sympy.factor(base)
         if base.is_Rational and abs(base.p) * base.q < 10**20 and base != 0:
             factors = sympy.factorrat(base)
             if list(factors.values()) != [1]:
@@ -201,6 +243,7 @@ class _Generators:
         for term in sympy.Add.make_args(sympy.expand(exponent)):
             count, rest = term.as_coeff_Mul()
             if rest == 1 and base is not sympy.E and (count.is_Integer or base.is_Rational):
+                check_expansion(sympy.Pow(base, count, evaluate=False))
                 product *= self(base) ** count
                 continue
             key = sympy.expand(base), rest
@@ -214,6 +257,7 @@ class _Generators:
 
 def rational_form(value: Exact) -> tuple[Exact, list[Exact]]:
     """Return the expression as a rational function of generators, and those that are 1 or -1."""
+    check_expansion(value)
     generators = _Generators(value)
     generators(value)  # which finds the finest part of each exponent
     return generators(value), generators.signs
@@ -228,23 +272,31 @@ def is_zero(difference: Exact, generic: Collection[Exact] = ()) -> bool:
         return False
     if difference == 0 or difference.is_Rational:
         return bool(difference == 0)
+    check_expansion(difference)
     if not difference.is_commutative:
         return bool(sympy.expand(difference) == 0)
-    value = _binet(as_gammas(difference, generic))
-    value = value.replace(
-        lambda x: isinstance(x, TrigonometricFunction | HyperbolicFunction),
-        lambda x: x.rewrite(sympy.exp, deep=False),
-    )
+    value = as_powers(as_gammas(difference, generic))
     if value.has(sympy.nan, sympy.zoo):
         return False
     form, signs = rational_form(value)
+    check_divisors(form)
     top, bottom = sympy.together(form).as_numer_denom()
+    check_expansion(top)
     top = sympy.expand(top)
-    for sign in signs:
-        top = sympy.rem(top, sign**2 - 1, sign) if top.has(sign) else top
-    if sympy.expand(top) == 0 and sympy.expand(bottom) != 0:
+    squares = (x for x in top.atoms(sympy.Pow) if x.base in signs and x.exp.is_Integer)
+    top = top.xreplace({x: x.base ** (x.exp % 2) for x in squares})
+    if sympy.expand(top) == 0 and not _is_zero_polynomial(bottom):
         return True
     return bool(difference.is_number) and _is_zero_number(difference)
+
+
+def _is_zero_polynomial(value: Exact) -> bool:
+    if value.is_Mul:
+        return any(map(_is_zero_polynomial, value.args))
+    if value.is_Pow:
+        return _is_zero_polynomial(value.base)
+    check_expansion(value)
+    return bool(sympy.expand(value) == 0)
 
 
 def _is_zero_number(value: Exact) -> bool:
@@ -292,6 +344,8 @@ def obstacles(value: Exact, symbols: Collection[Exact]) -> list[Exact]:
             is_fine = is_positive(part.args[0] + 1)
         elif isinstance(part, sympy.binomial):
             is_fine = part.args[1].is_integer or is_positive(part.args[0] + 1)
+        elif isinstance(part, sympy.catalan):
+            is_fine = is_positive(2 * part.args[0] + 1)
         elif isinstance(part, sympy.log):
             is_fine = is_nonzero(part.args[0])
         else:

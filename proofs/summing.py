@@ -8,6 +8,7 @@ import itertools
 from collections.abc import Iterator
 
 import sympy
+from exactdice.proofs.budget import check_time
 from exactdice.proofs.expanding import written_out
 from exactdice.proofs.normal_form import (
     as_gammas,
@@ -17,7 +18,9 @@ from exactdice.proofs.normal_form import (
     obstacles,
     rational_form,
     shifted,
+    slope_of,
 )
+from exactdice.proofs.sizes import check_elimination, check_expansion, check_factoring
 from exactdice.proofs.verdict import Proof
 from sympy.polys.matrices import DomainMatrix
 
@@ -36,6 +39,8 @@ def proves_sum(difference: Exact, proof: Proof) -> bool:
         for s in sums
     ):
         return False
+    if not _is_linear(difference):
+        return False
     [n] = limits
     if not n.is_integer or not all(_is_rising(part.limits[0][2], n) for part in sums):
         return False
@@ -50,8 +55,23 @@ def proves_sum(difference: Exact, proof: Proof) -> bool:
     )
 
 
+def _is_linear(value: Exact) -> bool:
+    """Tell whether the sums are only added up, and multiplied by what has no sum.
+
+    The proofs take the factor of each sum by a derivative, which misses a sum in a condition.
+    """
+    if isinstance(value, sympy.Sum):
+        return True
+    with_sums = [argument for argument in value.args if argument.has(sympy.Sum)]
+    if value.is_Add or (value.is_Mul and len(with_sums) == 1):
+        return all(map(_is_linear, with_sums))
+    return not with_sums
+
+
 def _is_rising(limit: Exact, n: Exact) -> bool:
-    slope = sympy.diff(limit, n)
+    slope = slope_of(limit, n)
+    if slope is None:
+        return False
     return bool(slope.is_Integer and 0 < slope < 20 and sympy.expand(limit - slope * n).is_Integer)
 
 
@@ -69,9 +89,9 @@ def _by_differences(
     plain, (m, value) = difference.xreplace(names), _counter(n, first)
     rest = plain.subs(dict.fromkeys(names.values(), 0))
     factors = [sympy.diff(plain, name) for name in names.values()]
-    if any(factor.has(*names.values()) for factor in factors):
-        return False
     scale = factors[0] if factors[0].has(n) else sympy.S.One
+    for factor in factors:
+        check_factoring(factor / scale)
     factors = [sympy.cancel(factor / scale) for factor in factors]
     now = (rest / scale).subs(n, value)
     gained = sympy.S.Zero
@@ -81,7 +101,7 @@ def _by_differences(
         gained += factor * sum(
             part.function.subs(index, last + j + 1) for j in range(sympy.diff(high, n))
         )
-    start = written_out(difference.subs(n, first))
+    start = written_out(difference, {n: sympy.Integer(first)})
     if (
         any(f.has(n) for f in factors)
         or obstacles(now, [m])
@@ -111,7 +131,7 @@ def _generic_symbols(difference: Exact, bound: set[Exact]) -> set[Exact]:
             generic -= part.exp.free_symbols if part.exp.is_integer else part.free_symbols
         elif isinstance(part, sympy.binomial):
             generic -= part.args[1].free_symbols if part.args[1].is_integer else part.free_symbols
-        elif isinstance(part, sympy.Function):
+        elif not (part.is_Atom or part.is_Add or part.is_Mul or isinstance(part, sympy.Tuple)):
             generic -= part.free_symbols
     return generic
 
@@ -120,7 +140,7 @@ def _by_recurrence(difference: Exact, total: Exact, n: Exact, first: int, proof:
     """Find a recurrence in n for the sum, and show that the other side obeys it too."""
     name = sympy.Dummy()
     plain = difference.xreplace({total: name})
-    if (factor := sympy.diff(plain, name)).has(name) or not is_nonzero(factor):
+    if not is_nonzero(factor := sympy.diff(plain, name)):
         return False
     claimed, (index, low, high) = -plain.subs(name, 0) / factor, total.limits[0]
     k = sympy.Dummy("k", integer=True)
@@ -130,6 +150,7 @@ def _by_recurrence(difference: Exact, total: Exact, n: Exact, first: int, proof:
     free = {x: sympy.Dummy(str(x)) for x in generic}
     term, claimed, generic = term.subs(free), claimed.subs(free), set(free.values())
     for order, start in itertools.product(_ORDERS, range(first, first + 4)):
+        check_time()
         m, value = _counter(n, start)
         last = high.subs(n, value)
         rows = [term.subs(n, value + j) for j in range(order + 1)]
@@ -141,7 +162,8 @@ def _by_recurrence(difference: Exact, total: Exact, n: Exact, first: int, proof:
                 for j, (weight, row) in enumerate(zip(weights, rows, strict=True))
                 for place in (last + 1 + i for i in range(j * sympy.diff(high, n)))
             )
-            outcome = certificate.subs(k, last + 1) - certificate.subs(k, low) + sympy.Add(*beyond)
+            outcome = certificate.subs(k, last + 1) - written_out(certificate, {k: low})
+            outcome += sympy.Add(*beyond)
             theirs = sympy.Add(*(w * claimed.subs(n, value + j) for j, w in enumerate(weights)))
             risky = [
                 x
@@ -152,7 +174,7 @@ def _by_recurrence(difference: Exact, total: Exact, n: Exact, first: int, proof:
             if risky or roots is None or not is_zero(outcome - theirs, generic):
                 continue
             count = start + max(roots, default=-1) + order + 1
-            starts = (written_out(difference.subs(n, j)) for j in range(first, count))
+            starts = (written_out(difference, {n: j}) for j in sympy.Range(first, count))
             if count > _FIRST_VALUES or not all(
                 not x.has(sympy.Sum) and is_zero(x) for x in starts
             ):
@@ -188,6 +210,7 @@ def _whole_roots(weight: Exact, m: Exact, generic: set[Exact]) -> list[int] | No
     roots = []
     if sympy.expand(weight) == 0:
         return None
+    check_factoring(weight)
     for factor, _ in sympy.factor_list(weight)[1]:
         if factor.free_symbols == {m}:
             roots += [int(x) for x in sympy.Poly(factor).ground_roots() if x.is_Integer and x >= 0]
@@ -219,25 +242,34 @@ def _certificates(
         argument = function.args[0] if isinstance(function, sympy.gamma) else function
         if not (is_fine or argument.free_symbols & generic):
             return
-    ratios = [sympy.cancel(rational_form(x / base)[0]) for x in (base.subs(k, k + 1), *rows)]
+    ratios = []
+    for row in (base.subs(k, k + 1), *rows):
+        ratio = rational_form(row / base)[0]
+        check_factoring(ratio)
+        ratios.append(sympy.cancel(ratio))
     if any(not x.free_symbols <= set().union(*(r.free_symbols for r in rows)) for x in ratios):
         return
     up, down = ratios[0].as_numer_denom()
     if any(x.as_numer_denom()[1].free_symbols - generic for x in ratios[1:]):
         return
     for degree in range(-1, _DEGREES):
+        check_time()
         columns = [
             *ratios[1:],
             *(down.subs(k, k - 1) * k**d - up * (k + 1) ** d for d in range(degree + 1)),
         ]
+        check_expansion(sympy.Tuple(*columns))
         polynomials = [sympy.Poly(column, k) for column in columns]
         height = max(p.degree() for p in polynomials if not p.is_zero) + 1
         matrix = sympy.Matrix(
             [[p.coeff_monomial(k**d) for p in polynomials] for d in range(height)]
         )
+        check_elimination(matrix)
         for solution in (
             DomainMatrix.from_Matrix(matrix).to_field().nullspace().to_Matrix().tolist()
         ):
+            for entry in solution:
+                check_factoring(entry)
             scale = sympy.lcm_list([sympy.cancel(x).as_numer_denom()[1] for x in solution])
             whole = [sympy.factor(x * scale) for x in solution]
             weights, x = whole[: len(rows)], sum(c * k**d for d, c in enumerate(whole[len(rows) :]))
@@ -255,6 +287,7 @@ def _base(rows: list[Exact], k: Exact) -> Exact | None:
     found: list[dict[tuple[Exact, bool], list[int]]] = []
     powers = sympy.S.One
     for row in rows:
+        check_factoring(row)
         found.append({})
         for factor in sympy.Mul.make_args(row):
             part, exponent = factor.as_base_exp()
@@ -273,7 +306,8 @@ def _base(rows: list[Exact], k: Exact) -> Exact | None:
             else:
                 return None
             for argument, count in gammas:
-                if not sympy.diff(argument, k).is_Integer:
+                slope = slope_of(argument, k)
+                if slope is None or not slope.is_Integer:
                     return None
                 rest, shift = shifted(argument)
                 found[-1].setdefault((rest, count > 0), []).extend([shift] * abs(count))

@@ -1,18 +1,13 @@
-"""Try a claim on many values. A counterexample is certain; agreement is only evidence."""
+"""The cases in which a claim is tried. A counterexample is certain; agreement is evidence."""
 
 import itertools
-from collections.abc import Callable, Iterator
-from functools import reduce
-from operator import add, mul
+from collections.abc import Iterator
 
 import sympy
-from exactdice.proofs.expanding import geometric_terms, written_out
-from flint import acb, arb
+from exactdice.proofs.boundaries import places
+from exactdice.proofs.expanding import Case
 
-from exactdice.arith.convert import Exact, to_ball
-from exactdice.arith.precision import is_below, precision
-
-Case = dict[Exact, Exact]
+from exactdice.arith.convert import Exact
 
 _USUAL = [
     "0",
@@ -39,195 +34,75 @@ _USUAL = [
     "-10",
     "10/3+4*I",
 ]
+_USUAL_VALUES = [sympy.sympify(text) for text in _USUAL]
 _WHOLE = 60  # each whole number up to here is tried
 _LARGE = (101, 1000, 10**6, -1000)
-_FUNCTIONS = "exp log sin cos tan cot sec csc sinh cosh tanh coth gamma erf zeta".split()  # noqa: SIM905
-_ARCS = {"atan": None, "asinh": None, "asin": 1, "acos": 1, "atanh": 1}  # real up to this size
-_CONSTANTS: dict[Exact, Callable[[], acb]] = {
-    sympy.pi: acb.pi,
-    sympy.E: lambda: acb(1).exp(),
-    sympy.I: lambda: acb(0, 1),
-    sympy.GoldenRatio: lambda: (1 + acb(5).sqrt()) / 2,
-    sympy.EulerGamma: lambda: acb(arb.const_euler()),
-    sympy.Catalan: lambda: acb(arb.const_catalan()),
-}
+_LARGE_FOR_SUMS = (101, 10**6)  # a thousand terms would be written out, slowly
 
 
-def _special(symbol: Exact, values: tuple[Exact, ...]) -> list[Exact]:
-    """Return the places where a denominator, a range or a branch changes, and their neighbours."""
-    places = set()
-    for part in itertools.chain.from_iterable(map(sympy.preorder_traversal, values)):
-        if isinstance(part, sympy.core.relational.Relational):
-            arguments = [part.lhs - part.rhs]
-        elif isinstance(part, sympy.Function | sympy.Max | sympy.Min) or part.is_Pow:
-            own = [x for x in part.args if isinstance(x, sympy.Expr)]
-            arguments = [
-                *own,
-                *(x - 1 for x in own),
-                *(a - b for a, b in itertools.combinations(own, 2)),
-            ]
-        else:
-            continue
-        for argument in arguments:
-            if (
-                argument.free_symbols == {symbol}
-                and argument.is_polynomial(symbol)
-                and sympy.degree(argument) <= 20
-            ):
-                places |= {x for x in sympy.Poly(argument).ground_roots() if x.is_Rational}
-    return sorted(
-        {
-            x
-            for root in places
-            for near in (root, sympy.floor(root))
-            for x in (near - 1, near, near + 1)
-        },
-        key=abs,
-    )[:60]
+def _allowed(symbol: Exact, values: list[Exact]) -> list[Exact]:
+    return [x for x in dict.fromkeys(values) if sympy.check_assumptions(x, symbol)]
+
+
+def _further_values(large: tuple[int, ...]) -> list[Exact]:
+    whole = map(sympy.Integer, [*range(_WHOLE + 1), *large, *range(-12, 0)])
+    small = [sympy.Rational(1, x) for x in (10, -10, 100)]  # at which a power series converges
+    return [*small, *whole, sympy.sqrt(2), -sympy.pi, sympy.pi]
+
+
+def usual_values(symbol: Exact) -> list[Exact]:
+    """Return a few simple values within a symbol's assumptions."""
+    return _allowed(symbol, _USUAL_VALUES) or _allowed(symbol, _further_values(_LARGE))[:5]
 
 
 def cases(*values: Exact) -> Iterator[Case]:
     """Yield values for the symbols within their assumptions, simplest first."""
-    symbols = sorted(set().union(*(value.free_symbols for value in values)), key=str)
-    usual = [sympy.sympify(text) for text in _USUAL]
-    few, many = [], []
-    for symbol in symbols:
-        more = [
-            *usual,
-            *_special(symbol, values),
-            *map(sympy.Integer, [*range(_WHOLE + 1), *_LARGE, *range(-12, 0)]),
-        ]
-        many.append(
-            [
-                x
-                for x in dict.fromkeys([*more, sympy.sqrt(2), -sympy.pi])
-                if sympy.check_assumptions(x, symbol)
-            ]
-        )
-        few.append([x for x in many[-1] if x in usual] or many[-1][:5])
-    if not all(many):
+    symbols = _symbols(values)
+    seen = set()
+    for point in _points(symbols, values):
+        if point not in seen:
+            seen.add(point)
+            yield dict(zip(symbols, point, strict=True))
+
+
+def _points(symbols: list[Exact], values: tuple[Exact, ...]) -> Iterator[tuple[Exact, ...]]:
+    few = [usual_values(symbol) for symbol in symbols]
+    if not all(few):
         return
-    corner = itertools.islice(itertools.product(*(each[:3] for each in few)), 30)
-    # Strides give each symbol a different value, and then each goes through all of its own.
-    strides = (
-        tuple(each[(k + j * (1 + k // len(each))) % len(each)] for j, each in enumerate(few))
-        for k in range(60)
-    )
-    equal = (tuple(x if x in each else each[0] for each in many) for x in usual)
-    sweeps = (
-        tuple(x if j == place else each[(k + j) % len(each)] for j, each in enumerate(few))
-        for place, own in enumerate(many)
-        for k, x in enumerate(own)
-    )
-    for point in dict.fromkeys([*corner, *equal, *strides, *sweeps]):
-        yield dict(zip(symbols, point, strict=True))
+    yield from itertools.islice(itertools.product(*(each[:3] for each in few)), 30)
+    for x in _USUAL_VALUES:
+        yield tuple(x if x in each else each[0] for each in few)
+    # Strides give each symbol a different value.
+    for k in range(60):
+        yield tuple(each[(k + j * (1 + k // len(each))) % len(each)] for j, each in enumerate(few))
+    for case in boundary_cases(*values):
+        yield tuple(case.values())
+    large: tuple[int, ...] = _LARGE
+    if any(value.has(sympy.Sum, sympy.Product) for value in values):
+        large = _LARGE_FOR_SUMS
+    for symbol in symbols:
+        for k, x in enumerate(_allowed(symbol, [*_USUAL_VALUES, *_further_values(large)])):
+            yield tuple({**_mixed(symbols, few, k), symbol: x}.values())
 
 
-def _ball(value: Exact) -> acb:
-    """Return a ball around a number, on sympy's branches. Raise ValueError if it is unknown."""
-    name = type(value).__name__
-    if value.is_Rational:
-        return acb(to_ball(value))
-    if value in _CONSTANTS:
-        return _CONSTANTS[value]()
-    if (
-        not value.args
-        or getattr(sympy, name, None) is not type(value)
-        or isinstance(value, sympy.Sum)
-    ):
-        raise ValueError(name)
-    x, *others = parts = list(map(_ball, value.args))
-    if value.is_Add or value.is_Mul:
-        return reduce(add if value.is_Add else mul, parts)
-    if value.is_Pow:
-        return x ** (int(value.exp) if value.exp.is_Integer else others[0])
-    if name == "binomial":
-        return (x + 1).gamma() * (others[0] + 1).rgamma() * (x - others[0] + 1).rgamma()
-    if name in ("Abs", "re", "im", "factorial"):
-        return {
-            "Abs": acb(abs(x)),
-            "re": acb(x.real),
-            "im": acb(x.imag),
-            "factorial": (x + 1).gamma(),
-        }[name]
-    is_off_cut = not (x.real.contains(0) or x.imag.contains(0))
-    is_plain = name in _ARCS and (
-        is_off_cut or (x.imag.is_zero() and (_ARCS[name] is None or abs(x) < 1))
-    )
-    if others or not (name in _FUNCTIONS or is_plain):
-        raise ValueError(name)
-    result: acb = getattr(x, name)()
-    return result
+def boundary_cases(*values: Exact) -> Iterator[Case]:
+    """Yield the cases at which a denominator, a range or a branch changes."""
+    symbols = _symbols(values)
+    few = [usual_values(symbol) for symbol in symbols]
+    if not all(few):
+        return
+    # Such a place may depend on the other symbols, so those get a few values.
+    for k in range(min(3, 2 * len(symbols) - 1)):
+        base = _mixed(symbols, few, k)
+        for symbol in symbols:
+            others = {x: value for x, value in base.items() if x != symbol}
+            for x in _allowed(symbol, places(symbol, values, others)):
+                yield {**base, symbol: x}
 
 
-def is_zero_at(value: Exact) -> bool | None:
-    """Tell whether a number is 0 to 60 digits, or surely is not; None if it cannot be told."""
-    if value.is_Rational:
-        return bool(value == 0)
-    for bits in (400, 4000):
-        with precision(bits):
-            try:
-                ball = _ball(value)
-            except (ValueError, TypeError, AttributeError, ZeroDivisionError):
-                return None
-            if ball.is_finite() and not ball.contains(0):
-                return False
-            if is_below(abs(ball), -bits // 2):
-                return True
-    return None
+def _symbols(values: tuple[Exact, ...]) -> list[Exact]:
+    return sorted(set().union(*(value.free_symbols for value in values)), key=str)
 
 
-def is_below_one(ratio: Exact) -> bool | None:
-    """Tell whether a number is below 1 in size."""
-    gap = sympy.expand(1 - ratio * sympy.conjugate(ratio))
-    if gap.is_Rational:
-        return bool(gap > 0)
-    with precision(400):
-        try:
-            size = abs(_ball(ratio))
-        except (ValueError, TypeError, AttributeError):
-            return None
-        return True if size < 1 else False if size > 1 else None
-
-
-def value_at(value: Exact, case: Case) -> Exact | None:
-    """Return the value in one case, with sums written out; None if undefined or too long."""
-    if any(abs(x) > 200 for x in case.values() if x.is_real) and value.has(
-        sympy.Sum,
-        sympy.Product,
-        sympy.binomial,
-        sympy.factorial,
-        sympy.gamma,
-        sympy.harmonic,
-        sympy.fibonacci,
-        sympy.lucas,
-    ):
-        return None
-    if any(part.exp.free_symbols for part in value.atoms(sympy.Pow)) and any(
-        abs(x) > 2000 for x in case.values() if x.is_real
-    ):
-        return None
-    endless = (series for series in value.atoms(sympy.Sum) if series.has(sympy.oo))
-    if any(x.base.subs(case) == 0 for series in endless for x in series.atoms(sympy.Pow)):
-        return None  # sympy takes 0**k for 0 there, also where k is 0
-    try:
-        found = written_out(
-            value.subs(case, simultaneous=True) if len(case) > 1 else value.subs(case)
-        )
-        for series in found.atoms(sympy.Sum):
-            ratios = [ratio for _, ratio, _ in geometric_terms(series) or ()]
-            if any(is_below_one(ratio) is not True for ratio in ratios):
-                return None
-        if found.has(sympy.Sum, sympy.Product, sympy.Integral, sympy.Derivative, sympy.Limit):
-            found = found.doit()  # sympy's word is evidence, and so is good for "checked"
-    except (ArithmeticError, ValueError, TypeError, NotImplementedError, AttributeError):
-        return None
-    return (
-        None if found.has(sympy.nan, sympy.zoo, sympy.oo, -sympy.oo, sympy.AccumBounds) else found
-    )
-
-
-def holds_at(left: Exact, right: Exact, case: Case) -> bool | None:
-    """Tell whether both sides agree in one case; None if that cannot be told."""
-    sides = [value_at(side, case) for side in (left, right)]
-    return None if sides[0] is None or sides[1] is None else is_zero_at(sides[0] - sides[1])
+def _mixed(symbols: list[Exact], few: list[list[Exact]], k: int) -> Case:
+    return {symbols[j]: each[(k + j) % len(each)] for j, each in enumerate(few)}

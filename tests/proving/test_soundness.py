@@ -78,3 +78,26 @@ def test_exceptions_are_found():
 def test_a_step_may_not_branch_on_a_symbol():
     with pytest.raises(DiceError, match="Piecewise"):
         induction(2 * n, n, first=0, step=lambda a: a + 1 if n % 2 == 0 else a + 2)
+
+
+T = Sum(k, (k, 1, n))
+TRIANGLE = n * (n + 1) / 2
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "place"),
+    [
+        (Piecewise((T, T < 10**9), (T + 1, True)), TRIANGLE, 44_721),
+        (sympy.Min(T, 10**9), TRIANGLE, 44_721),
+        (abs(10**9 - T), 10**9 - TRIANGLE, 44_721),
+        (T + sympy.floor(T / 10**9), TRIANGLE, 44_721),
+        (T * sympy.sign(10**9 - T), TRIANGLE, 44_721),
+        (T + sympy.KroneckerDelta(T, 50_005_000), TRIANGLE, 10_000),
+        (Piecewise((T, n**2 < 10**9), (0, True)), TRIANGLE, 31_623),
+        (Piecewise((T, 2**n < 10**100), (0, True)), TRIANGLE, 333),
+        (Sum(sympy.Min(k, 150), (k, 1, n)), TRIANGLE, 151),
+    ],
+    ids=str,
+)
+def test_the_place_where_a_condition_changes_is_found(left, right, place):
+    assert identity(left, right).counterexample == {n: place}

@@ -1,0 +1,269 @@
+"""Check a formula for a sequence against its first term and its step."""
+
+import itertools
+from collections.abc import Callable, Iterator
+
+import sympy
+from exactdice.proofs.assumptions import Conditions
+from exactdice.proofs.balls import Enclosure, is_zero_at
+from exactdice.proofs.boundaries import places
+from exactdice.proofs.branches import stepped
+from exactdice.proofs.budget import NO_ANSWER, within
+from exactdice.proofs.concluding import concluded, started
+from exactdice.proofs.evaluating import holds_at, value_at
+from exactdice.proofs.expanding import Case, written_out
+from exactdice.proofs.normal_form import expression, is_nonzero, is_zero, obstacles
+from exactdice.proofs.recurrences import (
+    IN_A_ROW,
+    TERM,
+    agrees,
+    compared_places,
+    read_with_index,
+    run,
+    takes_index,
+)
+from exactdice.proofs.sizes import bits_in, check_expansion, check_factoring
+from exactdice.proofs.trials import cases
+from exactdice.proofs.verdict import Proof, Verdict, text
+from sympy.core.function import AppliedUndef
+
+from exactdice.arith.convert import Exact
+
+_COMPARING = 25  # seconds
+_POINTS = 40  # for the other symbols
+_COMPARED_POINTS = 3
+_FIRST_TERMS = 64
+_FEW_TERMS = 8
+_MOST_TERMS = 20_000
+_FARTHEST_RUN = 2_000_000
+_TERM_OPERATIONS = 300
+_TERM_BITS = 100_000
+
+# What is assumed of n must not help the step, which has to hold from `start` on.
+_K = sympy.Dummy("k", integer=True, nonnegative=True)
+
+
+class Induction:
+    """The claim that a(n) = formula from `start` on, if a(start) = first and the step holds."""
+
+    def __init__(
+        self, formula: Exact, n: Exact, first: Exact, step: Callable[..., Exact], start: int
+    ) -> None:
+        self._formula = formula
+        self._n = n
+        self._first = first
+        self._step = step
+        self._start = start
+        self._takes_index = takes_index(step)
+        self._rule: Exact | None  # the step as a formula in TERM and n, if it has one
+        if self._takes_index:
+            self._rule = read_with_index(step, n, first, start)
+        else:
+            self._rule = expression(stepped(step, TERM))
+        values = [formula, first]
+        if self._rule is not None:
+            values.append(self._rule)
+        self._values = tuple(values)
+
+    def verdict(self) -> Verdict:
+        """Prove the claim for the step as it was read, or try it on the step itself."""
+        n = self._n
+        doubt = ""
+        if self._rule is None:
+            doubt = f"The step cannot be read as one formula in {n}, so it was run on integers."
+        elif self._takes_index:
+            doubt = self._doubt_about_reading(self._rule)
+        if doubt:
+            self._rule = None
+        others = [value.xreplace({n: _K, TERM: _K}) for value in self._values]
+        proof, divisors = started(self._statement(), *others, but=_K)
+        proof.assume(f"{n} is whole")
+        proof.doubt = doubt
+        conditions = Conditions([self._first], divisors)
+        trials = self._trials(proof)
+        return concluded(proof, conditions, lambda: self._prove(proof, conditions), trials)
+
+    def _statement(self) -> str:
+        n = self._n
+        taken = {x.name for value in self._values for x in value.atoms(AppliedUndef)}
+        name = "a"
+        while name in taken:
+            name += "'"
+        following = f"step({name}({n}), {n})"
+        if self._rule is not None:
+            following = text(self._rule.xreplace({TERM: sympy.Function(name)(n)}))
+        return (
+            f"{name}({n}) = {text(self._formula)} for all {n} >= {self._start}, "
+            f"if {name}({self._start}) = {text(self._first)} and {name}({n} + 1) = {following}"
+        )
+
+    def _points(self) -> Iterator[Case]:
+        """Yield values for the symbols other than n."""
+        symbols = set().union(*(value.free_symbols for value in self._values)) - {self._n, TERM}
+        parts = (
+            part
+            for value in self._values
+            for part in sympy.preorder_traversal(value)
+            if isinstance(part, sympy.Expr | sympy.Rel) and part.free_symbols <= symbols
+        )
+        return itertools.islice(cases(*symbols, *set(parts)), _POINTS)
+
+    def _doubt_about_reading(self, rule: Exact) -> str:
+        """Compare the step with its formula on integers. Return "" if they agree throughout."""
+        doubt = within(_COMPARING, lambda: self._compare(rule))
+        if doubt is None:
+            return "The step could not be compared with its formula in time."
+        return doubt
+
+    def _compare(self, rule: Exact) -> str:
+        n = self._n
+        points = 0
+        for case in self._points():
+            count = 0
+            for term, place in self._compared_terms(case, is_first=points == 0):
+                is_same = agrees(self._step, rule, n, term, place, case)
+                if is_same is False:
+                    read = text(rule.xreplace({TERM: sympy.Function("a")(n)}))
+                    return (
+                        f"On symbols the step gives {read}, but not on the integers "
+                        f"a({n}) = {text(term)} and {n} = {place}. So it was run on integers."
+                    )
+                if is_same:
+                    count += 1
+            if count:
+                points += 1
+            if points == _COMPARED_POINTS:
+                break
+        if points == 0:
+            return "The step could not be compared with its formula on any integers."
+        return ""
+
+    def _compared_terms(self, case: Case, *, is_first: bool) -> Iterator[tuple[Exact, int]]:
+        """Yield (a(n), n): the claimed terms, or any where those are too long; then small ones."""
+        has_sums = self._formula.has(sympy.Sum, sympy.Product)
+        compared = self._places(case)
+        if not is_first:
+            del compared[_FEW_TERMS:IN_A_ROW]
+        for place in compared:
+            term = None
+            if place < self._start + _FIRST_TERMS or not has_sums:
+                term = value_at(self._formula, {**case, self._n: sympy.Integer(place)})
+            if term is None or term.has(Enclosure):
+                term = sympy.Integer(place % 7 + 1)
+            yield term, place
+        for small, j in itertools.product(range(-1, 7), range(4)):
+            yield sympy.Integer(small), self._start + j
+
+    def _places(self, case: Case) -> list[int]:
+        """Return the n at which a single step is tried."""
+        values = tuple(value.xreplace({TERM: self._formula}) for value in self._values)
+        if self._takes_index:
+            return compared_places(self._step, values, self._n, self._start, case)
+        return [int(x) for x in places(self._n, values, case) if x.is_Integer and x >= self._start]
+
+    def _prove(self, proof: Proof, conditions: Conditions) -> bool:
+        if self._rule is None:
+            return False
+        n = self._n
+        start = self._start
+        now = written_out(self._formula, {n: start + _K})
+        after = written_out(self._formula, {n: start + _K + 1})
+        own = written_out(self._rule, {n: start + _K})
+        base = written_out(self._formula, {n: sympy.Integer(start)})
+        conditions.terms.append(base)
+        proof.equal(f"It holds for {n} = {start}:", base, self._first)
+        result = written_out(own, {TERM: now})
+        holds = is_zero(result - after) or _by_last_terms(result, after)
+        reason = f"If it holds for {n} = {start} + k, it does for the next:"
+        proof.shown(reason, result, "=", after, holds=holds)
+        poles = [x for x in obstacles(now, [_K]) if not isinstance(x, sympy.Sum)]
+        proof.fact(
+            f"No step divides by 0, so by induction it holds for every {n}.",
+            not poles and all(_is_safe(part, now) for part in obstacles(own, [_K, TERM])),
+        )
+        if self._takes_index:
+            proof.fact("Besides, on plain integers the step agrees with its formula.", True)
+        return True
+
+    def _next(self, term: Exact, place: int, case: Case) -> Exact | None:
+        """Return a(place + 1), or None if it is undefined or too long."""
+        here = {**case, self._n: sympy.Integer(place)}
+        if self._rule is None:
+            found = run(self._step, term, place, here)
+        else:
+            found = value_at(self._rule, {**here, TERM: term})
+        if found is None or bits_in(found) > _TERM_BITS:
+            return None
+        if found.is_Rational:
+            return found
+        try:
+            check_expansion(found)
+        except NO_ANSWER:
+            return None
+        found = sympy.expand(found)
+        if sympy.count_ops(found) > _TERM_OPERATIONS:
+            return None
+        return found
+
+    def _terms(self, case: Case, count: int) -> Iterator[tuple[Case, bool | None]]:
+        """Run the sequence, and hold each of its terms against the formula."""
+        term = value_at(self._first, case)
+        for place in range(self._start, self._start + count):
+            if term is None:
+                return
+            here = {**case, self._n: sympy.Integer(place)}
+            yield here, holds_at(term, self._formula, here)
+            term = self._next(term, place, case)
+
+    def _trials(self, proof: Proof) -> Iterator[tuple[Case, bool | None]]:
+        for rank, case in enumerate(self._points()):
+            if rank % 8 == 0 or rank < 4:
+                yield from self._terms(case, _FIRST_TERMS)
+            else:
+                yield from self._terms(case, _FEW_TERMS)
+        for case in itertools.islice(self._points(), _COMPARED_POINTS):
+            place = self._broken_step(case)
+            if place is None:
+                continue
+            proof.refusal = (
+                f"It is false for {self._n} = {place} or for {self._n} = {place + 1}: "
+                "the step does not take the formula from the one to the other."
+            )
+            if place - self._start < _MOST_TERMS:
+                yield from self._terms(case, place - self._start + 2)
+            return
+
+    def _broken_step(self, case: Case) -> int | None:
+        """Return an n at which the step does not take the formula to its next value."""
+        for place in self._places(case):
+            # Nothing bounds the work of a step that has no formula. It may loop n times.
+            if self._rule is None and place - self._start > _FARTHEST_RUN:
+                break
+            term = value_at(self._formula, {**case, self._n: sympy.Integer(place)})
+            if term is None or term.has(Enclosure):
+                continue
+            found = self._next(term, place, case)
+            claimed = value_at(self._formula, {**case, self._n: sympy.Integer(place + 1)})
+            if found is not None and claimed is not None and is_zero_at(found - claimed) is False:
+                return place
+        return None
+
+
+def _is_safe(part: Exact, now: Exact) -> bool:
+    """A divisor of the step is looked at with the formula in it, before anything cancels."""
+    if not part.is_Pow:
+        return False
+    divisor = written_out(part.base, {TERM: now})
+    check_factoring(divisor)
+    return is_nonzero(sympy.factor(divisor))
+
+
+def _by_last_terms(result: Exact, after: Exact) -> bool:
+    """Tell whether they are equal once each sum of `after` has given up its last term."""
+    shorter = {
+        s: sympy.Sum(s.function, (index, low, high - 1)) + s.function.subs(index, high)
+        for s in after.atoms(sympy.Sum)
+        for index, low, high in s.limits[:1]
+        if len(s.limits) == 1 and high.is_integer and not s.function.has(*high.free_symbols)
+    }
+    return bool(shorter) and is_zero(result - after.xreplace(shorter))

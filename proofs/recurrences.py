@@ -1,0 +1,180 @@
+"""A user's step: read on symbols as a formula, and run on numbers.
+
+Python and sympy may take another road for a symbol than for a number: `n % 2` is true, and
+`gcd(n + 1, 6)` is 1. So a proof is about the formula as it was read. A step that takes n as an
+argument can also be run on plain integers, and there it must agree with that formula.
+"""
+
+import contextlib
+import inspect
+import itertools
+from collections.abc import Callable, Iterator
+from types import CodeType
+
+import sympy
+from exactdice.proofs.balls import ball_of, is_zero_at
+from exactdice.proofs.boundaries import places
+from exactdice.proofs.branches import stepped
+from exactdice.proofs.budget import NO_ANSWER, check_time
+from exactdice.proofs.evaluating import value_at
+from exactdice.proofs.expanding import Case, written_out
+from exactdice.proofs.normal_form import expression
+
+from exactdice.arith.convert import Exact
+from exactdice.errors import DiceError
+
+TERM = sympy.Dummy("a")  # stands for a(n) in a formula
+
+IN_A_ROW = 260
+_FAR = (2**9, 10**3, 2**10, 2**12, 10**4, 2**16, 10**5, 10**6)
+_CONSTANTS = 12
+_FUNCTIONS = 50
+_PLAIN_BITS = 40  # Python divides integers in floats, which hold these with room to spare
+_FLOAT_ERROR = 1e-6
+
+
+def takes_index(step: Callable[..., Exact]) -> bool:
+    """Tell whether the step requires two positional arguments. A default is never filled."""
+    if isinstance(step, sympy.Lambda):  # whose call takes *args
+        return len(step.variables) == 2
+    try:
+        parameters = inspect.signature(step).parameters.values()
+    except (TypeError, ValueError):  # some built-in functions have no signature
+        return False
+    required = [
+        x
+        for x in parameters
+        if x.kind in (x.POSITIONAL_ONLY, x.POSITIONAL_OR_KEYWORD) and x.default is x.empty
+    ]
+    if len(required) > 2:
+        raise DiceError(
+            f"step must take the term, or the term and n; it requires {len(required)} arguments"
+        )
+    return len(required) == 2
+
+
+def read_with_index(step: Callable[..., Exact], n: Exact, first: Exact, start: int) -> Exact | None:
+    """Return step(TERM, n) as a formula, or None if the step works on numbers only."""
+    with contextlib.suppress(*NO_ANSWER, LookupError):
+        return expression(stepped(step, TERM, n))
+    # A step that does not work on numbers either has a bug, and the user must see its error.
+    try:
+        expression(step(first, sympy.Integer(start)))
+    except NO_ANSWER:
+        expression(step(_plain(first), start))
+    return None
+
+
+def _plain(term: Exact) -> Exact:
+    if term.is_Integer and abs(term.p).bit_length() <= _PLAIN_BITS:
+        return int(term)
+    return term
+
+
+def run(step: Callable[..., Exact], term: Exact, place: int, case: Case) -> Exact | None:
+    """Return step(term, place) for plain integers, in this case; None if it has no exact value."""
+    check_time()
+    try:
+        found = step(_plain(term), place)
+    except (ArithmeticError, ValueError, LookupError):
+        return None
+    except (AttributeError, TypeError):  # it may use what only sympy's numbers have
+        return _run_exactly(step, term, place, case)
+    if not _has_float(found):
+        return value_at(expression(found), case)
+    # 1 / (n + 1) is a float for an int. The exact value counts only if the float is near it.
+    exact = _run_exactly(step, term, place, case)
+    if exact is None or not _is_near(sympy.sympify(found), exact, term, case):
+        return None
+    return exact
+
+
+def _run_exactly(step: Callable[..., Exact], term: Exact, place: int, case: Case) -> Exact | None:
+    try:
+        return value_at(expression(step(term, sympy.Integer(place))), case)
+    except (*NO_ANSWER, LookupError):
+        return None
+
+
+def _has_float(value: object) -> bool:
+    if isinstance(value, sympy.Basic):
+        return bool(value.has(sympy.Float))
+    return isinstance(value, float | complex)
+
+
+def _is_near(rounded: Exact, exact: Exact, term: Exact, case: Case) -> bool:
+    fractions = {x: sympy.Rational(x) for x in rounded.atoms(sympy.Float)}
+    value = value_at(rounded, {**case, **fractions})
+    if value is None:
+        return False
+    error = ball_of(value - exact)
+    scale = ball_of(exact)
+    before = ball_of(term)
+    if error is None or scale is None or before is None:
+        return False
+    return bool(error.abs_upper() < _FLOAT_ERROR * (1 + scale.abs_upper() + before.abs_upper()))
+
+
+def compared_places(
+    step: Callable[..., Exact], values: tuple[Exact, ...], n: Exact, start: int, case: Case
+) -> list[int]:
+    """Return a long run of n, and those around each boundary, large number and constant."""
+    middles = [0, *_FAR, *(start + far for far in _FAR[:4])]
+    middles += [int(x) for x in places(n, values, case) if x.is_Integer]
+    constants = sorted({abs(x) for x in _constants(step)}, reverse=True)[:_CONSTANTS]
+    for constant in constants:
+        middles += [constant, -constant]
+    for one, other in itertools.permutations(constants, 2):
+        middles += [one + other, one - other]
+    found = set(range(start, start + IN_A_ROW))
+    for middle in middles:
+        found.update(range(middle - 2, middle + 3))
+    return sorted(x for x in found if x >= start)
+
+
+def _constants(step: Callable[..., Exact]) -> Iterator[int]:
+    """Yield the integers that the step names, and those of the user's functions that it names."""
+    waiting: list[object] = [step]
+    seen: list[object] = []
+    for item in waiting:  # which grows, by at most _FUNCTIONS functions and what they name
+        if isinstance(item, int | sympy.Integer):
+            yield int(item)
+        elif isinstance(item, tuple | frozenset):
+            waiting += itertools.islice(item, _FUNCTIONS)
+        elif isinstance(item, CodeType):
+            waiting += item.co_consts
+        elif inspect.isfunction(item) and item not in seen and len(seen) < _FUNCTIONS:
+            seen.append(item)
+            if item.__globals__.get("__name__", "").startswith("sympy."):
+                continue
+            waiting += [item.__code__, item.__defaults__]
+            waiting += [item.__globals__.get(name) for name in item.__code__.co_names]
+            for cell in item.__closure__ or ():
+                with contextlib.suppress(ValueError):  # the cell may still be empty
+                    waiting.append(cell.cell_contents)
+
+
+def _is_small(rule: Exact, case: Case) -> bool:
+    """Nothing bounds the numbers in the user's code, which works out even a branch not taken."""
+    for part in rule.atoms(sympy.Pow, sympy.Function):
+        try:
+            written_out(part, case)
+        except NO_ANSWER:
+            return False
+    return True
+
+
+def agrees(
+    step: Callable[..., Exact], rule: Exact, n: Exact, term: Exact, place: int, case: Case
+) -> bool | None:
+    """Tell whether the step gives what its formula does; None if the formula has no value."""
+    here = {**case, n: sympy.Integer(place)}
+    if not _is_small(rule, {**here, TERM: term}):
+        return None
+    expected = value_at(rule, {**here, TERM: term})
+    if expected is None:
+        return None
+    found = run(step, term, place, here)
+    if found is None:
+        return False
+    return found == expected or is_zero_at(found - expected) is True
