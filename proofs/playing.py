@@ -6,8 +6,7 @@ and neither player can do better than the policy.
 """
 
 import math
-from collections.abc import Hashable, Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from typing import Any
 
 from exactdice.proofs.checker import Witness
@@ -34,6 +33,9 @@ from exactdice.chains import ROLL, Undefined, best_reply
 from exactdice.errors import DiceError
 from exactdice.games import BestPlay, Swap
 from exactdice.proofs import checker
+from exactdice.reals import Real
+
+_COMPARED_BITS = 100
 
 Text = tuple[str, str]  # plain, and LaTeX
 
@@ -76,6 +78,33 @@ def _proved_values(game: Unfolded, policy: Mapping[int, int]) -> tuple[list[Exac
     return values, ""
 
 
+def _unless_undefined(ask: Callable[[Hashable], object], at: Hashable) -> object:
+    try:
+        return ask(at)
+    except Undefined:
+        return None
+
+
+def _as_seen_by(side: int, worths: Mapping[Hashable, Exact | None]) -> object:
+    """Return the first mover's values as those of the one who decides; None if one is lacking."""
+    seen = {}
+    for label, worth in worths.items():
+        if worth is None:
+            return None
+        if side:
+            worth = 1 - worth
+        seen[label] = public(worth)
+    return seen
+
+
+def _is_near(certified: Real | float, value: Exact) -> bool:
+    """Tell whether the enclosure of a certified answer holds a value."""
+    if isinstance(certified, Real):
+        low, high = certified.enclose(_COMPARED_BITS)
+        return bool(low <= public(value) <= high)
+    return bool(certified == value)
+
+
 def _value_text(value: Exact | None) -> Text:
     if value is None:
         return "?", "?"
@@ -92,6 +121,7 @@ class _Working:
         self._choices = [i for i, node in enumerate(self._nodes) if node.owner]
         self._inner = [i for i in range(1, len(self._nodes)) if self._nodes[i].moves]
         self._proof = Proof("")
+        self._refused: set[int] = set()  # the choices for which `policy` names no option
         self._policy = {node: self._taken(node) for node in self._choices}
         self._values, self._fault = _proved_values(self._game, self._policy)
 
@@ -112,6 +142,7 @@ class _Working:
         try:
             label = self._play.policy[self._state(node)]
         except DiceError:
+            self._refused.add(node)
             return self._play._play.decision(*self._game.places[node]).policy
         labels = self._labels(node)
         if label not in labels:
@@ -131,27 +162,42 @@ class _Working:
         return worths
 
     def _wrong_advice(self) -> Iterator[str]:
-        """Yield each fault in `policy`, `best` and `values`."""
-        places = set(self._game.places)
-        for node in self._choices:
-            origin, side = self._game.places[node]
+        """Yield each fault in `policy`, `best` and `values`. To refuse a proved one is a fault."""
+        by_place = {self._game.places[node]: node for node in self._choices}
+        for (origin, side), node in by_place.items():
             at = self._state(node)
             value = self._values[node]
             if value is None and self._play._play.decision(origin, side).best:
                 yield f"the policy does not secure the value of the choice {brief(at)}"
-            if side and (origin, 0) in places:
-                continue  # `best` and `values` speak for the first mover where they can
+            is_shared = (origin, 1 - side) in by_place
+            if side and is_shared:
+                continue  # the public answers speak for the first mover where they can
+            may_differ = is_shared and self._play._play.are_players_apart
+            if value is not None and not may_differ and node in self._refused:
+                yield f"the policy has no option for the choice {brief(at)}"
             worths = self._option_values(node)
-            with suppress(Undefined):
+            best = None
+            if value is not None:
                 best = tuple(label for label, worth in worths.items() if worth == value)
-                if self._play.best(at) != best:
-                    yield f"the best options at {brief(at)} are {brief(best)}"
-            with suppress(Undefined):
-                shown = self._play.values(at)
-                if side:
-                    shown = {label: 1 - worth for label, worth in shown.items()}
-                if shown != {label: public(worth) for label, worth in worths.items()}:
-                    yield f"the options at {brief(at)} have other values than the library gives"
+            if _unless_undefined(self._play.best, at) != best:
+                yield f"the best options at {brief(at)} are {brief(best)}"
+            if _unless_undefined(self._play.values, at) != _as_seen_by(side, worths):
+                yield f"the options at {brief(at)} have other values than the library gives"
+
+    def _wrong_totals(self) -> Iterator[str]:
+        """Yield a fault if `certified.value`, or the mean of `game`, is not the proved value."""
+        value = self._values[0]
+        if value is None:
+            return
+        certified = self._play.certified
+        if not _is_near(certified.value, value):
+            yield "the certified value is another one"
+        # Where rolls are paid for ever, gains may cancel them; the two have no means of their own.
+        per_roll, _, _ = self._play._settings
+        if isinstance(value, float) or (per_roll and self._play.game._law.may_not_end()):
+            return
+        if not _is_near(certified._earned(), value):
+            yield "the game under the policy does not earn the value"
 
     def _unknown(self, node: int) -> Text:
         origin, side = self._game.places[node]
@@ -213,7 +259,7 @@ class _Working:
     def _show_check(self) -> None:
         """Write down what the checker has found."""
         proof = self._proof
-        fault = self._fault or next(self._wrong_advice(), "")
+        fault = self._fault or next(self._wrong_advice(), "") or next(self._wrong_totals(), "")
         if fault:
             say(proof, f"The check fails: {fault}.", False)
             return

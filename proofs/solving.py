@@ -1,6 +1,7 @@
 """The verdict on a user's own game."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from exactdice.proofs.first_steps import Working
@@ -8,7 +9,8 @@ from exactdice.proofs.playing import best_play_verdict
 from exactdice.proofs.verdict import Verdict
 
 from exactdice.arith.text import brief
-from exactdice.errors import DiceError
+from exactdice.chains import Undefined
+from exactdice.errors import DiceError, LimitError
 from exactdice.games import BestPlay, Game
 
 
@@ -24,6 +26,9 @@ def solution(
     if isinstance(game, BestPlay) and mean is None and outcomes is None:
         return best_play_verdict(game, value)
     if isinstance(game, BestPlay) and value is None:
+        with suppress(LimitError, Undefined):  # then the claim is about `game` as it stands
+            if not (played := best_play_verdict(game, None)):
+                return played
         game = game.game
     if not isinstance(game, Game) or value is not None:
         raise DiceError(

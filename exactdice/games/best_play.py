@@ -171,12 +171,16 @@ class CertifiedPlay:
     @property
     def value(self) -> Real | float:
         """The value of the start: a Real, math.inf or -math.inf."""
-        play, (per_roll, never, _) = self._play, self._play._settings
+        play = self._play
         if not play._play.is_proved_finite():
             value = play.value
             return value if isinstance(value, float) else Real(value)
-        # The policy is certain, so the value is the mean payoff of the game under it.
-        game = play.game
+        return self._earned()  # the policy is certain, so this is the value
+
+    def _earned(self) -> Real:
+        """Return the mean worth of a play of `game`, whose gains and paid rolls must end."""
+        per_roll, never, _ = self._play._settings
+        game = self._play.game
         board, certified = game._board, game.certified
         mean = sum((x * p for x, p in certified.outcomes.items() if x), Real(0))
         if any(

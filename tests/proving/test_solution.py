@@ -15,11 +15,12 @@ from exactdice.proofs.checker import (
 )
 from hypothesis import given
 
-from exactdice import BestPlay, Choice, Die, Gain, Game, Stop, Swap, WaitingTime, until
-from exactdice.chains import ChainLaw, Play
+from exactdice import BestPlay, Choice, Die, Gain, Game, Real, Stop, Swap, WaitingTime, until
+from exactdice.chains import ChainLaw, Play, Undefined
 from exactdice.chains.best import play
 from exactdice.chains.best.contest import Arena
 from exactdice.games import best_play
+from exactdice.games.board import under_policy
 from exactdice.proofs import identity, solution
 from exactdice.until.collecting import CollectLaw
 from tests.benchmarks import chains, games
@@ -59,6 +60,14 @@ def test_any_game_is_proved(table):
     assert solution(game, mean=game.duration.mean, outcomes=game.outcomes).status == "proved"
 
 
+def refuse(*_):
+    raise Undefined
+
+
+def under_the_first_option(model, start, states, faces, choose, pays):
+    return under_policy(model, start, states, faces, lambda node, _: model.first[node], pays=pays)
+
+
 def offer():
     return BestPlay(lambda _, face: Choice({"take": Stop(face), "pay": Gain(-1, 0)}))
 
@@ -71,6 +80,11 @@ def offer():
         (BestPlay, "value", property(lambda play: F(5))),
         (BestPlay, "best", lambda play, at: ("take",)),
         (BestPlay, "values", lambda play, at: {"take": at[1], "pay": 2}),
+        (Play, "policy", refuse),
+        (BestPlay, "best", refuse),
+        (BestPlay, "values", refuse),
+        (best_play.CertifiedPlay, "value", Real(99)),
+        (best_play, "under_policy", under_the_first_option),
         (best_play, "payoff", lambda stop: 2 * stop.outcome),
         (play, "Arena", lambda *parts: Arena(*parts[:-1], [2 * x for x in parts[-1]])),
     ],
@@ -79,6 +93,7 @@ def test_a_bug_in_an_answer_about_best_play_fails_the_proof(monkeypatch, owner, 
     assert solution(offer(), value=4).status == "proved"
     monkeypatch.setattr(owner, name, bug)
     assert solution(offer()).status == solution(offer(), value=4).status == "failed"
+    assert solution(offer(), mean=offer().game.duration.mean).status == "failed"
 
 
 @pytest.mark.parametrize(

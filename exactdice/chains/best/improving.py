@@ -104,7 +104,8 @@ def iterated(duel: Duel, allowed: list[list[int]]) -> tuple[Vector, Vector]:
     for _ in progress(iter(int, 1), "improving the policy"):
         if (policy := tuple(duel.policy)) in seen:  # the last term is not enough to tell them apart
             count += 1
-            if count > len(duel.rows) + 3:  # policies that agree in so many terms agree in all
+            # With n nodes, policies that agree in the drift and n + 1 more terms agree in all.
+            if count > len(duel.rows) + 2:
                 raise UndecidedError("the policy goes round, and does not get better")
             seen.clear()
         seen.add(policy)

@@ -83,6 +83,11 @@ class Play:
                 self._solution = _Solution(*self._given, is_unfolded=True)
                 return question(self._solution)
 
+    @property
+    def are_players_apart(self) -> bool:
+        """Whether the two sides of a swap have turned out not to be alike."""
+        return self._solution.sides == 2
+
     def value(self) -> Exact:
         """Return the value of the start."""
         return self._asked(_Solution.value)
@@ -295,7 +300,11 @@ class _Solution:
     def may_take(self, node: int, side: int, place: int) -> bool:
         """Tell whether an option surely earns the value, if it is taken in place of the policy's.
 
-        To be among the best is not enough, since going round for ever keeps the value too.
+        To be among the best is not enough, since going round for ever keeps the value too. But
+        after an option into a leaky node, the play can leave the part whatever is chosen later.
+        So however many choices are changed in this way, it surely meets them only finitely often,
+        each time keeps its mean value, and from then on follows the policy. An infinite value is
+        not kept like that.
         """
         decision = self.decision(node, side)
         if place not in decision.best:
