@@ -15,7 +15,7 @@ from exactdice.proofs.budget import NO_ANSWER, OutOfReach, check_time
 from exactdice.proofs.evaluating import value_at
 from exactdice.proofs.expanding import Case, written_out
 from exactdice.proofs.infinite_sums import is_infinite_sum
-from exactdice.proofs.normal_form import is_positive, obstacles, slope_of
+from exactdice.proofs.normal_form import is_positive, obstacles, slope_of, variables_of
 from exactdice.proofs.sizes import check_factoring
 from exactdice.proofs.trials import cases, usual_values
 from sympy.core.function import AppliedUndef
@@ -95,7 +95,7 @@ def _candidates(conditions: Conditions) -> Iterator[Case]:
     if not conditions.ratios:
         yield from cases(*values)
         return
-    symbols = sorted(set().union(*(value.free_symbols for value in values)), key=str)
+    symbols = variables_of(*values)
     choices = [_wide_values(symbol) for symbol in symbols]
     if not all(choices):
         return

@@ -19,7 +19,7 @@ from exactdice.proofs.infinite_sums import (
     rational_value,
     term_of,
 )
-from exactdice.proofs.normal_form import expression, is_positive, is_zero
+from exactdice.proofs.normal_form import expression, is_positive, is_zero, variables_of
 from exactdice.proofs.summing import proves_sum
 from exactdice.proofs.trials import boundary_cases, cases
 from exactdice.proofs.verdict import Proof, Verdict, text
@@ -62,7 +62,7 @@ def identity(left: Exact, right: Exact) -> Verdict:
         # By now the series have been summed, which shows where a condition on one changes.
         if conditions.ratios:
             for case in boundary_cases(*conditions.terms):
-                if case.keys() == left.free_symbols | right.free_symbols:
+                if case.keys() == set(variables_of(left, right)):
                     yield case, holds_at(left, right, case)
 
     return concluded(

@@ -19,12 +19,14 @@ from exactdice.proofs.normal_form import as_gammas, obstacles, rational_quotient
 from exactdice.proofs.sizes import check_factoring, is_short
 from exactdice.proofs.tails import enclosed_sum, term_ratio
 from flint import fmpq_poly
+from sympy.core.function import AppliedUndef
 
 from exactdice.arith.convert import Exact
 
 UNDEFINED = (sympy.nan, sympy.zoo, sympy.oo, -sympy.oo, sympy.AccumBounds)
 
-_LONGEST = 3_000  # terms, up to which a sum is written out
+_LONGEST = 5_000  # terms, up to which a sum is written out
+_LOOKED_AT = 20  # first terms of a series, which must be defined before sympy is asked
 _ORDER = 3
 _COEFFICIENT = 40
 _SIMPLE_OPERATIONS = 6
@@ -52,11 +54,35 @@ def holds_at(left: Exact, right: Exact, case: Case) -> bool | None:
         if found is None:
             return None
         sides.append(found)
-    return is_zero_at(sides[0] - sides[1])
+    difference = sides[0] - sides[1]
+    holds = is_zero_at(difference)
+    if holds is None and _can_be_nonzero(difference):
+        return False
+    return holds
+
+
+def _can_be_nonzero(difference: Exact) -> bool:
+    """Tell whether some values of the unknowns, such as f(1) and A[2], show that it is not 0."""
+    unknowns = sorted(difference.atoms(AppliedUndef, sympy.Indexed), key=str)
+    if not unknowns or difference.has(sympy.Subs, sympy.Derivative):
+        return False
+    chosen = {}
+    for place, unknown in enumerate(unknowns):
+        chosen[unknown] = sympy.Integer(place + 2)
+        arguments = getattr(unknown, "indices", unknown.args)
+        if not all(x.is_Rational for x in arguments):  # two of them may be the same
+            return False
+        if not sympy.check_assumptions(chosen[unknown], unknown):
+            return False
+    value = value_at(difference, chosen)
+    return value is not None and is_zero_at(value) is False
 
 
 def _evaluated(value: Exact) -> Exact:
-    """Return the value of what cannot be written out."""
+    """Return the value of what cannot be written out, or raise OutOfReach.
+
+    Each of our own methods returns None to leave the question to sympy.
+    """
     found = None
     if is_infinite_sum(value):
         found = _infinite_sum(value)
@@ -87,6 +113,8 @@ def _infinite_sum(series: Exact) -> Exact | None:
         return as_number(ball)
     if not _is_of_low_order(term):
         raise OutOfReach
+    if any(written_out(term, {INDEX: k}).has(*UNDEFINED) for k in sympy.Range(_LOOKED_AT)):
+        return sympy.nan
     return None
 
 
@@ -96,7 +124,10 @@ def _is_of_low_order(term: Exact) -> bool:
     It reduces a hypergeometric function one unit of one parameter at a time, on matrices of that
     function's order. So the parameters must be few and small.
     """
-    ratio = term_ratio(as_gammas(term))
+    gammas = as_gammas(term)
+    if any(x.args[0].has(INDEX) for x in gammas.atoms(sympy.binomial)):
+        return False  # its top may be negative, where sympy's gamma functions have poles
+    ratio = term_ratio(gammas)
     if ratio is None:
         return _is_simple(term)
     check_factoring(ratio)
@@ -158,7 +189,7 @@ def _closed_form(term: Exact) -> Exact:
         is_rational = term.is_rational_function(INDEX) and not obstacles(term, [INDEX])
         if not (is_rational and has_near_poles(term, INDEX) and is_short(term)):
             raise OutOfReach
-        total = sympy.summation(term, (INDEX, 0, _COUNT - 1))
+        total = sympy.summation(term.subs(INDEX, INDEX - 1), (INDEX, 1, _COUNT))
         if total.has(sympy.Sum):
             raise OutOfReach
         return total
@@ -174,7 +205,10 @@ def _closed_form(term: Exact) -> Exact:
 
 
 def _by_sympy(value: Exact) -> Exact:
-    """sympy's word is evidence, and so is good for "checked". Only short questions are put."""
+    """Take sympy's word, for "checked" or a counterexample, but never for a proof.
+
+    Only short questions are put, and none of a kind that it is known to get wrong.
+    """
     if not is_short(value):
         raise OutOfReach
     if any(power.base == 0 for power in value.atoms(sympy.Pow)):

@@ -38,6 +38,7 @@ def written_out(
 ) -> Exact:
     """Put in the case, and write out each sum and product of at most `longest` terms.
 
+    A key of the case is a symbol, or any part that is to be replaced where its symbols are free.
     `evaluate` gives the value of any other sum, and of an integral. Without it, they stay.
     """
     return _Writer(longest).write(value, case or {}, evaluate)
@@ -91,14 +92,19 @@ class _Writer:
         *inner, (index, low, high) = limits
         low = self.write(low, case, evaluate)
         high = self.write(high, case, evaluate)
+        # A key may be a whole series. Here its index is another variable, so it is another series.
+        case = {key: x for key, x in case.items() if index not in key.free_symbols}
         count = high - low + 1
         if not count.is_Atom:
             check_expansion(count)
             count = sympy.expand(count)
-        if count.is_Integer and abs(count - 1) <= self._longest:
-            self._terms += abs(int(count))
-            if self._terms > _ALL_TERMS:
+        is_short = count.is_Integer and abs(count - 1) <= self._longest
+        if is_short and self._terms + abs(count) > _ALL_TERMS:
+            if evaluate is None:
                 raise OutOfReach
+            is_short = False  # it may have a closed form
+        if is_short:
+            self._terms += abs(int(count))
             terms = []
             for j in range(min(0, count), max(0, count)):
                 check_time()

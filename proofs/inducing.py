@@ -12,7 +12,7 @@ from exactdice.proofs.budget import NO_ANSWER, within
 from exactdice.proofs.concluding import concluded, started
 from exactdice.proofs.evaluating import holds_at, value_at
 from exactdice.proofs.expanding import Case, written_out
-from exactdice.proofs.normal_form import expression, is_nonzero, is_zero, obstacles
+from exactdice.proofs.normal_form import expression, is_nonzero, is_zero, obstacles, variables_of
 from exactdice.proofs.recurrences import (
     IN_A_ROW,
     TERM,
@@ -99,7 +99,7 @@ class Induction:
 
     def _points(self) -> Iterator[Case]:
         """Yield values for the symbols other than n."""
-        symbols = set().union(*(value.free_symbols for value in self._values)) - {self._n, TERM}
+        symbols = set(variables_of(*self._values)) - {self._n, TERM}
         parts = (
             part
             for value in self._values
@@ -142,8 +142,9 @@ class Induction:
         """Yield (a(n), n): the claimed terms, or any where those are too long; then small ones."""
         has_sums = self._formula.has(sympy.Sum, sympy.Product)
         compared = self._places(case)
-        if not is_first:
-            del compared[_FEW_TERMS:IN_A_ROW]
+        if not is_first:  # the long run of n is tried once; of it, later cases get a few
+            skipped = range(self._start + _FEW_TERMS, self._start + IN_A_ROW)
+            compared = [place for place in compared if place not in skipped]
         for place in compared:
             term = None
             if place < self._start + _FIRST_TERMS or not has_sums:
@@ -176,10 +177,10 @@ class Induction:
         holds = is_zero(result - after) or _by_last_terms(result, after)
         reason = f"If it holds for {n} = {start} + k, it does for the next:"
         proof.shown(reason, result, "=", after, holds=holds)
-        poles = [x for x in obstacles(now, [_K]) if not isinstance(x, sympy.Sum)]
         proof.fact(
             f"No step divides by 0, so by induction it holds for every {n}.",
-            not poles and all(_is_safe(part, now) for part in obstacles(own, [_K, TERM])),
+            not _may_have_poles(now)
+            and all(_is_safe(part, now) for part in obstacles(own, [_K, TERM])),
         )
         if self._takes_index:
             proof.fact("Besides, on plain integers the step agrees with its formula.", True)
@@ -217,7 +218,7 @@ class Induction:
 
     def _trials(self, proof: Proof) -> Iterator[tuple[Case, bool | None]]:
         for rank, case in enumerate(self._points()):
-            if rank % 8 == 0 or rank < 4:
+            if rank < 4 or rank % 8 == 0:  # a long run costs too much to make for every case
                 yield from self._terms(case, _FIRST_TERMS)
             else:
                 yield from self._terms(case, _FEW_TERMS)
@@ -247,6 +248,21 @@ class Induction:
             if found is not None and claimed is not None and is_zero_at(found - claimed) is False:
                 return place
         return None
+
+
+def _may_have_poles(formula: Exact) -> bool:
+    """A finite sum is no obstacle by itself, but one of its terms may divide by 0."""
+    if any(not isinstance(part, sympy.Sum) for part in obstacles(formula, [_K])):
+        return True
+    for series in formula.atoms(sympy.Sum):
+        offsets = []
+        term = series.function
+        for index, low, _ in series.limits:
+            offsets.append(sympy.Dummy(integer=True, nonnegative=True))
+            term = written_out(term, {index: low + offsets[-1]})
+        if any(part.is_Pow for part in obstacles(term, offsets)):
+            return True
+    return False
 
 
 def _is_safe(part: Exact, now: Exact) -> bool:

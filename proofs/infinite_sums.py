@@ -5,7 +5,7 @@ from typing import NamedTuple
 import sympy
 from exactdice.proofs.budget import check_time
 from exactdice.proofs.expanding import written_out
-from exactdice.proofs.normal_form import as_powers, is_nonzero, obstacles, slope_of
+from exactdice.proofs.normal_form import as_powers, is_nonzero, is_zero, obstacles, slope_of
 from exactdice.proofs.sizes import check_expansion, check_factoring, check_power, is_short
 from exactdice.proofs.verdict import Proof, text
 
@@ -32,10 +32,12 @@ def is_infinite_sum(value: Exact) -> bool:
 
 
 def term_of(series: Exact) -> Exact | None:
-    """Return the term in INDEX = 0, 1, 2, ..., if the sum runs from a whole number to infinity."""
+    """Return the term in INDEX = 0, 1, 2, ..., if the sum has one end, at a whole number."""
     if len(series.limits) != 1:
         return None
     index, low, high = series.limits[0]
+    if low == -sympy.oo and high.is_integer:
+        return written_out(series.function, {index: high - INDEX})
     if high != sympy.oo or not low.is_integer:
         return None
     return written_out(series.function, {index: INDEX + low})
@@ -48,7 +50,7 @@ def geometric_parts(term: Exact) -> list[Geometric] | None:
     parts = _parts(term)
     if parts is None:
         return None
-    return [part for part in parts if sympy.expand(part.polynomial) != 0]
+    return [part for part in parts if not is_zero(part.polynomial)]
 
 
 def _parts(term: Exact) -> list[Geometric] | None:
@@ -146,7 +148,7 @@ def rational_value(series: Exact, term: Exact, proof: Proof) -> Exact | None:
 
     index, low, _ = series.limits[0]
     k = INDEX
-    if term.free_symbols != {k} or not term.is_rational_function(k):
+    if not low.is_integer or term.free_symbols != {k} or not term.is_rational_function(k):
         return None
     check_factoring(term)
     if not has_near_poles(term, k):

@@ -44,6 +44,13 @@ def expression(value: Exact) -> Exact:
     return without_floats(value, "a number")
 
 
+def variables_of(*values: Exact) -> list[Exact]:
+    """Return the symbols that a case gives numbers to. A[k] has the variable k, as f(k) has."""
+    symbols = set().union(*(value.free_symbols for value in values))
+    labels = {base.label for value in values for base in value.atoms(sympy.IndexedBase)}
+    return sorted((x for x in symbols - labels if isinstance(x, sympy.Symbol)), key=str)
+
+
 def is_positive(value: Exact, *, or_zero: bool = False) -> bool:
     """Tell whether the assumptions on the symbols force the sign."""
     if value.has(sympy.Sum, sympy.Product, sympy.Integral):
@@ -181,6 +188,14 @@ class _Generators:
     def _symbol(self, *key: Exact) -> Exact:
         return self.symbols.setdefault(key, sympy.Dummy())
 
+    def _has_sign(self, value: Exact) -> bool:
+        """Tell whether a value depends on some (-1)**n.
+
+        It may then be 0, or at a pole, for every other n. No limit leads there, so a rewriting
+        that holds only by continuity does not hold.
+        """
+        return not self(value).free_symbols.isdisjoint(self.signs)
+
     def __call__(self, value: Exact) -> Exact:
         if value is sympy.GoldenRatio:
             return (1 + _ROOT_5) / 2
@@ -199,7 +214,7 @@ class _Generators:
         if isinstance(value, sympy.gamma | sympy.harmonic):
             rest, shift = shifted(value.args[0])
             lowest = self._lowest[key := (value.func, rest, *value.args[1:])]
-            if shift - lowest <= _LONGEST_SHIFT:
+            if shift - lowest <= _LONGEST_SHIFT and not self._has_sign(rest):
                 steps = [self(rest) + j for j in range(lowest, shift)]
                 if isinstance(value, sympy.gamma):
                     return self._symbol(*key) * sympy.prod(steps)
@@ -237,7 +252,8 @@ class _Generators:
             return sympy.prod(self._power(x, exponent) for x in base.args)
         if base.is_Pow and (whole or (is_positive(base.base) and base.exp.is_real)):
             return self._power(base.base, base.exp * exponent)
-        if base == 0 or not (whole or is_nonzero(base)):
+        is_rational_in_base = whole and not self._has_sign(base)
+        if base == 0 or not (is_rational_in_base or is_nonzero(base)):
             return self._symbol(sympy.Pow, sympy.expand(base), sympy.expand(exponent))
         product = sympy.S.One
         for term in sympy.Add.make_args(sympy.expand(exponent)):

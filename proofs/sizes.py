@@ -18,7 +18,7 @@ from exactdice.arith.convert import Exact
 _POWER_BITS = 200_000
 _OPERAND_BITS = 1_000_000  # of all the terms of one sum, or the factors of one product
 _ROOT_BITS = 2_000  # sympy factors a number to take its root
-_COUNTING_ARGUMENT = 5_000
+_COUNTING_ARGUMENT = 10_000
 _OTHER_ARGUMENT = 200
 _PRODUCTS = 60_000  # of two terms, in one expansion
 _DIVISORS = 64
@@ -239,4 +239,12 @@ def is_short(value: Exact) -> bool:
     """Tell whether sympy's own sums, integrals and limits may be tried on an expression."""
     if sympy.count_ops(value) > _SHORT_OPERATIONS:
         return False
-    return all(_size(number) <= _SHORT_NUMBER for number in value.atoms(sympy.Rational))
+    numbers = value.atoms(sympy.Rational)
+    functions = value.atoms(sympy.Function) | {
+        x for x in value.atoms(sympy.Pow) if x.exp.free_symbols
+    }
+    is_elementary = all(x.is_Pow or isinstance(x, (sympy.exp, sympy.Abs)) for x in functions)
+    if isinstance(value, sympy.Integral | sympy.Limit) and is_elementary and len(functions) <= 1:
+        # A large number costs only as a degree, or as the ratio of two functions' arguments.
+        numbers = {power.exp for power in value.atoms(sympy.Pow) if power.exp.is_Rational}
+    return all(_size(number) <= _SHORT_NUMBER for number in numbers)

@@ -21,7 +21,7 @@ from exactdice.arith.convert import Exact
 from exactdice.arith.precision import is_below, precision
 
 _FIRST_TERMS = 8  # are worked out singly, since a term that is 0 does not give the next
-_MOST_TERMS = 20_000
+_MOST_TERMS = 300_000
 _TAIL_BITS = 300
 _FARTHEST_POLE = 10**5
 _STEEPEST = 20  # the s of a factor gamma(s k + c)
@@ -148,6 +148,7 @@ def _by_ratio(term: Exact) -> acb | None:
         *earlier, current = first
         total = sum(earlier, acb(0))
         for k in range(_FIRST_TERMS, _MOST_TERMS):
+            check_time()
             if not current.is_finite():
                 return None
             inverse = acb(1) / k

@@ -1,4 +1,4 @@
-"""The cases in which a claim is tried. A counterexample is certain; agreement is evidence."""
+"""The cases in which a claim is tried. One can refute it; agreement is only evidence."""
 
 import itertools
 from collections.abc import Iterator
@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import sympy
 from exactdice.proofs.boundaries import places
 from exactdice.proofs.expanding import Case
+from exactdice.proofs.normal_form import variables_of
 
 from exactdice.arith.convert import Exact
 
@@ -57,7 +58,7 @@ def usual_values(symbol: Exact) -> list[Exact]:
 
 def cases(*values: Exact) -> Iterator[Case]:
     """Yield values for the symbols within their assumptions, simplest first."""
-    symbols = _symbols(values)
+    symbols = variables_of(*values)
     seen = set()
     for point in _points(symbols, values):
         if point not in seen:
@@ -87,21 +88,17 @@ def _points(symbols: list[Exact], values: tuple[Exact, ...]) -> Iterator[tuple[E
 
 def boundary_cases(*values: Exact) -> Iterator[Case]:
     """Yield the cases at which a denominator, a range or a branch changes."""
-    symbols = _symbols(values)
+    symbols = variables_of(*values)
     few = [usual_values(symbol) for symbol in symbols]
     if not all(few):
         return
-    # Such a place may depend on the other symbols, so those get a few values.
+    # Such a place may depend on the other symbols, so those get three values if there are any.
     for k in range(min(3, 2 * len(symbols) - 1)):
         base = _mixed(symbols, few, k)
         for symbol in symbols:
             others = {x: value for x, value in base.items() if x != symbol}
             for x in _allowed(symbol, places(symbol, values, others)):
                 yield {**base, symbol: x}
-
-
-def _symbols(values: tuple[Exact, ...]) -> list[Exact]:
-    return sorted(set().union(*(value.free_symbols for value in values)), key=str)
 
 
 def _mixed(symbols: list[Exact], few: list[list[Exact]], k: int) -> Case:
