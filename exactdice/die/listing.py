@@ -12,6 +12,7 @@ from exactdice.tables import read_face
 
 _CLOSING = {"(": ")", "[": "]", "{": "}"}
 _DICE = re.compile(r"(?i)((?<![a-z_])|(?<=[0-9)]x))d\s*([0-9%{]|f(?![a-jm-wyz])|fd[hl0-9])")
+_NAME = re.compile(r"(?i)(?!d)[a-z][0-9]")  # such as R2D2
 _RANGE = re.compile(r"\s*(-?[0-9]+)\s*\.\.\s*(-?[0-9]+)\s*")
 _SEVERAL_NUMBERS = re.compile(r"-?[0-9]+([-\s;|]+[0-9]+)+")
 
@@ -87,7 +88,7 @@ def _doubt_faces(words: list[str]) -> None:
     for word in map(str.strip, words):
         if word.startswith(("'", '"')):
             continue
-        if is_notation(word):
+        if is_notation(word) and not _NAME.match(word):
             doubt = (
                 "looks like dice notation; to roll dice, write them without square brackets or "
                 "commas, as in d1000 or d4+d6"

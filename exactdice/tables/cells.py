@@ -94,35 +94,37 @@ def read_numbers(
 
 
 def spells_number(face: object) -> bool:
-    """Tell whether a face is text for a number, such as 0.5 or 1/2. 007 is a name."""
-    return isinstance(face, str) and is_number(face) and not re.match("0[0-9]", face)
+    """Tell whether a face is text for a number, such as 0.5 or 1/2.
+
+    007 is a name, and 1,2 may be a pair.
+    """
+    return isinstance(face, str) and is_number(face) and not re.match("0[0-9]|.*,", face)
 
 
 def read_values(faces: Sequence[str]) -> list[mpq] | None:
-    """Return the numbers that these text faces spell, or None unless all do in one style.
-
-    1,234 and 1.234 have two readings each, unless another face has just one.
-    """
-    points, commas = [], []
+    """Return the numbers that these text faces spell, or None unless all do."""
+    values = []
+    is_point_decimal = False
+    doubtful = []
     for face in faces:
         if not spells_number(face):
             return None
         point, comma = _both_styles(face.translate(_SPELLINGS).strip(), "a face")
-        points.append(point)
-        commas.append(comma)
-    if None in points and None in commas:
-        return None
-    if None in points:
-        return commas
-    if None in commas or points == commas:
-        return points
-    face = next(face for face, a, b in zip(faces, points, commas, strict=True) if a != b)
-    doubt = f"the face {brief(face)} may have a decimal sign or a thousands separator"
-    cure = "write it without the separator, or with one more decimal place"
-    if any("," in face for face in faces):
-        raise DiceError(f"{doubt}; {cure}")
-    warn(f"{doubt}, and is read as a decimal; {cure}")
-    return points
+        if point is None:
+            return None
+        values.append(point)
+        if comma is None:
+            is_point_decimal = True
+        elif comma != point:
+            doubtful.append(face)
+    if doubtful and not is_point_decimal:
+        warn(
+            f"the face {brief(doubtful[0])} may have a decimal sign or a thousands separator, and "
+            "is read as a decimal; write it without the separator, or with one more decimal place"
+        )
+    elif len(set(values)) < len(values):
+        warn(f"some of the faces {brief(list(faces))} spell the same number, and count as one")
+    return values
 
 
 def _both_styles(text: str, name: str) -> list[mpq | None]:

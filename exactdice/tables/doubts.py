@@ -18,10 +18,10 @@ _CUMULATIVE = re.compile(
 )
 # Other columns may have these words too, so they count only over numbers that are in order.
 _BOUND = re.compile(
-    r"(?i)[<>\u2264\u2265\u2a7d\u2a7e]|\bF ?\(|\b("
+    r"(?i)[<>\u2264\u2265\u2a7d\u2a7e]|\b(?-i:F) ?\(|\b("
     r"at ?(least|most)|up ?to|(more|less|fewer|greater|higher|lower) than|"
     r"(or|and) (more|less|fewer|greater|higher|lower|better|worse|above|below|over|under)|"
-    r"running|so far|sf|survival|exceed\w*|tail|percentile|quantile|distribution function|"
+    r"running|so far|cmf|cf|sf|survival|exceed\w*|tail|percentile|quantile|distribution function|"
     r"mindestens|höchstens|verteilungsfunktion|au (moins|plus)|al menos"
     r")\b"
 )
@@ -29,7 +29,7 @@ _AS_WEIGHTS = (
     "suggests cumulative numbers, but each is read as the weight of its own face alone; if "
     "they are cumulative, give the differences between them, under the header weight"
 )
-_TOTAL_WORD = re.compile(r"(?i)\b((sub)?totals?|sum|summe|(ins)?gesamt|overall)\b")
+_TOTAL_WORD = re.compile(r"(?i)\b((sub)?totals?|sum|summe|(ins)?gesamt|overall|all)\b")
 _BESIDE_TOTAL = re.compile(r"(?i)\b(partial\w*|partiel\w*|par[cz]ial\w*|product|difference)\b")
 
 
@@ -41,7 +41,8 @@ def is_cumulative(title: str, numbers: Sequence[mpq] = ()) -> bool:
     words = re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", title)  # as in cum_prob and AtLeast
     if _CUMULATIVE.search(words):
         return True
-    return bool(_BOUND.search(words)) and _are_in_order(numbers)
+    is_distribution = bool(numbers) and sum(numbers) == 1 and max(numbers) < 1
+    return bool(_BOUND.search(words)) and _are_in_order(numbers) and not is_distribution
 
 
 def _are_in_order(numbers: Sequence[mpq]) -> bool:

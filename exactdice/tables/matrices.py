@@ -16,10 +16,13 @@ TOTAL = re.compile(r"(?i)((grand )?totals?|sum|summe|gesamt|somme|suma|totale|)\
 _SPACED = r'"[^"]*"|[^\s\[\]]+(?: %)?'
 _FROM = re.compile(r"(?i)(from|source|src|von|current)([ _]?state)?|state")
 _TO = re.compile(r"(?i)(to|target|dst|destination|nach|next)([ _]?state)?")
-_CHANCE = re.compile(
-    r"(?i)prob|chance|weight|rate|share|perc|freq|count|value|transition|wahrsch|anteil|%|"
-    r"^(p|pr|w|p_?ij|p ?[(\[].*)$"
+_START = re.compile(r"(?i)start|begin|origin")
+_END = re.compile(r"(?i)end|finish|stop")
+_CHANCE_WORD = re.compile(
+    r"(?i)probabilit|prob\b|chance|weight|rate|share|perc|freq|count|value|transition|likelihood|"
+    r"odds|wahrsch|anteil|%"
 )
+_CHANCE_SYMBOL = re.compile(r"(?i)p|pr|w|p_?ij|p ?[(\[].*")
 _NOTHING = ("", "-", "\u2013", ".")
 
 
@@ -41,7 +44,7 @@ def read_matrix(path: str | os.PathLike[str]) -> Matrix:
         table, margins = _table(rows)
         entries, doubt, is_list = _entries(table, separator)
         if is_list:
-            _check_no_move_is_lost([table[0], *margins], entries)
+            _check_no_move_is_lost(table[0], margins, entries)
         matrix = Matrix({}, {})
         cells = [(line, "0" if cell in _NOTHING else cell) for line, _, _, cell in entries]
         chances = read_numbers(cells, separator, are_chances=True)
@@ -113,37 +116,46 @@ def _is_subtitle(row: Row) -> bool:
 
 
 def _names_the_chance(cell: str) -> bool:
-    return bool(_CHANCE.search(cell)) and not re.search(r"[0-9]", cell)
+    is_named = _CHANCE_WORD.search(cell) or _CHANCE_SYMBOL.fullmatch(cell)
+    return bool(is_named) and not re.search(r"[0-9]", cell)
 
 
-def _check_no_move_is_lost(others: list[Row], entries: list[Entry]) -> None:
-    """Refuse a header, title or note that has a list's states where a move has them.
-
-    The first of `others` is the table's top row. It is no header if it has a chance.
-    """
+def _check_no_move_is_lost(top: Row, margins: list[Row], entries: list[Entry]) -> None:
+    """Refuse a list's top row, title or note that is not read as a move, but looks like one."""
     lines = {line for line, _, _, _ in entries}
     sources = {source for _, source, _, _ in entries}
     states = sources | {target for _, _, target, _ in entries}
-    for row in sorted(others):
-        cells = row.filled
+    for row in sorted([top, *margins]):
         if row.line in lines or all(_end_columns(row)):
             continue
-        if len(cells) == 1:  # perhaps it has another separator than the rest
-            cells = re.split(r"\s*(?:->|[,;|\s])\s*", cells[0], maxsplit=2)
-            if len(cells) < 3 or not is_number(cells[2]):
-                continue
-        # The header start,end,chance may name states by accident. In start,a,p, p may be a symbol.
-        is_header = row is others[0] and _names_the_chance(row.cell(2))
-        if is_header and (len(cells[-1]) > 1 or read_face(cells[0]) in states):
+        if row is top and _is_list_header(row, sources):
             continue
-        leads_in = read_face(cells[1]) in states
-        leads_on = read_face(cells[0]) in states - sources
-        has_chance = row is others[0] and re.match(r"[0-9.]", row.cell(2))
-        if leads_in or leads_on or has_chance:
+        has_chance = row is top and re.match(r"[0-9.]", row.cell(2))
+        if has_chance or _joins_states(row, sources, states):
             raise DiceError(
                 f"line {row.line}: {brief(row.filled)} looks like a move, but has no plain chance "
                 "in a third cell; mend it, or if it is a header or a note, start it with '# '"
             )
+
+
+def _is_list_header(row: Row, sources: set[Hashable]) -> bool:
+    """Tell a header that names states by accident, such as start,end,odds, from a move."""
+    if re.search("[0-9]", row.cell(2)):
+        return False
+    # If a move were lost from a state that has others, the sum of its row would show that.
+    has_other_moves = read_face(row.cell(0)) in sources
+    names_the_ends = _START.fullmatch(row.cell(0)) and _END.fullmatch(row.cell(1))
+    return bool(has_other_moves or names_the_ends or _CHANCE_WORD.search(row.cell(2)))
+
+
+def _joins_states(row: Row, sources: set[Hashable], states: set[Hashable]) -> bool:
+    """Tell whether a row leads to a state, or from one that has no moves."""
+    cells = row.filled
+    if len(cells) == 1:  # perhaps it has another separator than the rest
+        cells = re.split(r"\s*(?:->|[,;|\s])\s*", cells[0], maxsplit=2)
+        if len(cells) < 3 or not is_number(cells[2]):
+            return False
+    return read_face(cells[1]) in states or read_face(cells[0]) in states - sources
 
 
 def _is_header(row: Row, first: Row) -> bool:

@@ -26,7 +26,7 @@ def saved(tmp_path):
     [
         *("value,cdf", "value,Cumulative", "x,cum_prob", "x,CumFreq", "x,ECDF", "Wert,kumuliert"),
         *("x,P(X<=x)", "x,P(X \u2264 x)", "x,F(x)", "roll,at most", "roll,this or less"),
-        *("x,running total", "Cumulative odds / x,y"),
+        *("x,running total", "x,cmf", "x,cf", "Cumulative odds / x,y"),
     ],
 )
 def test_rising_totals_are_doubted(saved, header):
@@ -59,6 +59,7 @@ def test_other_running_totals_are_doubted(saved, text):
         ("a,100 / b,101 / sum,200", {"a": 100, "b": 101}, "line 3.*skipped"),
         ("Total,5 / H,3 / T,2", {"Total": 5, "H": 3, "T": 2}, "line 1.*is it a total"),
         ("H,3 / T,2 / Total throws,5", {"H": 3, "T": 2, "Total throws": 5}, "line 3.*a total"),
+        ("a,1 / b,2 / all,3", {"a": 1, "b": 2, "all": 3}, "line 3.*a total"),
         ("2 4 6 / 30 20 10", {"2 4": 6, "30 20": 10}, "line 1.*several columns"),
         ("1 10 0.25 / 2 30 0.75", {"1 10": 1, "2 30": 3}, "line 1.*several columns"),
         ("a 10 25% / b 30 75%", {"a 10": 1, "b 30": 3}, "line 1.*several columns"),
@@ -74,6 +75,8 @@ def test_doubtful_totals_and_columns(saved, text, weights, words):
 @pytest.mark.parametrize(
     ("text", "weights"),
     [
+        ("x,f(x) / 1,1 / 2,1 / 3,2", {1: 1, 2: 1, 3: 2}),
+        ("x,F(x) / 1,0.25 / 2,0.25 / 3,0.5", {1: 1, 2: 1, 3: 2}),
         ("x,P(X=x) / 1,0.25 / 2,0.25 / 3,0.5", {1: 1, 2: 1, 3: 2}),
         ("x,at least count,probability / 1,4,0.25 / 2,3,0.25 / 3,2,0.5", {1: 1, 2: 1, 3: 2}),
         ("face,count (age > 18) / 1,2 / 2,5 / 3,1", {1: 2, 2: 5, 3: 1}),
@@ -132,6 +135,8 @@ def test_a_damaged_move_is_refused_at_its_line(saved, damaged, layout, line):
         ("chance,from,to / sure,start,a / 1,a,b / 1,b,b", 2),
         ("0,9,1 (always) / 1,2,1 / 2,3,1 / 3,3,1 / 4,4,1", 1),
         ("from,to,chance / a,b,1 / b,end", 3),
+        ("start,a,probably / " + MOVES, 1),
+        ("start,a,p(a) / " + MOVES, 1),
     ],
 )
 def test_other_lost_moves_are_refused(saved, text, line):
@@ -141,7 +146,14 @@ def test_other_lost_moves_are_refused(saved, text, line):
 
 @pytest.mark.parametrize(
     "header",
-    ["a,end,probability", "begin,end,chance", "i,j,p", "Title / from,to,p / (state),(state),(%)"],
+    [
+        "a,end,probability",
+        "begin,end,p",
+        "x,end,likelihood",
+        "a,end,z",
+        "i,j,p",
+        "Title / from,to,p / (state),(state),(%)",
+    ],
 )
 def test_headers_and_notes_are_no_moves(saved, header):
     game = Game.read(saved(f"{header} / {MOVES} / Source: our own"))

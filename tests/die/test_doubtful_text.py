@@ -157,7 +157,7 @@ def test_text_faces_that_spell_numbers_have_their_values(roll, run):
     assert (die.mean, die.variance, die.median) == (F(7, 6), F(7, 18), 1)
     assert (die.cdf("3/4"), die.pmf("1/2"), die.pmf(0.5)) == (F(1, 3),) * 3
     assert die.total(2)[F(3, 2)] == F(2, 9)
-    assert Die(["0,5", "-1/4", "1,250"]).mean == F(1, 2)
+    assert Die(["0.5", "-1/4", "1.250"]).mean == F(1, 2)
     assert roll("--die", "0.5,1,2", "--mean") == (F(7, 6), [])
     assert roll("--die", "1/2:3,1.5:1", "--sf", "0.5", "--simulate", "5") == (F(1, 4), [])
     assert roll("--die", "0.5,1,2", "--pmf", "1/2") == (F(1, 3), [])
@@ -168,6 +168,9 @@ def test_text_faces_that_spell_numbers_have_their_values(roll, run):
 def test_text_faces_that_spell_no_one_number():
     with pytest.warns(DiceWarning, match="read as a decimal"):
         assert Die(["1.500", 2]).mean == F(7, 4)
-    for faces, words in [(["1,500", 2], "thousands"), (["0.5", "H"], "'H'"), (["01", "10"], "01")]:
+    with pytest.warns(DiceWarning, match="the same number"):
+        assert Die(["1.1", "1.10"]).pmf("11/10") == 1
+    assert list(Die("R2D2,C3PO")) == ["R2D2", "C3PO"]
+    for faces, words in [(["1,2", "3,4"], "'1,2'"), (["0.5", "H"], "'H'"), (["01", "10"], "01")]:
         with pytest.raises(DiceError, match=words):
             Die(faces).cdf(1)
