@@ -1,7 +1,12 @@
+import os
+
 import pytest
 from hypothesis import HealthCheck, Phase, settings
 
 from exactdice.cli import main
+
+# The tests fill every core already, and idle BLAS threads would only spin.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 settings.register_profile(
     "seeded",

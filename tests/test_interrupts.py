@@ -10,6 +10,7 @@ import sys
 from fractions import Fraction as F
 from pathlib import Path
 
+import flint
 import pytest
 
 import exactdice
@@ -30,6 +31,9 @@ from exactdice import (
     Swap,
     until,
 )
+from exactdice.arith.precision import precision
+from exactdice.games.explore import Explorer
+from exactdice.games.rule import checked_rule
 from tests.benchmarks import games
 from tests.tunings import OTHER_WAY, tuned
 
@@ -209,6 +213,30 @@ def test_an_endless_iterator_goes_on_where_it_was(make):
         traced(functools.partial(found.extend, itertools.islice(items, 20)), moment)
         found.extend(itertools.islice(items, 20 - len(found)))
         assert found == right
+
+
+def test_a_precision_that_is_given_back_late_changes_nothing():
+    before = flint.ctx.prec
+    late = precision(200)
+    with precision(100):
+        late.__enter__()  # and the interrupt comes before its `with` has begun
+    late.gen.close()
+    assert flint.ctx.prec == before
+
+
+def test_an_explorer_rolls_back_all_that_it_keeps():
+    def contents():
+        kept = vars(explorer) | vars(explorer.model)
+        return {name: repr(value) for name, value in kept.items()}
+
+    rule = checked_rule(climb, 0, lambda height: [2] if height == "pit" else 3 + (height == 3))
+    explorer = Explorer(rule, 100, "", None)
+    explorer.run(1)
+    checkpoint, before = explorer.checkpoint(), contents()
+    explorer.run(9)
+    assert contents() != before
+    explorer.roll_back(checkpoint)
+    assert contents() == before
 
 
 @pytest.mark.parametrize("failing_call", range(1, 30, 4))

@@ -11,6 +11,7 @@ from exactdice.errors import UndecidedError
 
 _MOST_BITS = 2**22
 _LOCK = threading.RLock()
+_BORROWED: list[list[int]] = []  # the settings to put back, outermost first
 _THREADED_BITS = 200_000  # below this, starting threads costs more than they save
 _THREADS = min(8, os.cpu_count() or 1)
 
@@ -22,17 +23,23 @@ def precision(bits: int, *, terms: int | None = None) -> Iterator[None]:
     Long numbers get threads. Never yield from inside: the lock would stay with the generator.
     """
     with _LOCK:
-        saved = ctx.prec, ctx.cap, ctx.threads
+        saved = [ctx.prec, ctx.cap, ctx.threads]
+        depth = len(_BORROWED)
         try:
+            _BORROWED.append(saved)
             ctx.prec = max(2, int(bits))
             ctx.cap = terms or ctx.cap
             if bits >= _THREADED_BITS and ctx.threads < _THREADS:
                 ctx.threads = _THREADS
             yield
         finally:
-            ctx.prec, ctx.cap = saved[:2]
-            if ctx.threads != saved[2]:
-                ctx.threads = saved[2]
+            # An interrupt can leave this generator to be closed long after an outer one has put
+            # the settings back. Then what it saved is stale.
+            if _BORROWED[depth:] and _BORROWED[depth] is saved:
+                del _BORROWED[depth:]
+                ctx.prec, ctx.cap = saved[:2]
+                if ctx.threads != saved[2]:
+                    ctx.threads = saved[2]
 
 
 def doublings(bits: int, subject: str) -> Iterator[int]:

@@ -31,6 +31,7 @@ from exactdice.until.extinction import Brood, Extinction, generating
 from exactdice.until.shared import Process, title
 from exactdice.waiting import SeriesLaw, TailSumLaw, ball_tail_sum, exact_sf
 
+_FEW_LINES = 6  # founders times kinds, up to which the recurrence is found at once
 _SUBJECT = "following the generations"
 
 
@@ -181,9 +182,15 @@ class BranchingLaw(TailSumLaw):
     def sf(self, n: int) -> mpq:
         if self._last is not None:
             return self._followed_sf(min(n, self._last))
-        if n > TUNING.direct_terms and self._series:
-            return mpq(self._series.sf(n))
+        if series := self._series_for(n):
+            return mpq(series.sf(n))
         return self._followed_sf(n)
+
+    def _series_for(self, n: int) -> SeriesLaw | None:
+        """Return the recurrence, if it is a quicker way to generation n than following."""
+        if n > TUNING.direct_terms and self._sizes[-1] * len(self._broods) <= _FEW_LINES:
+            return self._series
+        return None
 
     def _followed_sf(self, n: int) -> mpq:
         return 1 - mpq(self._follow(n, 0)[1][n])
@@ -220,8 +227,8 @@ class BranchingLaw(TailSumLaw):
     def real_sf(self, n: int) -> Real:
         if self._last is not None or n < 2:
             return Real(self.sf(n))
-        if n > TUNING.direct_terms and self._series:
-            return self._series.real_sf(n)
+        if series := self._series_for(n):
+            return series.real_sf(n)
         return computed(BranchingLaw._ball_sf, self, n, exact=exact_sf)
 
     def earliest(self, p: mpq) -> int:

@@ -52,7 +52,7 @@ def added(left: Law, right: Law) -> Law:
             law, own = law.unshifted()
         parts.append(law)
         shift += own
-    if left.is_total or right.is_total:
+    if shift or left.is_total or right.is_total:
         return LatticeLaw(SumLaw(*parts), shift, 1)
     return SumLaw(*parts)
 

@@ -114,7 +114,7 @@ class LatticeLaw(SpreadLaw):
         self.is_symbolic, self.has_long_tail = law.is_symbolic, law.has_long_tail
 
     @lazy
-    def is_count(self) -> bool:  # type: ignore[override]
+    def is_count(self) -> bool:
         """Whether its values are among 0, 1, 2, ... . Only chances ask, as a total may not know."""
         is_whole = self._offset.denominator == self._stride.denominator == 1
         return is_whole and self._offset >= 0 and self._law.is_count

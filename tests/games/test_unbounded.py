@@ -166,8 +166,9 @@ def test_a_population_that_cannot_grow_reaches_far():
     rate = Real(f"log(1 + 1/{10**9})")
     line = {0: 1, 1: 10**9}
     assert until.extinct(line).duration.median == math.ceil(Real("log(2)") / rate)
-    many = math.ceil(Real("-log(1 - 2^(-1/1000))") / rate)
-    assert until.extinct(line, start=1000).duration.median == many
+    for start in (3, 90, 1000):
+        median = math.ceil(Real(f"-log(1 - 2^(-1/{start}))") / rate)
+        assert until.extinct(line, start=start).duration.median == median
     with pytest.raises(LimitError) as refusal:
         _ = until.extinct({0: 2, 1: 10**9, 2: 1}).duration.median
     assert refusal.value.size > 10**8  # it was refused before any generation was followed
