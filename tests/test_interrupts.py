@@ -1,11 +1,11 @@
 """After an exception at any point, an object gives the answers of a fresh one."""
 
-import dis
 import functools
 import itertools
 import linecache
 import math
 import random
+import re
 import sys
 from fractions import Fraction as F
 from pathlib import Path
@@ -38,7 +38,7 @@ from tests.benchmarks import games
 from tests.tunings import OTHER_WAY, tuned
 
 PACKAGE = str(Path(exactdice.__file__).parent)
-PLACES = 6  # of each sort, for each kind of object
+CHANGE = re.compile(r"^\s*self\.[^=(]* [+|]?= |self\.\w+\.(append|update)\(|kinds\.append")
 ON_ARRAYS = {name: values[0] for name, values in OTHER_WAY.items()}
 
 
@@ -72,23 +72,25 @@ def traced(work, stop_at=None):
     return lines
 
 
-@functools.cache
-def keeps_work(code):
-    """Tell whether a function may change an object that others have seen."""
-    names = {instruction.opname for instruction in dis.get_instructions(code)}
-    changes = "STORE_ATTR" in names or {"update", "append"} & set(code.co_names)
-    return code.co_name != "__init__" and "self" in code.co_varnames and bool(changes)
+def changes_an_object(code, number):
+    """Tell whether a line of a method assigns to its object, or adds to what that holds."""
+    is_method = code.co_varnames[:1] == ("self",) and code.co_name != "__init__"
+    return is_method and CHANGE.search(linecache.getline(code.co_filename, number))
 
 
-def places_among(lines, rng, count):
+def places_among(lines, rng, anywhere, after_changes):
     """Return moments to interrupt at. A line that runs once is as likely as one in a loop."""
-    moments = {}
+    every, exposed, latest = {}, {}, {}
     for moment, line in enumerate(lines):
-        moments.setdefault(line, []).append(moment)
+        every.setdefault(line, []).append(moment)
+        code, _ = line
+        if code in latest and changes_an_object(*latest[code]):
+            exposed.setdefault(line, []).append(moment)
+        latest[code] = line
     chosen = []
-    for among in (list(moments), [line for line in moments if keeps_work(line[0])]):
-        chosen += rng.sample(among, min(count, len(among)))
-    return [rng.choice(moments[line]) for line in chosen]
+    for moments, count in ((every, anywhere), (exposed, after_changes)):
+        chosen += rng.sample(list(moments.values()), min(count, len(moments)))
+    return list(map(rng.choice, chosen))
 
 
 def ring(state, face):
@@ -183,12 +185,12 @@ KINDS = {
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_an_interrupt_loses_nothing_but_time(kind, places=PLACES):
+def test_an_interrupt_loses_nothing_but_time(kind):
     make, ask, thresholds = KINDS[kind]
     with tuned(**thresholds):
         right = ask(make())
         lines = traced(functools.partial(ask, make()))
-        for moment in places_among(lines, random.Random(kind), places):
+        for moment in places_among(lines, random.Random(kind), 3, 14):
             thing = make()
             traced(functools.partial(ask, thing), moment)
             assert ask(thing) == right, lines[moment]
@@ -208,7 +210,7 @@ def test_an_interrupt_loses_nothing_but_time(kind, places=PLACES):
 def test_an_endless_iterator_goes_on_where_it_was(make):
     right = list(itertools.islice(make(), 20))
     lines = traced(functools.partial(list, itertools.islice(make(), 20)))
-    for moment in places_among(lines, random.Random(0), 3):
+    for moment in places_among(lines, random.Random(0), 3, 3):
         items, found = make(), []
         traced(functools.partial(found.extend, itertools.islice(items, 20)), moment)
         found.extend(itertools.islice(items, 20 - len(found)))

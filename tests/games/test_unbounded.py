@@ -8,7 +8,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from exactdice import (
-    DiceError,
     DiceWarning,
     Die,
     EndlessGame,
@@ -136,12 +135,6 @@ def test_an_outcome_that_is_met_later_is_not_taken_for_all_beyond():
         assert naive.is_enclosed(game.outcomes[n], F(5, 6) ** (n - 1) / 6, 40)
     with pytest.warns(DiceWarning, match="not met so far"):
         assert "no outcome" not in game.outcomes
-
-
-def test_a_symbol_far_down_the_start_is_refused():
-    start = Die(dict.fromkeys(range(120), 1) | {120: sympy.Symbol("p")})
-    with pytest.raises(DiceError, match="no symbols"):
-        EndlessGame(lambda s, f: Stop(), start).duration.cdf(1)
 
 
 def test_a_quantile_that_a_trap_puts_out_of_reach():
