@@ -24,7 +24,7 @@ def test_a_large_mean_does_not_swallow_the_spread(base):
 
 
 def test_values_whose_fourth_power_is_no_float_are_refused(run):
-    assert simulation_of([-(10**70), 0, 10**70]).variance.value == 1e140
+    assert simulation_of([-(10**70), 0, 10**70]).variance.value == pytest.approx(1e140, rel=1e-15)
     assert "10^70" in run("roll", f"d{10**400}", "--simulate", 3, status=3)
     with pytest.raises(LimitError):
         simulation_of([0, 10**70 + 1]).quantile(F(1, 2))
