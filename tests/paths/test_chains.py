@@ -6,10 +6,11 @@ import random
 from collections import Counter
 from fractions import Fraction as F
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from exactdice import Die, Stop
+from exactdice import Die, Game, Stop
 from exactdice.proofs import solution
 from exactdice.tuning import Tuning
 from tests import naive
@@ -73,6 +74,18 @@ def test_outcomes_and_moments(seed):
                 mixed = sum(weight * chance[state] for state, weight in starts.items())
                 assert source.outcomes[outcome] == F(mixed, sum(starts.values()))
         assert solution(game).status == "proved"
+
+
+@pytest.mark.parametrize("traps", range(3))
+@pytest.mark.parametrize("ends", range(1, 5))
+def test_outcomes_for_each_count_of_ends_and_traps(ends, traps):
+    def step(state, face):
+        return state or (Stop(face) if face <= ends else face)
+
+    sides = ends + traps
+    game = Game(step, 0, {face: face for face in range(1, sides + 1)})
+    total = sides * (sides + 1) // 2
+    assert dict(game.outcomes) == {face: F(face, total) for face in range(1, ends + 1)}
 
 
 @given(st.integers())
