@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 @dataclass(slots=True)
 class Tuning:
-    """Every threshold between two methods that give the same answer."""
+    """The thresholds of chains, best play and waits, between methods with the same answer."""
 
     # Graphs
     array_moves: int = 60_000  # moves, above which numpy and scipy repay their import
