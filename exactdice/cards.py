@@ -19,8 +19,8 @@ from gmpy2 import mpq
 
 from exactdice import limits
 from exactdice.arith.convert import fraction
+from exactdice.arith.inputs import whole
 from exactdice.arith.progress import progress
-from exactdice.arith.reading import whole
 from exactdice.arith.text import brief
 from exactdice.die import Die, counting_die, is_symbolic
 from exactdice.errors import DiceError, LimitError

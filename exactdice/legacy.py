@@ -13,16 +13,17 @@ from typing import Any
 from exactdice import until
 from exactdice.chains import Chain, ChainLaw, Entry, Model
 from exactdice.die import Die
-from exactdice.die.weighing import Uniform, total_of
+from exactdice.die.weight_table import Uniform, total_of
 from exactdice.games import Game
 from exactdice.games.game import explored
+from exactdice.games.lazy_mapping import UnknownKey
 from exactdice.reals import Real
 from exactdice.schemes.laws import TreeLaw
 from exactdice.schemes.rejection import Rejection
 from exactdice.schemes.scheme import Scheme
 from exactdice.schemes.tree import IrrationalTree
 from exactdice.storing import UPGRADES, named, stored_as
-from exactdice.until import adding, birthday, collecting, counting, ramanujan, runs
+from exactdice.until import coupon_collector, face_count, running_total, runs
 from exactdice.until.patterns import watching
 from exactdice.waiting import ball_tail_sum, dominant, tail_sum
 
@@ -72,11 +73,11 @@ class _Ready(Game):
 
 _RULES: dict[Callable[..., Any], Callable[..., Any]] = {
     runs.step: lambda die, _, length: until.run(length, die),
-    counting.count_face: lambda die, _, times, face: until.count(times, die, face),
-    counting.count_any: lambda die, _, times: until.count(times, die),
-    collecting.step: lambda die, _, needed, times: until.collect(die, times),
-    adding.add_to_total: lambda die, _, target: until.total(target, die),
-    adding.add_to_purse: lambda die, start, goal: until.ruin(start, goal, die),
+    face_count.count_face: lambda die, _, times, face: until.count(times, die, face),
+    face_count.count_any: lambda die, _, times: until.count(times, die),
+    coupon_collector.step: lambda die, _, needed, times: until.collect(die, times),
+    running_total.add_to_total: lambda die, _, target: until.total(target, die),
+    running_total.add_to_purse: lambda die, start, goal: until.ruin(start, goal, die),
 }
 
 
@@ -103,21 +104,23 @@ def install() -> None:
     """Put the old names in place."""
     UPGRADES.update({ChainLaw: _chain_law, Game: _game, Die: _die, Scheme: _scheme})
     _stand_in("die.weights", Uniform=Uniform)
+    _stand_in("die.weighing", Uniform=Uniform)
+    _stand_in("games.table", UnknownKey=UnknownKey)
     _stand_in("games.chain", Chain=_Record)
-    _stand_in("games.collecting", CollectLaw=collecting.CollectLaw)
+    _stand_in("games.collecting", CollectLaw=coupon_collector.CollectLaw)
     _stand_in("games.duration", ChainLaw=ChainLaw)
     _stand_in("games.patterns", Watcher=_Record)
-    _stand_in("games.repeating", RepeatLaw=counting.RepeatLaw)
+    _stand_in("games.repeating", RepeatLaw=face_count.RepeatLaw)
     _stand_in("games.runs", LumpedRun=_Record)
     _stand_in("games.shortcuts", Stock=_Ready, Shortcut=_Ready)
     _stand_in(
         "games.steps",
         run=runs.step,
-        count_face=counting.count_face,
-        count_any=counting.count_any,
-        collect=collecting.step,
-        total=adding.add_to_total,
-        ruin=adding.add_to_purse,
+        count_face=face_count.count_face,
+        count_any=face_count.count_any,
+        collect=coupon_collector.step,
+        total=running_total.add_to_total,
+        ruin=running_total.add_to_purse,
     )
     _stand_in(
         "games.until",
@@ -125,11 +128,9 @@ def install() -> None:
         _spread=_Record,
         **{x: getattr(until, x) for x in until.__all__},
     )
-    _stand_in("repeats.birthday", **vars(birthday))
-    _stand_in("repeats.ramanujan", **vars(ramanujan))
     _stand_in("snake.tail", _root=dominant.smallest_root, _constant=dominant.dominant_constant)
     _stand_in("snake.closed_form", SumOverRoots=_SumOverRoots)
-    for law in (counting.RepeatLaw, TreeLaw):  # a Real names the methods that enclose it
+    for law in (face_count.RepeatLaw, TreeLaw):  # a Real names the methods that enclose it
         law._tail_sum, law._ball_tail_sum = tail_sum, ball_tail_sum  # type: ignore[union-attr]
-    for old in (ChainLaw, collecting.CollectLaw, counting.RepeatLaw):
+    for old in (ChainLaw, coupon_collector.CollectLaw, face_count.RepeatLaw):
         stored_as(f"sf of a {old.__name__}")(old.sf)

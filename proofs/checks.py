@@ -25,7 +25,7 @@ from exactdice.proofs.trials import boundary_cases, cases
 from exactdice.proofs.verdict import Proof, Verdict, text
 
 from exactdice.arith.convert import Exact
-from exactdice.arith.reading import whole
+from exactdice.arith.inputs import whole
 from exactdice.arith.sums import geometric_sum
 from exactdice.arith.text import brief
 from exactdice.errors import DiceError

@@ -24,9 +24,10 @@ from exactdice import limits
 from exactdice.arith.convert import Exact, public
 from exactdice.arith.rings import INTEGERS
 from exactdice.arith.text import brief
-from exactdice.chains import Model, Vector
+from exactdice.chains import Model
 from exactdice.die import as_key
 from exactdice.games import Game, Stop, board_of
+from exactdice.linalg.system import Vector
 from exactdice.proofs import checker
 
 Claims = dict[str, tuple[Exact, Exact]]  # by name: what is claimed, and what is proved

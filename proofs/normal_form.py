@@ -24,7 +24,7 @@ from sympy.functions.elementary.hyperbolic import HyperbolicFunction
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
 from exactdice.arith.convert import Exact, to_sympy
-from exactdice.arith.reading import rational, without_floats
+from exactdice.arith.inputs import rational, without_floats
 from exactdice.arith.text import brief
 from exactdice.errors import DiceError
 from exactdice.reals import Real

@@ -29,7 +29,8 @@ from gmpy2 import mpq
 
 from exactdice.arith.convert import Exact, public
 from exactdice.arith.text import brief
-from exactdice.chains import ROLL, Undefined, best_reply
+from exactdice.chains import ROLL
+from exactdice.decisions import Undefined, best_reply
 from exactdice.errors import DiceError
 from exactdice.games import BestPlay, Swap
 from exactdice.proofs import checker

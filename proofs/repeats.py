@@ -8,8 +8,7 @@ from exactdice.proofs.verdict import Proof, Verdict
 
 from exactdice.arith.convert import Exact, to_sympy
 from exactdice.proofs import ties
-from exactdice.repeats import FirstRepeat, fewest_sides
-from exactdice.until import birthday
+from exactdice.repeats import FirstRepeat, birthday, fewest_sides
 
 n = sympy.Symbol("n", integer=True, positive=True)
 i, j = sympy.symbols("i j", integer=True, nonnegative=True)

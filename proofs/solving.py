@@ -9,7 +9,7 @@ from exactdice.proofs.playing import best_play_verdict
 from exactdice.proofs.verdict import Verdict
 
 from exactdice.arith.text import brief
-from exactdice.chains import Undefined
+from exactdice.decisions import Undefined
 from exactdice.errors import DiceError, LimitError
 from exactdice.games import BestPlay, Game
 

@@ -10,7 +10,7 @@ from exactdice.proofs.checker import Node
 from gmpy2 import mpq
 
 from exactdice import limits
-from exactdice.arith.reading import rational
+from exactdice.arith.inputs import rational
 from exactdice.chains import END, FIRST, ROLL, Effect
 from exactdice.games import BestPlay, Stop
 

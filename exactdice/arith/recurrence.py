@@ -11,8 +11,8 @@ from gmpy2 import mpq, mpz
 
 from exactdice import limits
 from exactdice.arith.convert import Exact, over_smooth, to_fmpq, to_mpq
+from exactdice.arith.dominant_term import Leading, leading
 from exactdice.arith.lazy import Forgetful, lazy
-from exactdice.arith.leading import Leading, leading
 from exactdice.arith.precision import precision
 from exactdice.arith.progress import progress
 from exactdice.storing import Stored, stored_as

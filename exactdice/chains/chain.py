@@ -11,11 +11,11 @@ from typing import Any
 from exactdice.arith.convert import Exact, to_ball
 from exactdice.arith.lazy import lazy
 from exactdice.arith.rings import INTEGERS, Element
-from exactdice.chains.graph import Mask, both
 from exactdice.chains.model import END, Effect, Entry, Model
-from exactdice.chains.solvers import Solver
-from exactdice.chains.system import System, Vector
 from exactdice.errors import LimitError
+from exactdice.linalg import Solver
+from exactdice.linalg.graph import Mask, both
+from exactdice.linalg.system import System, Vector
 from exactdice.reals import Real, computed
 from exactdice.storing import Stored, stored_as
 from exactdice.tuning import TUNING

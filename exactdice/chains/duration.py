@@ -15,18 +15,18 @@ from exactdice.arith.pade import rational_function
 from exactdice.arith.recurrence import Recurrence
 from exactdice.arith.rings import INTEGERS
 from exactdice.chains.chain import Chain, arrival, question
-from exactdice.chains.following import FEWER_ROLLS, Follower, Rows
-from exactdice.chains.graph import Mask, both
 from exactdice.chains.model import ROLL, Model
-from exactdice.chains.system import Vector
+from exactdice.chains.step_exact import FEWER_ROLLS, Follower, Rows
 from exactdice.errors import DiceError, LimitError
+from exactdice.linalg.graph import Mask, both
+from exactdice.linalg.system import Vector
 from exactdice.reals import Real, ball_of, computed
 from exactdice.storing import stored_as
 from exactdice.tuning import TUNING
 from exactdice.waiting import Law, RecurrentLaw, exact_sf
 
 if TYPE_CHECKING:
-    from exactdice.chains.rolling import Rolling
+    from exactdice.chains.step_rounded import Rolling
 
 
 def _per_roll(chain: Chain, values: Vector | None) -> Vector:
@@ -125,7 +125,7 @@ class ChainLaw(RecurrentLaw):
 
     @lazy
     def _rolling(self) -> "Rolling":
-        from exactdice.chains.rolling import Rolling
+        from exactdice.chains.step_rounded import Rolling
 
         return Rolling(self.chain, self._useful, self.chain.ends)
 

@@ -9,7 +9,7 @@ from gmpy2 import mpq
 from exactdice.arith.convert import Exact, alike
 from exactdice.arith.lazy import lazy
 from exactdice.arith.rings import INTEGERS, Element, Polynomials, Ring
-from exactdice.chains.graph import Graph, Numbers, marked, numbers
+from exactdice.linalg.graph import Graph, Numbers, marked, numbers
 from exactdice.storing import Stored, stored_as
 
 ROLL, END, FIRST, SECOND = range(4)  # a die decides, nobody, player 0 or player 1

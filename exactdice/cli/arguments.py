@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any, NoReturn, TypeAlias
 
 from exactdice import limits
-from exactdice.arith.reading import whole
+from exactdice.arith.inputs import whole
 from exactdice.arith.text import brief
 from exactdice.die import Die, is_list, is_notation
 from exactdice.errors import DiceError

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from exactdice.arith.reading import whole
+from exactdice.arith.inputs import whole
 from exactdice.cards import card_trick, deck_of
 from exactdice.cli import arguments
 from exactdice.cli.arguments import Commands, Options

@@ -3,8 +3,8 @@
 import itertools
 import sys
 
+from exactdice.arith.inputs import whole
 from exactdice.arith.radix import ALPHABET
-from exactdice.arith.reading import whole
 from exactdice.arith.text import brief
 from exactdice.cli import arguments, latex
 from exactdice.cli.arguments import Commands, Options

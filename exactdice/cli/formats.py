@@ -9,8 +9,8 @@ import sys
 from fractions import Fraction
 
 from exactdice.arith.convert import is_sympy
+from exactdice.arith.inputs import whole
 from exactdice.arith.progress import is_terminal
-from exactdice.arith.reading import whole
 from exactdice.arith.text import fraction_text, integer_text
 from exactdice.cli import latex, sheet
 from exactdice.cli.arguments import Options

@@ -10,7 +10,7 @@ from contextlib import contextmanager, redirect_stdout
 from typing import Any
 
 from exactdice import limits
-from exactdice.arith.reading import whole
+from exactdice.arith.inputs import whole
 from exactdice.arith.text import brief
 from exactdice.cli import arguments, prove, questions
 from exactdice.cli.arguments import Commands, Options

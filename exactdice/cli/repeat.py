@@ -2,8 +2,8 @@
 
 import re
 
+from exactdice.arith.inputs import probability, rational, whole
 from exactdice.arith.progress import progress
-from exactdice.arith.reading import probability, rational, whole
 from exactdice.arith.text import brief
 from exactdice.cli import arguments, questions
 from exactdice.cli.arguments import Commands, Options

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from exactdice.arith.reading import is_number, whole
+from exactdice.arith.inputs import is_number, whole
 from exactdice.cli import arguments, questions
 from exactdice.cli.arguments import Commands, Options
 from exactdice.cli.formats import show

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from functools import reduce
 
 from exactdice import limits
+from exactdice.arith.inputs import whole
 from exactdice.arith.progress import progress
-from exactdice.arith.reading import whole
 from exactdice.cli import arguments, questions
 from exactdice.cli.arguments import Commands, Options
 from exactdice.cli.formats import show

@@ -4,7 +4,7 @@ import math
 from fractions import Fraction
 
 from exactdice.arith.convert import Exact
-from exactdice.arith.reading import whole
+from exactdice.arith.inputs import whole
 from exactdice.arith.text import brief
 from exactdice.cli import arguments, questions
 from exactdice.cli.arguments import Commands, Options

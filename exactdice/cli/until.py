@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from exactdice import until
-from exactdice.arith.reading import whole
+from exactdice.arith.inputs import whole
 from exactdice.cli import arguments, questions
 from exactdice.cli.arguments import Commands, Options, Parser
 from exactdice.cli.formats import show

@@ -17,10 +17,10 @@ from exactdice.die.die import (
     weight_counts,
     weights,
 )
-from exactdice.die.listing import is_list, is_notation, read_faces, read_pairs
+from exactdice.die.face_lists import is_list, is_notation, read_faces, read_pairs
 from exactdice.die.notation import explodes
 from exactdice.die.sampling import Source, drawn, source_of
-from exactdice.die.weighing import Face, number
+from exactdice.die.weight_table import Face, number
 
 __all__ = [
     "Chances",

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any, cast
 
 from exactdice import limits
 from exactdice.arith.convert import Exact, Rational, is_sympy, public
-from exactdice.arith.reading import is_number
+from exactdice.arith.inputs import is_number
 from exactdice.arith.text import brief, fraction_text
 from exactdice.die.sums import count_of
-from exactdice.die.weighing import Face, Uniform, Weights, ratio
+from exactdice.die.weight_table import Face, Uniform, Weights, ratio
 from exactdice.display import (
     LONGEST_NAME,
     ROWS,

@@ -15,16 +15,16 @@ from typing import Any, TypeAlias, cast
 
 from exactdice import limits
 from exactdice.arith.convert import Exact, is_sympy, public
-from exactdice.arith.reading import Number, infinity, is_number, probability, rational, whole
+from exactdice.arith.inputs import Number, infinity, is_number, probability, rational, whole
 from exactdice.arith.rings import INTEGERS, Element, Ring
 from exactdice.arith.sums import sum_of_products
 from exactdice.arith.text import brief
-from exactdice.die import notation, pools, sums, weighing
+from exactdice.die import notation, pools, sums, weight_table
 from exactdice.die.chances import Chances, V, abridged, selected, sides
 from exactdice.die.explosions import law_of_roll
-from exactdice.die.listing import is_list, is_notation, read_list
+from exactdice.die.face_lists import is_list, is_notation, read_list
 from exactdice.die.sampling import Source, drawn, source_of
-from exactdice.die.weighing import Face, Uniform, Weights, listed, merged, number, ratio
+from exactdice.die.weight_table import Face, Uniform, Weights, listed, merged, number, ratio
 from exactdice.errors import DiceError, warn
 from exactdice.reals import Real
 from exactdice.storing import stored_as
@@ -41,7 +41,7 @@ def _operator(
         if not (isinstance(other, Die) or is_number(other) or is_sympy(other)):
             return NotImplemented  # type: ignore[no-any-return]
         pair = [self._weights, other._weights if isinstance(other, Die) else {other: 1}]
-        return Die(operation(*map(weighing.numeric, pair[:: -1 if reflected else 1])))
+        return Die(operation(*map(weight_table.numeric, pair[:: -1 if reflected else 1])))
 
     return method
 
@@ -85,7 +85,7 @@ class Die(Chances[V]):
             super().__init__(faces._weights, faces._total)
         else:
             table = _weights_from(faces, rest)
-            super().__init__(table, weighing.total_of(table))
+            super().__init__(table, weight_table.total_of(table))
         if isinstance(faces, str) and is_notation(faces) and not is_list(faces):
             self._notation = faces.strip()
         elif isinstance(faces, Die) and rest is None and hasattr(faces, "_notation"):
@@ -115,7 +115,7 @@ class Die(Chances[V]):
         faces = face if isinstance(face, list | tuple) else [] if face is None else [face]
         table, are_chances = read_weights(path, cast(Sequence[Column], faces), weight)
         if are_chances and rest is None:
-            weighing.check_chances(table.values(), f"{os.fspath(path)}: ")
+            weight_table.check_chances(table.values(), f"{os.fspath(path)}: ")
         return cls(table, rest=rest)
 
     @property
@@ -134,7 +134,7 @@ class Die(Chances[V]):
         return cast(V, public(sum_of_products([(self._moment(2),), (-1, mean, mean)])))
 
     def _moment(self, order: int) -> Exact:
-        table = weighing.numeric(self._weights)
+        table = weight_table.numeric(self._weights)
         return ratio(sum(w * face**order for face, w in table.items()), self._total)
 
     def pmf(self, x: Face) -> V:
@@ -144,8 +144,10 @@ class Die(Chances[V]):
         )
         if is_value and infinity(x) is None and has_values(self):
             return cast(V, by_value(self)[number(rational(x, "x"))])
-        if not weighing.is_die(x) and (inner := self._die_face()) is not None:
-            warn(f"pmf({brief(x)}) counts only the faces that equal it: {weighing.unrolled(inner)}")
+        if not weight_table.is_die(x) and (inner := self._die_face()) is not None:
+            warn(
+                f"pmf({brief(x)}) counts only the faces that equal it: {weight_table.unrolled(inner)}"
+            )
         return self[x]
 
     def _die_face(self) -> Face:
@@ -153,7 +155,7 @@ class Die(Chances[V]):
         if isinstance(self._weights, Uniform):
             return None
         if "die face" not in (known := self._known()):
-            known["die face"] = next(filter(weighing.is_die, self), None)
+            known["die face"] = next(filter(weight_table.is_die, self), None)
         return known["die face"]
 
     def cdf(self, x: Number) -> V:
@@ -232,7 +234,7 @@ class Die(Chances[V]):
             count = Die(count)
         if isinstance(count, Die):
             return Die(sums.compound(self._weights, count._weights))
-        table = weighing.numeric(self._weights)
+        table = weight_table.numeric(self._weights)
         return Die(sums.summed([(table, whole(count, "the number of rolls"))]))
 
     def highest(self, keep: int = 1, *, of: int) -> "Die[V]":
@@ -247,7 +249,9 @@ class Die(Chances[V]):
         keep, count = whole(keep, "the number of dice to keep"), whole(count, "the number of dice")
         if keep > count:
             raise DiceError(f"cannot keep {brief(keep)} of only {brief(count)} dice")
-        return Die(pools.kept(weighing.numeric(self._weights), keep, count, is_highest=is_highest))
+        return Die(
+            pools.kept(weight_table.numeric(self._weights), keep, count, is_highest=is_highest)
+        )
 
     def exploded(self) -> WaitingTime:
         """Return the total if the highest face is rolled again and added, without a cut-off."""
@@ -280,7 +284,7 @@ class Die(Chances[V]):
     __rsub__ = _operator(_minus, reflected=True)
 
     def __neg__(self) -> "Die[V]":
-        return Die(_times({-1: 1}, weighing.numeric(self._weights)))
+        return Die(_times({-1: 1}, weight_table.numeric(self._weights)))
 
     def __repr__(self) -> str:
         if not isinstance(self._weights, Uniform):
@@ -296,7 +300,7 @@ def _weights_from(faces: Any, rest: Face) -> Weights:
         return faces
     if hasattr(faces, "items"):  # not only a Mapping: a pandas Series would iterate its weights
         limits.FACES.check(len(faces), "the table of weights")
-        return weighing.normalised(faces.items(), rest)
+        return weight_table.normalised(faces.items(), rest)
     if rest is not None:
         raise DiceError(
             f"rest needs a chance for each other face, as in {{'gem': '5%'}}; got {brief(faces)}"
@@ -313,7 +317,7 @@ def _weights_from(faces: Any, rest: Face) -> Weights:
     if isinstance(faces, str | numbers.Number) and not isinstance(faces, bool):
         return Uniform(range(1, whole(faces, "the number of sides", 1) + 1))
     if isinstance(faces, Iterable):
-        return weighing.counted(faces)
+        return weight_table.counted(faces)
     raise DiceError(
         "a die is a number of sides, a list of faces, a mapping from face to weight, or notation "
         f"such as '2d6'; got {brief(faces)}"
@@ -380,7 +384,7 @@ def has_values(die: Die[Any]) -> bool:
 
 def by_value(die: Die[Any]) -> Die:
     """Return the die over the numbers that the faces stand for."""
-    return Die(weighing.numeric(die._weights))
+    return Die(weight_table.numeric(die._weights))
 
 
 def total_weight(die: Die[Any]) -> Exact:

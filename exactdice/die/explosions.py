@@ -9,7 +9,7 @@ from exactdice import limits
 from exactdice.arith.recurrence import Recurrence
 from exactdice.die import sums
 from exactdice.die.notation import Roll
-from exactdice.die.weighing import Weights, listed, numeric, ratio, total_of
+from exactdice.die.weight_table import Weights, listed, numeric, ratio, total_of
 from exactdice.errors import DiceError
 from exactdice.waiting import LatticeLaw, Law, SeriesLaw
 

@@ -19,11 +19,11 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from exactdice import limits
-from exactdice.arith.reading import rational, whole
+from exactdice.arith.inputs import rational, whole
 from exactdice.arith.text import brief
 from exactdice.die import pools, sums
-from exactdice.die.listing import read_list
-from exactdice.die.weighing import Face, Uniform, Weights, counted, merged, normalised, number
+from exactdice.die.face_lists import read_list
+from exactdice.die.weight_table import Face, Uniform, Weights, counted, merged, normalised, number
 from exactdice.errors import DiceError, warn
 
 _TOKEN = re.compile(r"(?i)(?P<number>[0-9]+)|\{[^{}]*\}|\[\[|\]\]|max|min|[kd]\s*[hl]|\S")

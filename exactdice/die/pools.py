@@ -10,7 +10,7 @@ from exactdice import limits
 from exactdice.arith.convert import Exact, is_sympy
 from exactdice.arith.progress import progress
 from exactdice.die import sums
-from exactdice.die.weighing import Weights, listed, merged, numeric, total_of
+from exactdice.die.weight_table import Weights, listed, merged, numeric, total_of
 from exactdice.errors import DiceError
 
 _SUBJECT = "keeping dice of the pool"

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from typing import Any, TypeAlias, TypeVar, cast
 
 from exactdice import limits
+from exactdice.arith.inputs import whole
 from exactdice.arith.progress import progress
-from exactdice.arith.reading import whole
 from exactdice.arith.text import brief
 from exactdice.errors import DiceError
 

@@ -8,10 +8,19 @@ from flint import fmpz, fmpz_poly
 
 from exactdice import limits
 from exactdice.arith.convert import Exact, is_sympy
+from exactdice.arith.inputs import whole
 from exactdice.arith.progress import progress
-from exactdice.arith.reading import whole
 from exactdice.arith.sums import balanced, power
-from exactdice.die.weighing import Face, Uniform, Weights, listed, merged, number, numeric, total_of
+from exactdice.die.weight_table import (
+    Face,
+    Uniform,
+    Weights,
+    listed,
+    merged,
+    number,
+    numeric,
+    total_of,
+)
 
 _SUBJECT = "the sum of the rolls"
 

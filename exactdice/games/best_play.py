@@ -8,16 +8,17 @@ from gmpy2 import mpq
 
 from exactdice import limits
 from exactdice.arith.convert import is_sympy, public
+from exactdice.arith.inputs import Number, rational, whole
 from exactdice.arith.lazy import lazy
-from exactdice.arith.reading import Number, rational, whole
-from exactdice.chains import Effect, Entry, Model, Objective, Play, real_mean_total
+from exactdice.chains import Effect, Entry, Model, real_mean_total
+from exactdice.decisions import Objective, Play
 from exactdice.die import Face
 from exactdice.errors import DiceError
-from exactdice.games.board import payoff, under_policy
 from exactdice.games.explore import Explorer
 from exactdice.games.game import Game, on_board
+from exactdice.games.lazy_mapping import Table, node_named
 from exactdice.games.rule import State, Target, checked_rule
-from exactdice.games.table import Table, node_named
+from exactdice.games.state_space import payoff, under_policy
 from exactdice.reals import Real
 from exactdice.storing import Stored, stored_as
 

@@ -5,13 +5,13 @@ from collections.abc import Callable, Mapping
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
-from exactdice.arith.reading import Number, whole
+from exactdice.arith.inputs import Number, whole
 from exactdice.chains import ROLL, arrival, lasting, real_after, real_mean_total, visits
 from exactdice.die import Chances, as_reals
-from exactdice.games.board import Board, Reward
 from exactdice.games.end_states import with_end_states
+from exactdice.games.lazy_mapping import Table
 from exactdice.games.rule import State
-from exactdice.games.table import Table
+from exactdice.games.state_space import Board, Reward
 from exactdice.reals import Real
 from exactdice.storing import Stored, stored_as
 from exactdice.waiting import Certified

@@ -11,9 +11,9 @@ from gmpy2 import mpq
 
 from exactdice import limits
 from exactdice.arith.convert import Exact
+from exactdice.arith.inputs import Number, whole
 from exactdice.arith.lazy import lazy
 from exactdice.arith.precision import is_below, magnitude, precision
-from exactdice.arith.reading import Number, whole
 from exactdice.arith.rings import INTEGERS
 from exactdice.arith.text import brief
 from exactdice.chains import END, ROLL, Chain, ChainLaw, Follower, Model, Rows, arrival

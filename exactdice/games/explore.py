@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 from exactdice import limits
 from exactdice.arith.convert import Exact
+from exactdice.arith.inputs import amount
 from exactdice.arith.progress import progress
-from exactdice.arith.reading import amount
 from exactdice.arith.text import brief
-from exactdice.chains import END, FIRST, PLAIN, ROLL, Effect, Entry, Model, numbers
+from exactdice.chains import END, FIRST, PLAIN, ROLL, Effect, Entry, Model
 from exactdice.die import Die, Face, weights
 from exactdice.errors import DiceError, LimitError, warn
 from exactdice.games.rule import (
@@ -25,6 +25,7 @@ from exactdice.games.rule import (
     check_hashable,
     note_move,
 )
+from exactdice.linalg.graph import numbers
 
 _CHUNK = 64  # nodes between two looks at the limits
 _REMEMBERED = 50_000  # dice and sets of labels

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple, Self
 
 from exactdice import limits
 from exactdice.arith.convert import Exact, Expression, Rational, public
+from exactdice.arith.inputs import Number, amount, whole
 from exactdice.arith.lazy import lazy
-from exactdice.arith.reading import Number, amount, whole
 from exactdice.arith.sums import sum_of_products
 from exactdice.arith.text import brief
 from exactdice.chains import Chain, ChainLaw, TotalLaw, after, long_run, mean_total, visits
@@ -16,11 +16,11 @@ from exactdice.die import Chances, Die, Face, chances_of, selected, sides
 from exactdice.display import ROWS, decimal_text, html_table
 from exactdice.errors import DiceError, LimitError
 from exactdice.games import matrices
-from exactdice.games.board import Board, Reward, under_policy
 from exactdice.games.certified import CertifiedGame, visiting
 from exactdice.games.end_states import with_end_states
 from exactdice.games.explore import Explorer
 from exactdice.games.rule import Rule, State, Target, checked_rule, note_move
+from exactdice.games.state_space import Board, Reward, under_policy
 from exactdice.reals import Real, plainest
 from exactdice.storing import Stored, name_of, named, stored_as
 from exactdice.waiting import Law, WaitingTime

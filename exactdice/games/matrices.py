@@ -10,13 +10,14 @@ from gmpy2 import mpq
 
 from exactdice import limits
 from exactdice.arith.convert import Exact, alike, fraction, is_sympy, public
-from exactdice.arith.reading import amount, infinity, is_number
+from exactdice.arith.inputs import amount, infinity, is_number
 from exactdice.arith.text import brief
-from exactdice.chains import END, ROLL, Chain, Entry, Model, numbers
+from exactdice.chains import END, ROLL, Chain, Entry, Model
 from exactdice.die import Die, weights
 from exactdice.errors import DiceError, warn
-from exactdice.games.board import Board
 from exactdice.games.rule import State, Stop, check_hashable
+from exactdice.games.state_space import Board
+from exactdice.linalg.graph import numbers
 from exactdice.reals import Real, readable
 from exactdice.tables import read_matrix
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
-from exactdice.arith.reading import Number
+from exactdice.arith.inputs import Number
 from exactdice.arith.text import brief
 from exactdice.die import Die, Face
 from exactdice.errors import DiceError

@@ -4,7 +4,7 @@ from functools import reduce
 
 from exactdice import limits
 from exactdice.arith.convert import Exact
-from exactdice.arith.reading import rational
+from exactdice.arith.inputs import rational
 from exactdice.arith.text import brief
 from exactdice.errors import DiceError
 from exactdice.reals.exponentials import power

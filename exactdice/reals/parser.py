@@ -20,7 +20,7 @@ from typing import NamedTuple
 from gmpy2 import mpq
 
 from exactdice import limits
-from exactdice.arith.reading import DECIMAL, decimal_parts, rational
+from exactdice.arith.inputs import DECIMAL, decimal_parts, rational
 from exactdice.arith.text import brief
 from exactdice.errors import DiceError
 from exactdice.reals.exponentials import power

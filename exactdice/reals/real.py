@@ -14,8 +14,8 @@ from gmpy2 import mpq, mpz
 
 from exactdice import limits
 from exactdice.arith.convert import Exact, Expression, fraction, is_sympy
+from exactdice.arith.inputs import Number, infinity, is_number, rational, whole
 from exactdice.arith.radix import ALPHABET
-from exactdice.arith.reading import Number, infinity, is_number, rational, whole
 from exactdice.arith.resumable import resumable
 from exactdice.arith.text import brief, fraction_text
 from exactdice.errors import DiceError, LimitError, UndecidedError

@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from exactdice import until
-from exactdice.arith.reading import whole
+from exactdice.arith.inputs import whole
 from exactdice.arith.search import least
 from exactdice.arith.text import brief
 from exactdice.die import Die, DieLike
@@ -23,6 +22,8 @@ class FirstRepeat(WaitingTime):
     __slots__ = ()
 
     def __init__(self, die: DieLike = 6, *, times: int = 2) -> None:
+        from exactdice import until
+
         die, times = Die(die), whole(times, "times", 1)
         name = f"FirstRepeat({brief(die)}{f', times={times}' * (times != 2)})"
         super().__init__(law_of(until.count(times, die).duration), name)

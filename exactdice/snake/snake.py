@@ -7,7 +7,7 @@ from typing import Any
 
 from exactdice import limits
 from exactdice.arith.convert import Exact, Expression, to_sympy
-from exactdice.arith.reading import whole
+from exactdice.arith.inputs import whole
 from exactdice.arith.recurrence import Recurrence
 from exactdice.arith.text import brief
 from exactdice.die import Die, DieLike, counting_die, sides

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from gmpy2 import mpq
 
-from exactdice.arith.reading import rational, whole
+from exactdice.arith.inputs import rational, whole
 from exactdice.arith.text import brief
 from exactdice.errors import DiceError, warn
 

@@ -1,11 +1,11 @@
 """Ready rules of the kind "roll until...", one in each module."""
 
-from exactdice.until.adding import ruin, total
-from exactdice.until.branching import extinct
-from exactdice.until.collecting import collect
-from exactdice.until.counting import count
+from exactdice.infinite.branching import extinct
+from exactdice.until.coupon_collector import collect
+from exactdice.until.face_count import count
 from exactdice.until.patterns import pattern
 from exactdice.until.races import first
+from exactdice.until.running_total import ruin, total
 from exactdice.until.runs import run
 
 __all__ = ["collect", "count", "extinct", "first", "pattern", "ruin", "run", "total"]

@@ -10,7 +10,7 @@ from functools import partial
 
 from exactdice import limits
 from exactdice.arith.convert import Exact, alike, public
-from exactdice.arith.reading import whole
+from exactdice.arith.inputs import whole
 from exactdice.arith.sums import sum_of_products
 from exactdice.die import Die, DieLike, Face, is_symbolic, total_weight, weight_counts
 from exactdice.games import Formulas, Game, State, Stop, ready

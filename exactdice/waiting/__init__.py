@@ -2,11 +2,11 @@
 
 from exactdice.waiting.certified import Certified, Quantile
 from exactdice.waiting.combined import CappedLaw, SumLaw
-from exactdice.waiting.deferred import DeferredLaw
+from exactdice.waiting.lattice import FiniteLaw, LatticeLaw
 from exactdice.waiting.law import Law, TailSumLaw, ball_tail_sum, exact_sf, tail_sum
-from exactdice.waiting.racing import RaceLaw
+from exactdice.waiting.lazy_law import DeferredLaw
+from exactdice.waiting.race import RaceLaw
 from exactdice.waiting.recurrent import RecurrentLaw, RoundsLaw, SeriesLaw
-from exactdice.waiting.spread import FiniteLaw, LatticeLaw
 from exactdice.waiting.waiting_time import WaitingTime, counting_law, law_of
 
 __all__ = [

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any, TypeAlias
 
-from exactdice.arith.reading import Number, probability
+from exactdice.arith.inputs import Number, probability
 from exactdice.arith.resumable import resumable
 from exactdice.reals import Real
 from exactdice.storing import Stored, stored_as

@@ -20,9 +20,9 @@ from exactdice.errors import DiceError
 from exactdice.reals import Real, ball_of, computed
 from exactdice.storing import stored_as
 from exactdice.tuning import TUNING
+from exactdice.waiting.lattice import LatticeLaw
 from exactdice.waiting.law import Law, TailSumLaw, exact_sf
 from exactdice.waiting.recurrent import RecurrentLaw
-from exactdice.waiting.spread import LatticeLaw
 
 
 def recurrence_or_none(law: Law) -> Recurrence | None:

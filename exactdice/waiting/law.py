@@ -10,8 +10,8 @@ from gmpy2 import mpq
 
 from exactdice import limits
 from exactdice.arith.convert import Exact, alike, to_sympy
+from exactdice.arith.inputs import rational, whole
 from exactdice.arith.lazy import Forgetful, lazy
-from exactdice.arith.reading import rational, whole
 from exactdice.arith.recurrence import Recurrence
 from exactdice.arith.search import least
 from exactdice.errors import DiceError, IrrationalChance

@@ -6,19 +6,19 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, Generic, cast
 
 from exactdice.arith.convert import Exact, Expression, Rational, public
-from exactdice.arith.reading import Number, is_number, whole
+from exactdice.arith.inputs import Number, is_number, whole
 from exactdice.arith.resumable import resumable
 from exactdice.arith.text import brief
 from exactdice.display import Axes
 from exactdice.errors import DiceError, IrrationalChance
 from exactdice.reals import Real
 from exactdice.storing import Stored, stored_as
-from exactdice.waiting import showing
+from exactdice.waiting import plot_range
 from exactdice.waiting.certified import Certified, Quantile
 from exactdice.waiting.combined import added, capped
 from exactdice.waiting.dominant import dominant_term
+from exactdice.waiting.lattice import LatticeLaw
 from exactdice.waiting.law import Law
-from exactdice.waiting.spread import LatticeLaw
 
 if TYPE_CHECKING:
     from typing_extensions import TypeVar
@@ -152,13 +152,13 @@ class WaitingTime(Stored, Generic[V]):
 
     def plot(self, ax: Axes | None = None, *, label: str | None = None, kind: str = "pmf") -> Axes:
         """Draw the pmf, cdf or sf on the current matplotlib Axes, or on `ax`, and return it."""
-        return showing.plot(self._law, ax, self._unit, self._name, label, kind)
+        return plot_range.plot(self._law, ax, self._unit, self._name, label, kind)
 
     def __repr__(self) -> str:
         return self._name if type(self) is not WaitingTime else f"<WaitingTime: {self._name}>"
 
     def _repr_html_(self) -> str:
-        return showing.table(self._law, self._unit, self._name)
+        return plot_range.table(self._law, self._unit, self._name)
 
 
 def law_of(wait: WaitingTime[Any]) -> Law:

@@ -8,7 +8,7 @@ import pytest
 import sympy
 
 from exactdice import DiceError, LimitError
-from exactdice.arith.reading import rational, whole
+from exactdice.arith.inputs import rational, whole
 
 
 @pytest.mark.parametrize(

@@ -12,11 +12,11 @@ import_arrays()
 
 
 def variance_after_mean(size):
-    from exactdice.chains.solvers import guide
+    from exactdice.linalg import float_solvers
 
     wait = Game(*chains.board(size)).duration
     assert wait.mean > 0
-    guide.splu = None  # so that a second factoring fails
+    float_solvers.splu = None  # so that a second factoring fails
     return lambda: wait.variance
 
 

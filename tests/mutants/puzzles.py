@@ -11,7 +11,8 @@ SCHEMES, REPEATS = ("d6", "rejection", "digit", "seventh"), ("repeat", "least")
 FILES = {  # with the claims to try first
     "snake/snake.py": ("snake",),
     "repeats/first_repeat.py": REPEATS,
-    **{f"until/{name}.py": REPEATS for name in ("birthday", "ramanujan", "counting")},
+    "until/face_count.py": REPEATS,
+    **{f"repeats/{name}.py": REPEATS for name in ("birthday", "ramanujan")},
     **{f"schemes/{name}.py": SCHEMES for name in ("laws", "rejection", "scheme", "tree")},
 }
 

@@ -19,12 +19,14 @@ from tests.tunings import tuned_at_random
 JUDGE = "the tests fail"
 ANSWER_SECONDS, JUDGE_SECONDS = 20, 200
 FILES = sorted(
-    path.relative_to(ROOT).as_posix() for path in ROOT.glob("chains/**/*.py") if path.stem[0] != "_"
+    path.relative_to(ROOT).as_posix()
+    for folder in ("linalg", "chains", "decisions")
+    for path in ROOT.glob(f"{folder}/[!_]*.py")
 )
-CHAIN_TESTS = ["tests/paths/test_chains.py", "tests/chains"]
-PLAY_TESTS = ["tests/paths/test_best_play.py", "tests/games/test_best_play.py"]
+CHAIN_TESTS = ["tests/chains/test_fast_paths.py", "tests/linalg/test_solvers.py"]
+PLAY_TESTS = ["tests/decisions/test_fast_paths.py", "tests/games/test_best_play.py"]
 OTHER_TESTS = [
-    "tests/paths/test_bounds.py",
+    "tests/linalg/test_bounds.py",
     "tests/games/test_questions.py",
     "tests/games/test_game.py",
 ]
@@ -96,7 +98,7 @@ def answers():
 def passes(name):
     """Tell whether the tests pass. Those about this file go first."""
     tests = CHAIN_TESTS + PLAY_TESTS
-    if "best/" in name or "deriving" in name:
+    if "decisions/" in name or "transforms" in name:
         tests = PLAY_TESTS + CHAIN_TESTS
     options = ["-qx", "--tb=no", "-p", "no:cacheprovider", "--hypothesis-profile=unshrunk"]
     return pytest.main([*options, *tests, *OTHER_TESTS]) != pytest.ExitCode.TESTS_FAILED

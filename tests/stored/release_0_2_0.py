@@ -175,8 +175,9 @@ def _ready_rules():
 
 def _lazy_reals(own):
     """Return Reals whose digits nobody has asked for. Lower thresholds keep them small."""
-    from exactdice.chains import duration
     from exactdice.chains.solvers import choice
+
+    from exactdice.chains import duration
     from exactdice.reals import computed
     from exactdice.storing import named
     from exactdice.until import extinction, ladder, walking

@@ -1,0 +1,138 @@
+"""Models that follow from others: under a policy, seen by the first mover, under a condition."""
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import NamedTuple
+
+from exactdice.arith.progress import progress
+from exactdice.chains.chain import Chain
+from exactdice.chains.model import END, FIRST, PLAIN, ROLL, SECOND, Effect, Entry, Model
+from exactdice.linalg.graph import numbers
+
+
+class Derived(NamedTuple):
+    """A new model with its start, and the old number of each of its nodes or codes."""
+
+    model: Model
+    start: list[Entry]
+    origins: list[int]
+
+
+def _seen(effect: Effect, side: int) -> Effect:
+    """Return the gain as the first mover counts it."""
+    return Effect(-effect.gain if side else effect.gain) if effect.gain != 0 else PLAIN
+
+
+def played(
+    model: Model,
+    start: Sequence[Entry],
+    choose: Callable[[int, int], int],
+    end: Callable[[int, int], Hashable],
+) -> Derived:
+    """Return the chain under a policy, with the gains of the first mover.
+
+    Its nodes come from 2 * node + side, where side is 1 while the other player moves.
+    choose(node, side) is the move at a choice. Ends for which end(node, side) is equal become one.
+    Choices that go round without a roll become a node that is never left.
+    """
+    new = Model(numbers([0]), numbers(), numbers(), [*model.weights, 1], bytearray())
+    origins: list[int] = []
+    known: dict[int, tuple[int, Effect]] = {}
+    ends: dict[Hashable, int] = {}
+    rounds: dict[int, list[Effect]] = {}
+    marks = {PLAIN: 0}
+
+    def follow(move: int, side: int) -> tuple[int, Effect]:
+        effect = model.effect(move)
+        return 2 * model.targets[move] + (side ^ effect.swaps), _seen(effect, side)
+
+    def resolved(place: int) -> tuple[int, Effect]:
+        way: dict[int, Effect] = {}
+        while (
+            place not in known and place not in way and model.kinds[place >> 1] in (FIRST, SECOND)
+        ):
+            later, way[place] = follow(choose(place >> 1, place & 1), place & 1)
+            place = later
+        if place not in known:
+            node = len(origins)
+            if model.kinds[place >> 1] == END:
+                node = ends.setdefault(end(place >> 1, place & 1), node)
+            if node == len(origins):
+                origins.append(place)
+            if place in way:
+                rounds[place] = [way.pop(later) for later in list(way)[list(way).index(place) :]]
+            known[place] = node, PLAIN
+        node, effect = known[place]
+        for earlier, own in reversed(way.items()):
+            effect = effect if own is PLAIN else own.then(effect)
+            known[earlier] = node, effect
+        return node, effect
+
+    entries = []
+    for node, weight, effect in start:
+        target, later = resolved(2 * node + effect.swaps)
+        entries.append(Entry(target, weight, _seen(effect, 0).then(later)))
+    for place in progress(origins, "following the policy"):
+        for effect in rounds.get(place, ()):
+            new.targets.append(known[place][0])
+            new.codes.append(len(model.weights))
+            new.marks.append(marks.setdefault(effect, len(marks)))
+        for move in model.graph.moves(place >> 1) if place not in rounds else ():
+            later_place, effect = follow(move, place & 1)
+            target, later = known.get(later_place) or resolved(later_place)
+            effect = later if effect is PLAIN else effect.then(later)
+            new.targets.append(target)
+            new.codes.append(model.codes[move])
+            new.marks.append(0 if effect is PLAIN else marks.setdefault(effect, len(marks)))
+        new.kinds.append(END if model.kinds[place >> 1] == END else ROLL)
+        new.first.append(len(new.targets))
+    new.effects = list(marks)
+    return Derived(new, entries, origins)
+
+
+def unfolded(model: Model, start: Sequence[Entry]) -> Derived:
+    """Return the model without swaps, in which node 2 * i + side is seen by the first mover."""
+    new = Model(numbers([0]), numbers(), numbers(), model.weights, bytearray())
+    new.effects = [_seen(effect, side) for effect in model.effects for side in (0, 1)]
+    for node, kind in enumerate(model.kinds):
+        for side in (0, 1):
+            for move in model.graph.moves(node):
+                new.targets.append(2 * model.targets[move] + (side ^ model.effect(move).swaps))
+                new.codes.append(model.codes[move])
+                new.marks.append(2 * (model.marks[move] if model.marks else 0) + side)
+            new.kinds.append(FIRST + SECOND - kind if side and kind in (FIRST, SECOND) else kind)
+            new.first.append(len(new.targets))
+    entries = [Entry(2 * node + e.swaps, weight, _seen(e, 0)) for node, weight, e in start]
+    return Derived(new, entries, list(range(len(new.kinds))))
+
+
+def conditioned(chain: Chain) -> Derived:
+    """Return the chain in which the condition is sure, on the same nodes, and each code's origin.
+
+    Each move's weight is multiplied by the chance of the condition after it. A node that rules
+    the condition out keeps its moves, and is never reached.
+    """
+    model, ring, prospects = chain.model, chain.ring, chain.prospects(0)
+    onward = prospects.tops if prospects else [1] * model.graph.size
+    new = Model(numbers([0]), numbers(), numbers(), [], model.kinds, numbers(), model.effects)
+    codes: dict[tuple[int, Hashable], int] = {}
+    for node in range(model.graph.size):
+        moves = [
+            (move, weight * (onward[target] if onward[node] else 1))
+            for move, (target, weight) in zip(model.graph.moves(node), model.row(node), strict=True)
+            if onward[target] or not onward[node]
+        ]
+        common = ring.gcd(*(weight for _, weight in moves)) if moves else 1
+        for move, weight in moves:
+            new.targets.append(model.targets[move])
+            new.codes.append(
+                codes.setdefault((model.codes[move], ring.weight(weight // common)), len(codes))
+            )
+            new.marks.append(model.marks[move] if model.marks else 0)
+        new.first.append(len(new.targets))
+    new.weights = [weight for _, weight in codes]
+    start = [
+        Entry(node, ring.weight(ring.lift(weight) * onward[node]), effect)
+        for node, weight, effect in chain.start
+        if onward[node]
+    ]
+    return Derived(new, start, [code for code, _ in codes])

@@ -1,0 +1,34 @@
+"""The numbers that a checker needs, to see how much a policy secures. Nothing here is trusted."""
+
+from collections.abc import Mapping, Sequence
+
+from exactdice.arith.convert import Exact
+from exactdice.decisions.strategy_iteration import Duel, iterated
+
+Moves = Sequence[tuple[int, int, int]]  # target, weight, gain
+
+
+def best_reply(
+    nodes: Sequence[tuple[Moves, int]], policy: Mapping[int, int], player: int
+) -> tuple[list[Exact], list[Exact], Exact]:
+    """Return the drifts, the values and their denominator, if only `player` keeps to the policy.
+
+    A node is its moves and its owner. The other owner's choices are the best reply.
+    """
+    duel = Duel()
+    allowed = []
+    for node, (moves, owner) in enumerate(nodes):
+        if owner:
+            duel.add(list(moves), owner, hint=policy[node])
+        else:
+            duel.add(list(moves), constant=sum(weight * gain for _, weight, gain in moves))
+        if owner == player:
+            allowed.append([policy[node]])
+        else:
+            allowed.append(list(range(len(moves))))
+    drifts, values = iterated(duel, allowed)
+    return (
+        [top * values.bottom for top in drifts.tops],
+        [top * drifts.bottom for top in values.tops],
+        drifts.bottom * values.bottom,
+    )

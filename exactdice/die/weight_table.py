@@ -1,0 +1,269 @@
+"""Bring weights to one of three forms: coprime integers, polynomials, or Reals."""
+
+import itertools
+import numbers
+import operator
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from typing import Any, TypeAlias
+
+import gmpy2
+from gmpy2 import mpq
+
+from exactdice import limits
+from exactdice.arith.convert import Exact, alike, is_sympy, public, to_sympy
+from exactdice.arith.inputs import is_number, rational, without_floats
+from exactdice.arith.text import brief
+from exactdice.errors import DiceError, LimitError, UndecidedError, warn
+from exactdice.reals import Real, as_fraction, readable
+from exactdice.tables import read_values, spells_number
+
+Face: TypeAlias = Any  # anything hashable
+Weights: TypeAlias = Mapping[Face, Exact]
+
+
+class Uniform(Mapping[int, int]):
+    """Weight 1 on each number of a range, however long, without a table."""
+
+    def __init__(self, faces: range) -> None:
+        self.faces = faces
+        self.count = (faces[-1] - faces[0]) // faces.step + 1
+
+    def __getitem__(self, face: Face) -> int:
+        try:
+            number = int(face) if isinstance(face, numbers.Number) else None  # type: ignore[call-overload]
+        except (ArithmeticError, TypeError, ValueError):
+            number = None
+        # A range would search all of itself for anything but an int.
+        if number is None or number != face or number not in self.faces:
+            raise KeyError(face)
+        return 1
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self.faces)
+
+    def __len__(self) -> int:
+        return self.count
+
+
+def total_of(weights: Weights) -> Exact:
+    """Return the sum of the weights."""
+    return weights.count if isinstance(weights, Uniform) else sum(weights.values())
+
+
+def ratio(weight: Exact, total: Exact) -> Exact:
+    """Return weight/total, for weights of any form."""
+    top, bottom = alike(weight, total)
+    return top / bottom
+
+
+def listed(weights: Weights) -> Weights:
+    """Return the weights as a table, unless that is too long."""
+    if isinstance(weights, Uniform):
+        limits.FACES.check(weights.count, "listing the die")
+        return dict.fromkeys(weights, 1)
+    return weights
+
+
+def number(face: Face) -> Exact:
+    """Return a face that is a number as an int, a Fraction or a sympy expression."""
+    if type(face) is int or (is_sympy(face) and not face.is_Number):
+        return face
+    if is_die(face):
+        raise DiceError(f"the faces must be numbers for this, but {unrolled(face)}")
+    if not is_number(face):
+        raise DiceError(f"the faces must be numbers for this, but one is {brief(face)}")
+    value = rational(face, "a face")
+    return int(value) if value.denominator == 1 else public(value)
+
+
+def is_die(face: Face) -> bool:
+    """Tell whether a face is itself a die: the only mapping here that can be hashed."""
+    return isinstance(face, Mapping)
+
+
+def unrolled(face: Face) -> str:
+    """Say that this face is a die that nothing rolls, and how to roll it."""
+    return (
+        f"the face {brief(face)} is a die, and map does not roll it. There is no Die.then yet; "
+        "if each face of `dice` is a Die, Game(lambda die, face: Stop(face), dice, lambda die: die)"
+        ".outcomes rolls one and then the other. For a sum of so many rolls, use total(count)"
+    )
+
+
+def numeric(weights: Weights) -> Weights:
+    """Return the weights with each face as `number` gives it. Text such as 0.5 has its value."""
+    if isinstance(weights, Uniform) or set(map(type, weights)) == {int}:
+        return weights
+    texts = [face for face in weights if isinstance(face, str)]
+    values = read_values(texts)
+    if values is None:
+        # A word shows the cause better than 0.5 does, if there is one.
+        words = [text for text in texts if not spells_number(text)]
+        raise DiceError(
+            f"the faces must be numbers for this, but one is {brief([*words, *texts][0])}"
+        )
+    spelled = dict(zip(texts, values, strict=True))
+    return merged((number(spelled.get(face, face)), weight) for face, weight in weights.items())
+
+
+def counted(faces: Iterable[Face]) -> Weights:
+    """Return how often each face is listed."""
+    if isinstance(faces, range) and faces:
+        return Uniform(faces)
+    found = list(itertools.islice(faces, limits.FACES.most + 1))
+    limits.FACES.check(max(len(found), operator.length_hint(faces)), "the list of faces")
+    if isinstance(faces, set | frozenset):  # the order of a set of text changes from run to run
+        found.sort(key=lambda face: (0, face) if isinstance(face, int) else (1, repr(face)))
+    return normalised(Counter(map(_plain, found)).items())
+
+
+def merged(pairs: Iterable[tuple[Face, Exact]]) -> Weights:
+    """Return the total weight of each face."""
+    table: dict[Face, Exact] = {}
+    for given, weight in pairs:
+        face = _plain(given)
+        table[face] = table.get(face, 0) + weight
+    return table
+
+
+def normalised(pairs: Iterable[tuple[Face, object]], rest: Face = None) -> Weights:
+    """Return the weights in lowest terms, without the faces that cannot come up."""
+    weights: dict[Face, Exact] = {}
+    has_percent = False
+    for face, given in pairs:
+        face = _plain(face)
+        if type(given) is int and given > 0:
+            weight = given
+        else:
+            weight = _weight(face, given)
+            has_percent |= isinstance(given, str) and "%" in given
+        if face in weights:
+            raise DiceError(f"the face {brief(face)} is given two weights")
+        if isinstance(weight, Real) or weight != 0:
+            weights[face] = weight
+    if rest is not None:
+        weights |= _rest(weights, _plain(rest))
+    elif has_percent:
+        check_chances(weights.values())
+    if not weights:
+        raise DiceError("a die needs at least one face with a weight above 0")
+    kinds = set(map(type, weights.values()))
+    if Real in kinds:
+        return _reals(weights)
+    if not kinds <= {int, mpq}:
+        return _polynomials(weights)
+    if mpq in kinds:
+        scale = gmpy2.lcm(*{weight.denominator for weight in weights.values()})
+        size = scale.num_digits() * len(weights)
+        limits.MEMORY.check(size, "putting the weights over one denominator")
+        weights = {f: int(w.numerator * (scale // w.denominator)) for f, w in weights.items()}
+    common = gmpy2.gcd(*weights.values())
+    return weights if common == 1 else {face: int(w // common) for face, w in weights.items()}
+
+
+def check_chances(chances: Iterable[Exact], source: str = "") -> None:
+    """Warn if what was written as chances misses 1 by over 1%."""
+    total = sum(alike(*chances))
+    if not is_sympy(total) and total > 0 and abs(total - 1) * 100 > 1:
+        cure = "rest= or --rest names a face for what is left" if total < 1 else "check them"
+        warn(
+            f"{source}the chances add up to {brief(total)} ({readable(Real(total) * 100, 4)}%), "
+            f"not 1, so they are rescaled; {cure}"
+        )
+
+
+def _rest(chances: Weights, face: Face) -> Weights:
+    if face in chances:
+        raise DiceError(f"{brief(face)} is to take the rest, but it has a chance of its own")
+    total: Exact = sum(alike(0, *chances.values()))
+    if (1 - total).is_negative if is_sympy(total) else total > 1:
+        raise DiceError(
+            "with rest the weights are chances, but they "
+            f"add up to {brief(total)}, which is above 1"
+        )
+    left = _weight(face, 1 - total)
+    return {face: left} if isinstance(left, Real) or left != 0 else {}
+
+
+def _reals(weights: Weights) -> Weights:
+    """Return Reals, unless the weights are rational multiples of one another."""
+    if any(is_sympy(weight) and weight.free_symbols for weight in weights.values()):
+        raise DiceError("the weights may be irrational or have symbols, but not both")
+    table = {face: Real(weight) for face, weight in weights.items()}
+    first = next(iter(table.values()))
+    if all(as_fraction(weight / first) is not None for weight in table.values()):
+        return normalised((face, as_fraction(weight / first)) for face, weight in table.items())
+    return table
+
+
+def _plain(face: Face) -> Hashable:
+    """Return the face, with the integers of numpy, GMP and sympy as ints."""
+    if type(face) in (int, str):
+        return face  # type: ignore[no-any-return]
+    try:
+        hash(face)
+    except TypeError:
+        raise DiceError(
+            f"a face must be hashable, got {brief(face)}; use a tuple in place of a list"
+        ) from None
+    is_foreign = isinstance(face, numbers.Integral) and not isinstance(face, int)
+    return int(face) if is_foreign else face
+
+
+def _weight(face: Face, given: Exact) -> Exact:
+    name = f"the weight of {brief(face)}"
+    if isinstance(given, str):
+        given = _from_text(given, name)
+    if isinstance(given, Real):
+        if as_fraction(given) is None:
+            if given < 0:
+                raise DiceError(f"{name} cannot be negative, got {brief(given)}")
+            return given if given else 0
+        given = as_fraction(given)
+    elif is_sympy(given) and not (given.is_Rational or given.is_Float):
+        return _symbolic_weight(given, name)
+    weight = rational(given, name)
+    if weight < 0:
+        raise DiceError(f"{name} cannot be negative, got {brief(weight)}")
+    return weight
+
+
+def _from_text(text: str, name: str) -> mpq | Real:
+    try:
+        return rational(text, name)
+    except LimitError:
+        raise
+    except DiceError as plain:
+        try:
+            return Real(text)
+        except (LimitError, UndecidedError):
+            raise
+        except DiceError as error:
+            raise DiceError(f"{plain} ({error})") from None
+
+
+def _symbolic_weight(given: Exact, name: str) -> Exact:
+    import sympy
+
+    if not isinstance(given, sympy.Expr) or given.has(sympy.oo, -sympy.oo, sympy.zoo, sympy.nan):
+        raise DiceError(f"{name} must be a finite number or expression, got {brief(given)}")
+    weight = without_floats(given, name).cancel()
+    if weight.is_negative or weight.is_real is False:
+        raise DiceError(f"{name} cannot be negative or complex, got {brief(given)}")
+    return mpq(int(weight.p), int(weight.q)) if weight.is_Rational else weight
+
+
+def _polynomials(weights: Weights) -> Weights:
+    import sympy
+
+    parts = {face: to_sympy(weight).as_numer_denom() for face, weight in weights.items()}
+    scale = sympy.lcm_list([bottom for _, bottom in parts.values()])
+    tops = {face: top * (scale / bottom).cancel() for face, (top, bottom) in parts.items()}
+    common = sympy.gcd_list([top.expand() for top in tops.values()])
+    lowest = {face: (top / common).cancel().expand() for face, top in tops.items()}
+    if sympy.Add(*lowest.values()) == 0:
+        raise DiceError("the weights add up to 0")
+    if all(weight.is_Rational for weight in lowest.values()):
+        return normalised(lowest.items())
+    return lowest

@@ -1,0 +1,1 @@
+"""Laws with no list of states: random walks and branching processes."""

@@ -1,0 +1,159 @@
+"""A directed graph in flat arrays, and its structure.
+
+A large graph goes to numpy and scipy, in `arrays`. A small one does not repay their import.
+"""
+
+import itertools
+import sys
+from array import array
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, TypeAlias
+
+from exactdice.arith.components import components
+from exactdice.arith.lazy import lazy
+from exactdice.tuning import TUNING
+
+if TYPE_CHECKING:
+    Numbers: TypeAlias = array[int]
+else:
+    Numbers = array  # which takes no subscript before Python 3.12
+Mask: TypeAlias = bytes | bytearray  # one byte for each node
+
+_LARGE_IF_LOADED = 20  # times fewer moves make a graph large, once the import is paid for
+
+
+def numbers(values: Iterable[int] = ()) -> Numbers:
+    """Return a flat array of node or move numbers."""
+    return array("i", values)
+
+
+def marked(mask: Mask) -> list[int]:
+    """Return the nodes of a mask."""
+    return list(itertools.compress(range(len(mask)), mask))
+
+
+def both(left: Mask, right: Mask) -> bytes:
+    """Return the nodes that are in both masks."""
+    return (int.from_bytes(left) & int.from_bytes(right)).to_bytes(len(left))
+
+
+class Graph:
+    """The moves of node i are those from first[i] to first[i + 1], and lead to their `targets`."""
+
+    def __init__(self, first: Numbers, targets: Numbers) -> None:
+        self.first, self.targets, self.size = first, targets, len(first) - 1
+
+    @property
+    def is_large(self) -> bool:
+        """Whether arrays are faster than loops."""
+        is_loaded = "scipy.sparse.csgraph" in sys.modules
+        return len(self.targets) * (_LARGE_IF_LOADED if is_loaded else 1) > TUNING.array_moves
+
+    def moves(self, node: int) -> range:
+        """Return the numbers of a node's moves."""
+        return range(self.first[node], self.first[node + 1])
+
+    def row(self, node: int) -> Numbers:
+        """Return the targets of a node's moves."""
+        return self.targets[self.first[node] : self.first[node + 1]]
+
+    @lazy
+    def backward(self) -> tuple["Graph", Numbers]:
+        """The graph with every move turned round, and the old number of each move."""
+        if self.is_large:
+            from exactdice.linalg import arrays
+
+            first, sources, order = arrays.turned(self.first, self.targets)
+            return Graph(first, sources), order
+        owners = [node for node in range(self.size) for _ in self.moves(node)]
+        order = numbers(sorted(range(len(self.targets)), key=self.targets.__getitem__))
+        counts = [0] * (self.size + 1)
+        for target in self.targets:
+            counts[target + 1] += 1
+        return Graph(
+            numbers(itertools.accumulate(counts)), numbers(owners[k] for k in order)
+        ), order
+
+    def reach(self, sources: Iterable[int]) -> Mask:
+        """Return the nodes to which the sources lead, with the sources."""
+        if self.is_large:
+            from exactdice.linalg import arrays
+
+            return arrays.reach(self.first, self.targets, numbers(sources))
+        seen, front = bytearray(self.size), list(sources)
+        for node in front:
+            if not seen[node]:
+                seen[node] = True
+                front += self.row(node)
+        return seen
+
+    def leading_to(self, goals: Iterable[int]) -> Mask:
+        """Return the nodes that lead to the goals, with the goals."""
+        return self.backward[0].reach(goals)
+
+    @lazy
+    def structure(self) -> "Structure":
+        """The strongly connected parts."""
+        if self.is_large:
+            from exactdice.linalg import arrays
+
+            if found := arrays.condensed(self.first, self.targets):
+                return Structure(found[0], Graph(found[1], found[2]))
+        parts = components([self.row(node) for node in range(self.size)])[::-1]
+        labels = numbers([0]) * self.size
+        for label, part in enumerate(parts):
+            for node in part:
+                labels[node] = label
+        first, exits = numbers([0]), numbers()
+        for label, part in enumerate(parts):
+            exits.extend({labels[j] for node in part for j in self.row(node)} - {label})
+            first.append(len(exits))
+        return Structure(labels, Graph(first, exits))
+
+
+Level: TypeAlias = tuple[Sequence[int], list[list[int]]]  # its single nodes, and its larger parts
+
+
+class Structure:
+    """Node i lies in the part labels[i]. `parts` has the moves between parts, to lower labels."""
+
+    def __init__(self, labels: Numbers, parts: Graph) -> None:
+        self.labels, self.parts = labels, parts
+
+    @lazy
+    def closed(self) -> list[list[int]]:
+        """The parts that are never left."""
+        first = self.parts.first
+        classes: dict[int, list[int]] = {
+            label: [] for label in marked(bytes(map(int.__eq__, first, first[1:])))
+        }
+        for node in marked(bytes(map(classes.__contains__, self.labels))):
+            classes[self.labels[node]].append(node)
+        return list(classes.values())
+
+    @lazy
+    def depths(self) -> list[int]:
+        """For each part, the longest way through parts that it has before it."""
+        depths: list[int] = []
+        depth, exits = depths.__getitem__, self.parts.targets
+        for low, high in itertools.pairwise(self.parts.first):
+            depths.append(1 + max(map(depth, exits[low:high])) if low < high else 0)
+        return depths
+
+    def levels(self, nodes: Mask) -> list[Level]:
+        """Return whole parts by depth. The moves of a level lead into itself or earlier ones."""
+        if len(nodes) * _LARGE_IF_LOADED > TUNING.array_moves and "numpy" in sys.modules:
+            from exactdice.linalg import arrays
+
+            return arrays.levels(self.labels, self.depths, nodes)
+        parts: dict[int, list[int]] = {}
+        for node in marked(nodes):
+            parts.setdefault(self.labels[node], []).append(node)
+        levels: dict[int, tuple[list[int], list[list[int]]]] = {}
+        for label, part in parts.items():
+            singles, larger = levels.setdefault(self.depths[label], ([], []))
+            if len(part) > 1:
+                larger.append(part)
+            else:
+                singles += part
+        return [levels[depth] for depth in sorted(levels)]

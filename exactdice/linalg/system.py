@@ -1,0 +1,122 @@
+"""The sparse linear systems of chains, and their solutions over one denominator."""
+
+import operator
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from flint import arb
+
+from exactdice.arith.convert import Exact, to_ball
+from exactdice.arith.lazy import lazy
+from exactdice.arith.rings import INTEGERS, Element, Ring
+from exactdice.linalg.graph import Graph, Numbers, numbers
+from exactdice.tuning import TUNING
+
+if TYPE_CHECKING:
+    from exactdice.chains.model import Model
+
+
+class Vector(NamedTuple):
+    """Entry i is tops[i] / bottom, give or take radius / bottom."""
+
+    tops: Sequence[Element]
+    bottom: Element = 1
+    radius: int = 0
+
+    def dot(self, other: "Vector", ring: Ring, *, as_ball: bool) -> Exact:
+        """Return the sum of the products of the entries."""
+        top, bottom = sum(map(operator.mul, self.tops, other.tops)), self.bottom * other.bottom
+        if not as_ball:
+            return ring.exact(ring.quotient(ring.lift(top), ring.lift(bottom)))
+        spread = len(self.tops) * self.radius * other.radius
+        for one, two in ((self, other), (other, self)):
+            spread += one.radius and one.radius * sum(map(abs, two.tops))
+        return (to_ball(top) + arb(0, to_ball(spread))) / to_ball(bottom)
+
+
+class System:
+    """pivots[i] * x[i] = right[i] + the sum of weight * x[target] over the moves of node i.
+
+    No move leads to its own node. Every node leads to one whose pivot exceeds the sizes of its
+    weights together, and no pivot is below that sum. So there is one solution, and any node can
+    be eliminated next. If no weight is negative, neither is any entry of the inverse.
+    """
+
+    def __init__(
+        self,
+        graph: Graph,
+        codes: Numbers,
+        weights: Sequence[Element],
+        pivots: Sequence[Element],
+        ring: Ring = INTEGERS,
+    ) -> None:
+        self.graph, self.codes, self.weights = graph, codes, weights
+        self.pivots, self.ring, self.size = pivots, ring, graph.size
+
+    @staticmethod
+    def of(model: "Model", fixed: Iterable[int]) -> tuple["System", Sequence[Element]]:
+        """Return the system of a chain, and each node's total weight.
+
+        A fixed node loses its moves, so that x is `right` there. Its total counts as 0.
+        """
+        ring, pivots, totals = model.ring, list[Element](), list[Element]()
+        if ring is INTEGERS and model.graph.is_large:
+            from exactdice.linalg import arrays
+
+            first, targets, codes, pivots, totals = arrays.without_loops(
+                model.first, model.targets, model.codes, model.weights, numbers(fixed)
+            )
+        else:
+            first, targets, codes, stopped = numbers([0]), numbers(), numbers(), set(fixed)
+            for node in range(model.graph.size):
+                pivot = total = 0
+                for move in () if node in stopped else model.graph.moves(node):
+                    total += (weight := model.elements[model.codes[move]])
+                    if model.targets[move] != node:
+                        pivot += weight
+                        targets.append(model.targets[move])
+                        codes.append(model.codes[move])
+                first.append(len(targets))
+                pivots.append(pivot or (1 if ring is INTEGERS else ring.lift(1)))
+                totals.append(total)
+        return System(Graph(first, targets), codes, model.elements, pivots, ring), totals
+
+    @staticmethod
+    def of_rows(rows: Iterable[Iterable[tuple[int, int]]], pivots: Sequence[int]) -> "System":
+        """Return the system with these (target, whole weight) from each node."""
+        from exactdice.chains.model import Model
+
+        model = Model.of(rows)
+        return System(model.graph, model.codes, model.weights, pivots)
+
+    def row(self, node: int) -> Iterable[tuple[int, Element]]:
+        """Return the (target, weight) of a node's moves."""
+        low, high = self.graph.first[node], self.graph.first[node + 1]
+        weights = map(self.weights.__getitem__, self.codes[low:high])
+        return zip(self.graph.targets[low:high], weights, strict=True)
+
+    @lazy
+    def transposed(self) -> "System":
+        """The system with every move turned round."""
+        graph, order = self.graph.backward
+        codes = numbers(map(self.codes.__getitem__, order))
+        return System(graph, codes, self.weights, self.pivots, self.ring)
+
+    def restricted(self, nodes: Sequence[int]) -> "System":
+        """Return the system of the moves among these nodes, which are numbered anew."""
+        graph = self.graph
+        if graph.is_large and len(nodes) > max(graph.size // 50, TUNING.array_part):
+            from exactdice.linalg import arrays
+
+            first, targets, codes = arrays.restricted(graph.first, graph.targets, self.codes, nodes)
+        else:
+            places = {node: place for place, node in enumerate(nodes)}
+            first, targets, codes = numbers([0]), numbers(), numbers()
+            for node in nodes:
+                for move in range(graph.first[node], graph.first[node + 1]):
+                    if graph.targets[move] in places:
+                        targets.append(places[graph.targets[move]])
+                        codes.append(self.codes[move])
+                first.append(len(targets))
+        pivots = [self.pivots[node] for node in nodes]
+        return System(Graph(first, targets), codes, self.weights, pivots, self.ring)

@@ -1,0 +1,118 @@
+import subprocess
+import sys
+
+import pytest
+import sympy
+
+from exactdice import DiceError, Snake
+from exactdice.arith import sums
+from exactdice.proofs import claims, digits, geometric, identity, induction, rejection, repeats
+from exactdice.proofs import series as geometric_series
+from exactdice.proofs import snake as snake_claims
+from exactdice.repeats import birthday
+from exactdice.schemes import rejection as rejection_rule
+from exactdice.schemes import tree
+from exactdice.snake import snake as snake_module
+
+x, n = sympy.symbols("x n")
+a, r = geometric_series.a, geometric_series.r
+THIRD = sympy.Rational(1, 3)
+WRONG = {
+    "geometric-finite": a * (1 - r ** (geometric_series.n + 1)) / (1 - r),
+    "geometric-infinite": a / (1 + r),
+    "d6-fifth": THIRD,
+    "d6-quarter": THIRD,
+    "rejection-unit": 1 / rejection.N,
+    "rejection-fraction": rejection.a / rejection.N,
+    "rejection-ends": rejection.b / rejection.N,
+    "rejection-rounds": rejection.N / rejection.b - 1,
+    "rejection-exact-fit": 2,
+    "digit-chance": digits.a(digits.i) / digits.N ** (digits.i - 1),
+    "digit-remainder": digits.N ** -(digits.k + 1),
+    "digit-throws": (digits.N + 1) / digits.N,
+    "seventh-from-d6": "04",
+    "seventh-from-coin": "010",
+    "repeat-tail": (1 - 1 / repeats.n) ** repeats.i,
+    "repeat-sum": 2,
+    "repeat-mean": 1,
+    "repeat-variance": 2 * repeats.n - repeats.Q**2,
+    "least-die-by-mean": 13,
+    "least-die-by-chance": 9,
+    "snake-invertible": 0,
+    "snake-powers": 1 - snake_claims.Power * snake_claims.M,
+    "snake-recurrence": 14,
+    "snake-closed-form": 2,
+    "snake-mean": 12,
+    "snake-variance": 121,
+    "snake-spectral-radius": "0.9083578428",
+    "snake-rule-of-thumb": THIRD,
+    "snake-mean-any-die": (snake_claims.s**2 + 8) / 4,
+    "erratum-tail-constant": 11,
+    "erratum-float-tobase": (23, 22, 23),
+}
+
+
+@pytest.mark.parametrize("name", claims())
+def test_each_claim_is_proved_and_a_wrong_version_fails_at_a_step(name):
+    assert claims()[name]().status == "proved"
+    wrong = claims()[name](WRONG[name])
+    assert wrong.status == "failed"
+    assert "stopped with" not in str(wrong)
+
+
+@pytest.mark.parametrize(
+    ("module", "function", "bug", "claim"),
+    [
+        (sums, "geometric_sum", lambda first, ratio: first / (1 + ratio), "geometric-infinite"),
+        (rejection_rule, "rejection_chance", lambda a, b, n: a / n, "rejection-fraction"),
+        (tree, "bet_shares", lambda digit, base: [digit, base - digit], "digit-chance"),
+        (tree, "block_chance", lambda block, scale: block / scale, "seventh-from-d6"),
+        (birthday, "fresh_chance", lambda n, seen: (n - seen - 1) / n, "repeat-mean"),
+        (birthday, "variance_from", lambda n, q: 2 * n - q, "repeat-variance"),
+        (snake_module, "recurrence_of", lambda _: Snake(5)._law.recurrence(), "snake-recurrence"),
+        (snake_module, "slide", lambda offsets, face: 1 / 0, "snake-mean"),
+    ],
+)
+def test_a_bug_in_the_library_fails_a_proof(monkeypatch, run, module, function, bug, claim):
+    monkeypatch.setattr(module, function, bug)
+    assert "failed" in run("prove", claim, status=1)
+
+
+def test_the_verdict_does_not_rest_on_assert():
+    code = "from exactdice.proofs import claims; print(claims()['repeat-sum'](2).status)"
+    assert subprocess.check_output([sys.executable, "-O", "-c", code], text=True) == "failed\n"
+
+
+def test_identities():
+    assert identity((x + 1) ** 2, x**2 + 2 * x + 1).status == "proved"
+    assert identity(sympy.sin(x) ** 2, 1 - sympy.cos(x) ** 2).status == "proved"
+    assert identity(sympy.sqrt(x**2), x).counterexample == {x: -1}
+    positive = sympy.Symbol("y", positive=True)
+    assert identity(sympy.sqrt(positive**2), positive).status == "proved"
+    with pytest.raises(DiceError):
+        identity("__import__('os')", 1)
+
+
+def test_cases_alone_never_give_a_proof():
+    whole = sympy.Symbol("k", integer=True, nonnegative=True)
+    assert identity(sympy.floor(whole / 1000), 0).status == "failed"
+    assert identity(sympy.Mod(whole**5 - whole, 30), 0).status == "checked"
+    assert identity(sympy.Function("f")(x), 0).status == "failed"
+
+
+def test_geometric_sums_must_converge():
+    h = sympy.Symbol("h", positive=True)
+    assert geometric(1, 1 / (1 + h), 1 + 1 / h).status == "proved"
+    assert geometric("1/6", "1/6", "1/5").status == "proved"
+    assert geometric(1, 2, -1).status == "failed"
+    assert geometric(1, x, 1 / (1 - x)).counterexample == {x: 1}
+
+
+def test_inductions():
+    squares = n * (n + 1) * (2 * n + 1) / 6
+    assert induction(squares, n, first=0, step=lambda a: a + (n + 1) ** 2).status == "proved"
+    assert induction(1 / n, n, first=1, step=lambda a: a / (1 + a), start=1).status == "proved"
+    assert induction(x**n, n, first=1, step=lambda a: a * x).status == "proved"
+    assert induction(n**2, n, first=0, step=lambda a: a + n + 1).counterexample == {n: 2}
+    assert induction(n + 1, n, first=0, step=lambda a: a + 1).counterexample == {n: 0}
+    assert induction(1 / (50 - n), n, first="1/50", step=lambda a: a / (1 - a)).status == "checked"

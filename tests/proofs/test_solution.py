@@ -1,0 +1,168 @@
+import math
+import shutil
+import subprocess
+from fractions import Fraction as F
+
+import pytest
+import sympy
+from exactdice.proofs.checker import (
+    Node,
+    Witness,
+    bound_fault,
+    chain_fault,
+    gaining_for_ever,
+    hopeless,
+)
+from hypothesis import given
+
+from exactdice import BestPlay, Choice, Die, Gain, Game, Real, Stop, Swap, WaitingTime, until
+from exactdice.chains import ChainLaw
+from exactdice.decisions import Play, Undefined, optimizer
+from exactdice.decisions.subgame import Arena
+from exactdice.games import best_play
+from exactdice.games.state_space import under_policy
+from exactdice.proofs import identity, solution
+from exactdice.until.coupon_collector import CollectLaw
+from tests.benchmarks import chains, games
+from tests.games.test_best_play import decide
+from tests.games.test_questions import tables
+from tests.proofs.test_soundness import TRUE
+
+
+def test_claims_are_proved_or_refuted():
+    race = until.pattern("HHT", "TTT", die="H,T")
+    assert solution(race, mean="28/5", outcomes={"HHT": "7/10"}).status == "proved"
+    wrong = solution(race, mean=F(28, 5) + F(1, 10**30))
+    assert wrong.status == "failed" and "28/5" in str(wrong)
+    assert not solution(race, outcomes={"HHT": "1/2"})
+    assert solution(until.ruin(3, 10).given(10), mean="91/3").status == "proved"
+    pig = BestPlay(**games.pig(10))
+    assert solution(pig, value="7776/10961").status == "proved"
+    assert "7776/10961" in str(solution(pig, value="1/2"))
+
+
+def test_symbolic_weights():
+    p = sympy.Symbol("p")
+    game = until.pattern("HH", die=Die({"H": p, "T": 1 - p}))
+    assert solution(game, mean=(1 + p) / p**2).status == "proved"
+    assert not solution(game, mean=1 / p**2)
+
+
+def test_a_large_game_shows_its_first_equations():
+    working = str(solution(Game(*chains.board(300))))
+    assert working.startswith("proved") and "all were checked" in working and len(working) < 9000
+
+
+@given(tables)
+def test_any_game_is_proved(table):
+    game = Game(lambda s, f: table[s][f - 1], 0, 3)
+    assert solution(game).status == "proved"
+    assert solution(game, mean=game.duration.mean, outcomes=game.outcomes).status == "proved"
+
+
+def refuse(*_):
+    raise Undefined
+
+
+def under_the_first_option(model, start, states, faces, choose, pays):
+    return under_policy(model, start, states, faces, lambda node, _: model.first[node], pays=pays)
+
+
+def offer():
+    return BestPlay(lambda _, face: Choice({"take": Stop(face), "pay": Gain(-1, 0)}))
+
+
+@pytest.mark.parametrize(
+    ("owner", "name", "bug"),
+    [
+        (Play, "policy", lambda play, node: 0),
+        (BestPlay, "policy", property(lambda play: dict.fromkeys(play._names, "pay"))),
+        (BestPlay, "value", property(lambda play: F(5))),
+        (BestPlay, "best", lambda play, at: ("take",)),
+        (BestPlay, "values", lambda play, at: {"take": at[1], "pay": 2}),
+        (Play, "policy", refuse),
+        (BestPlay, "best", refuse),
+        (BestPlay, "values", refuse),
+        (best_play.CertifiedPlay, "value", Real(99)),
+        (best_play, "under_policy", under_the_first_option),
+        (best_play, "payoff", lambda stop: 2 * stop.outcome),
+        (optimizer, "Arena", lambda *parts: Arena(*parts[:-1], [2 * x for x in parts[-1]])),
+    ],
+)
+def test_a_bug_in_an_answer_about_best_play_fails_the_proof(monkeypatch, owner, name, bug):
+    assert solution(offer(), value=4).status == "proved"
+    monkeypatch.setattr(owner, name, bug)
+    assert solution(offer()).status == solution(offer(), value=4).status == "failed"
+    assert solution(offer(), mean=offer().game.duration.mean).status == "failed"
+
+
+@pytest.mark.parametrize(
+    ("owner", "name", "bug", "claim"),
+    [
+        (WaitingTime, "mean", property(lambda wait: F(6)), {"mean": "28/5"}),
+        (ChainLaw, "mean", lambda law: F(6), {"mean": "28/5"}),
+        (Game, "outcomes", Die(["HHT", "TTT"]), {"outcomes": {"HHT": "7/10"}}),
+        (Game, "outcomes", {"HHT": F(7, 10), "TTT": F(3, 10), "HTH": F(1, 9)}, {}),
+    ],
+)
+def test_a_bug_in_an_answer_about_a_game_fails_the_proof(monkeypatch, owner, name, bug, claim):
+    monkeypatch.setattr(owner, name, bug)
+    race = until.pattern("HHT", "TTT", die="H,T")
+    assert solution(race).status == solution(race, **claim).status == "failed"
+
+
+def test_a_bug_in_a_ready_rule_fails_the_proof(monkeypatch):
+    monkeypatch.setattr(CollectLaw, "mean", lambda law: F(5))
+    assert solution(until.collect(3)).status == "failed"
+
+
+def test_endless_gains_for_either_player_are_proved():
+    def step(state, face):
+        return Gain(1, "farm")
+
+    start = Choice({"farm": "farm", "give it away": Swap("farm")})
+    assert solution(BestPlay(step, start), value=math.inf).status == "proved"
+    assert solution(BestPlay(step, start, minimize=True), value=-math.inf).status == "proved"
+    assert not solution(BestPlay(step, start), value=-math.inf)
+
+
+def test_an_endless_gain_is_proved():
+    assert (
+        solution(decide({"take": Stop(5), "gain": Gain(1, 0)}), value=math.inf).status == "proved"
+    )
+
+
+def test_the_checker_rejects_wrong_solutions():
+    coin = [Node([(0, 1, 1), (1, 1, 1)]), Node([])]
+    assert not chain_fault(coin, [2, 0], {})
+    assert chain_fault(coin, [2 + F(1, 10**30), 0], {})
+    pit = [Node([(1, 1, 0), (2, 1, 0)]), Node([(1, 1, 0)]), Node([])]
+    assert not chain_fault(pit, [F(1, 2), 0, 1], {2: 1})
+    assert chain_fault(pit, [1, 1, 1], {2: 1})  # this solves the equations too
+    wait_or_take = [Node([(0, 1, 0), (1, 1, 1)], owner=1), Node([])]
+    one, two = Witness([0, 0], [1, 0]), Witness([0, 0], [2, 0])
+    assert not bound_fault(wait_or_take, {0: 1}, 1, one)
+    assert not bound_fault(wait_or_take, {0: 1}, -1, one)
+    assert "stall" in bound_fault(wait_or_take, {0: 0}, 1, one)
+    assert "falls short" in bound_fault(wait_or_take, {0: 1}, 1, two)
+    assert "falls short" in bound_fault(wait_or_take, {0: 1}, -1, Witness([0, 0], [0, 0]))
+    assert "falls short" in bound_fault(wait_or_take, {0: 0}, 1, Witness([1, 0], [0, 0]))
+    assert "the end" in bound_fault(wait_or_take, {0: 1}, 1, Witness([0, 0], [2, 1]))
+    assert "equation" in bound_fault(coin, {}, 1, one)
+    farm_or_pit = [Node([(1, 1, 0), (2, 1, 0)]), Node([(1, 1, 3)]), Node([(2, 1, -1)])]
+    drifting = Witness([1, 3, -1], [-1, 0, 0])  # the mean drift is above 0, yet all may be lost
+    assert hopeless(farm_or_pit, {}, 1, drifting) == {0, 2}
+    swinging = [Node([(1, 1, 0), (2, 1, 5)]), Node([(1, 1, 1), (1, 1, -1)]), Node([])]
+    assert gaining_for_ever(swinging, {}) == {0, 1}
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="it needs pdflatex")
+def test_the_working_compiles(tmp_path):
+    odd = Game(lambda s, f: Stop("$5 & 50%_#") if f == 1 else Stop("é^{") if f == 2 else "\\x~")
+    verdicts = [solution(odd), solution(BestPlay(**games.pig(4))), identity(*TRUE[2])]
+    body = "\n\n".join(verdict.latex() for verdict in verdicts)
+    (tmp_path / "w.tex").write_text(
+        rf"\documentclass{{article}}\begin{{document}}{body}\end{{document}}"
+    )
+    command = ["pdflatex", "-halt-on-error", "w.tex"]
+    assert subprocess.run(command, cwd=tmp_path, capture_output=True).returncode == 0
