@@ -17,7 +17,7 @@ from exactdice.arith.convert import Exact, fraction
 from exactdice.arith.progress import progress
 from exactdice.die import Die, Face
 from exactdice.errors import LimitError, warn
-from exactdice.games import Board, Rule, Stop
+from exactdice.games import Rule, StateSpace, Stop
 
 Roll: TypeAlias = Callable[[Die], Face]
 # Plays once, for at most so many rolls. It returns the wait, or math.inf, and the Stop if any.
@@ -79,7 +79,7 @@ def play_rule(rule: Rule) -> Play:
     return play
 
 
-def play_board(board: Board) -> Play:
+def play_board(board: StateSpace) -> Play:
     """Return the play that follows the moves that were found for a game."""
     chain = board.sure.chain
     start: Die = Die(chain.masses)

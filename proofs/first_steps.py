@@ -26,7 +26,7 @@ from exactdice.arith.rings import INTEGERS
 from exactdice.arith.text import brief
 from exactdice.chains import Model
 from exactdice.die import as_key
-from exactdice.games import Game, Stop, board_of
+from exactdice.games import Game, Stop, state_space_of
 from exactdice.linalg.system import Vector
 from exactdice.proofs import checker
 
@@ -52,7 +52,7 @@ class Working:
     """
 
     def __init__(self, game: Game) -> None:
-        board = board_of(game)
+        board = state_space_of(game)
         self._game = game
         self._states = board.states
         self._chain = board.chain.given(None)
@@ -78,8 +78,8 @@ class Working:
 
     def _at_start(self, values: Vector) -> tuple[Any, Any]:
         start = [(node, self._ring.lift(weight)) for node, weight, _ in self._chain.start]
-        top = sum(weight * values.tops[node] for node, weight in start)
-        return top, values.bottom * sum(weight for _, weight in start)
+        top = sum(weight * values.numerators[node] for node, weight in start)
+        return top, values.denominator * sum(weight for _, weight in start)
 
     def _show(
         self,
@@ -111,11 +111,12 @@ class Working:
                     + [term_text(p, unknown_text(letter, self._states[j])) for p, j in onward],
                 )
             )
-            own = number_text(self._exact(values.tops[i], values.bottom))
+            own = number_text(self._exact(values.numerators[i], values.denominator))
             solved.append(equation(name, [own]))
             if not substituted and len(own[0]) < 60 and letter != "u":
                 others = [
-                    (p, number_text(self._exact(values.tops[j], values.bottom))) for p, j in onward
+                    (p, number_text(self._exact(values.numerators[j], values.denominator)))
+                    for p, j in onward
                 ]
                 substituted.append(
                     equation(
@@ -151,7 +152,7 @@ class Working:
         values = self._chain.given(goals).prospects(0)
         given = {goal: 1 for goal in goals if goal in self._reached}
         assert values is not None
-        fault = checker.chain_fault(self._nodes, self._own(values), given, values.bottom)
+        fault = checker.chain_fault(self._nodes, self._own(values), given, values.denominator)
         if is_shown:
             self._show("p", f"the chance {meaning}", values, fault, lambda _: [], given)
         return values, fault
@@ -159,7 +160,7 @@ class Working:
     def _own(self, values: Vector) -> list[Any]:
         own = [0] * len(self._nodes)
         for node in self._reached:
-            own[node] = values.tops[node]
+            own[node] = values.numerators[node]
         return own
 
     def _mean(self, condition: Vector | None) -> Exact:
@@ -173,14 +174,17 @@ class Working:
             return math.inf
         each, totals = condition or Vector([1] * len(self._nodes)), self._chain.flows.totals
         right = Vector(
-            [total * top for total, top in zip(totals, each.tops, strict=True)], each.bottom
+            [total * top for total, top in zip(totals, each.numerators, strict=True)],
+            each.denominator,
         )
         values = self._chain.values(("rolls", self._kept), lambda: right, 0)
         nodes = [
-            Node([(j, w, each.tops[i]) for j, w, _ in node.moves])
+            Node([(j, w, each.numerators[i]) for j, w, _ in node.moves])
             for i, node in enumerate(self._nodes)
         ]
-        fault = checker.chain_fault(nodes, self._own(values), {}, values.bottom // each.bottom)
+        fault = checker.chain_fault(
+            nodes, self._own(values), {}, values.denominator // each.denominator
+        )
         top, bottom = self._at_start(values)
         if condition is None:
             self._show("m", "the mean number of rolls", values, fault, lambda _: [("1", "1")], {})

@@ -85,8 +85,8 @@ def unfolded(game: BestPlay) -> Unfolded:
         elif kind != END:
             owner = _owner(kind, side, minimize)
         moves = [
-            move(side, model.targets[k], model.weights[model.codes[k]], model.effect(k), paid)
-            for k in range(model.first[node], model.first[node + 1])
+            move(side, model.targets[k], model.weights[model.weight_ids[k]], model.effect(k), paid)
+            for k in range(model.row_starts[node], model.row_starts[node + 1])
         ]
         nodes.append(Node(moves, owner))
 

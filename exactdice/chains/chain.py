@@ -263,7 +263,9 @@ def visits(chain: Chain, node: int, bits: int) -> Exact:
     """Return the mean number of rolls at a node that is in no trap."""
     total, (flows, scale, radius) = chain.flows.totals[node], chain.flow(bits)
     onward = chain.prospects(bits)
-    onward = Vector([1]) if onward is None else onward._replace(tops=[onward.tops[node]])
+    onward = (
+        Vector([1]) if onward is None else onward._replace(numerators=[onward.numerators[node]])
+    )
     own = Vector([flows[node] * total], scale, radius and radius * total)
     return chain.share(own.dot(onward, chain.ring, as_ball=bits > 0), bits)
 

@@ -34,8 +34,8 @@ def _per_roll(chain: Chain, values: Vector | None) -> Vector:
     totals = chain.flows.totals
     if values is None:
         return Vector(totals)
-    tops = [total * top for total, top in zip(totals, values.tops, strict=True)]
-    return Vector(tops, values.bottom, values.radius and values.radius * max(totals))
+    tops = [total * top for total, top in zip(totals, values.numerators, strict=True)]
+    return Vector(tops, values.denominator, values.radius and values.radius * max(totals))
 
 
 @question
@@ -83,7 +83,7 @@ class ChainLaw(RecurrentLaw):
             return arrival(self.chain, self._trapped, 0)
         return (to_sympy if self.is_symbolic else mpq)(int(bool(self._trapped)))
 
-    def real_never(self) -> Real:
+    def certified_never(self) -> Real:
         is_open = self._trapped and self.chain.ends
         return self.chain.real(arrival, self._trapped) if is_open else Real(self.never())
 
@@ -93,10 +93,10 @@ class ChainLaw(RecurrentLaw):
     def variance(self) -> Exact:
         return variance_of_rolls(self.chain, 0)
 
-    def real_mean(self) -> Real:
+    def certified_mean(self) -> Real:
         return self.chain.real(mean_rolls)
 
-    def real_variance(self) -> Real:
+    def certified_variance(self) -> Real:
         return self.chain.real(variance_of_rolls)
 
     @lazy
@@ -234,20 +234,20 @@ class ChainLaw(RecurrentLaw):
         """Return a ball around sf(n), from the rounded masses."""
         return 1 - self._rolling.reached(n, bits) / ball_of(self._real_condition, bits)
 
-    def real_sf(self, n: int) -> Real:
+    def certified_sf(self, n: int) -> Real:
         last = self.last()
         if last is not None and n >= last:
-            return self.real_never()
+            return self.certified_never()
         if n < self._first:
             return Real(1)
         if self._is_rounded(n):
             return computed(ChainLaw._ball_sf, self, n, exact=exact_sf)
-        return Real(self.sf(n)) if self._is_followed(n) else super().real_sf(n)
+        return Real(self.sf(n)) if self._is_followed(n) else super().certified_sf(n)
 
-    def real_pmf(self, n: int) -> Real:
+    def certified_pmf(self, n: int) -> Real:
         if self._work(min(n, 2 * self._shape[0])) > 3 * TUNING.exact_steps and self._is_rounded(n):
-            return Law.real_pmf(self, n) if self._can_end_at(n) else Real(0)
-        return Real(self.pmf(n)) if self._is_followed(n) else super().real_pmf(n)
+            return Law.certified_pmf(self, n) if self._can_end_at(n) else Real(0)
+        return Real(self.pmf(n)) if self._is_followed(n) else super().certified_pmf(n)
 
     @lazy
     def _period(self) -> int:
@@ -281,7 +281,7 @@ class ChainLaw(RecurrentLaw):
                 return (
                     0
                     if self._trapped
-                    else int(self.real_mean().enclose(0)[0] * min(fraction(1), fraction(p)))
+                    else int(self.certified_mean().enclose(0)[0] * min(fraction(1), fraction(p)))
                 )
             return 0
 
@@ -299,7 +299,8 @@ class ChainLaw(RecurrentLaw):
         lost, rows = model.graph.size, []
         for node in range(lost):
             moves = [
-                (model.targets[k], model.weights[model.codes[k]]) for k in model.graph.moves(node)
+                (model.targets[k], model.weights[model.weight_ids[k]])
+                for k in model.graph.moves(node)
             ]
             spent = [(lost, sum(w for _, w in moves) * (1 - z))] * (model.kinds[node] == ROLL)
             rows.append([(target, weight * z) for target, weight in moves] + spent)

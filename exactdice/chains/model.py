@@ -47,12 +47,12 @@ class Model(Stored):
     effect; `marks` is empty if every move is plain.
     """
 
-    first: Numbers
+    row_starts: Numbers
     targets: Numbers
-    codes: Numbers
+    weight_ids: Numbers
     weights: list[Exact]
     kinds: bytearray
-    marks: Numbers = field(default_factory=numbers)
+    effect_ids: Numbers = field(default_factory=numbers)
     effects: list[Effect] = field(default_factory=lambda: [PLAIN])
 
     @staticmethod
@@ -62,24 +62,24 @@ class Model(Stored):
         One without any is an end.
         """
         model = Model(numbers([0]), numbers(), numbers(), [], bytearray())
-        codes: dict[Exact, int] = {}
+        weight_ids: dict[Exact, int] = {}
         for row in rows:
             for target, weight in row:
                 model.targets.append(target)
-                model.codes.append(codes.setdefault(weight, len(codes)))
-            model.kinds.append(END if len(model.targets) == model.first[-1] else ROLL)
-            model.first.append(len(model.targets))
-        model.weights = list(codes)
+                model.weight_ids.append(weight_ids.setdefault(weight, len(weight_ids)))
+            model.kinds.append(END if len(model.targets) == model.row_starts[-1] else ROLL)
+            model.row_starts.append(len(model.targets))
+        model.weights = list(weight_ids)
         return model
 
     def _recipe(self) -> tuple[Any, ...]:
-        tables = self.weights, self.kinds, self.marks, list(map(tuple, self.effects))
-        return _restored, self.first, self.targets, self.codes, *tables
+        tables = self.weights, self.kinds, self.effect_ids, list(map(tuple, self.effects))
+        return _restored, self.row_starts, self.targets, self.weight_ids, *tables
 
     @lazy
     def graph(self) -> Graph:
         """The moves, without their weights."""
-        return Graph(self.first, self.targets)
+        return Graph(self.row_starts, self.targets)
 
     @lazy
     def ends(self) -> list[int]:
@@ -98,16 +98,16 @@ class Model(Stored):
 
     def row(self, node: int) -> Iterable[tuple[int, Element]]:
         """Return the (target, weight) of a node's moves."""
-        low, high = self.first[node], self.first[node + 1]
+        low, high = self.row_starts[node], self.row_starts[node + 1]
         return zip(
             self.targets[low:high],
-            map(self.elements.__getitem__, self.codes[low:high]),
+            map(self.elements.__getitem__, self.weight_ids[low:high]),
             strict=True,
         )
 
     def effect(self, move: int) -> Effect:
         """Return the effect of a move."""
-        return self.effects[self.marks[move]] if self.marks else PLAIN
+        return self.effects[self.effect_ids[move]] if self.effect_ids else PLAIN
 
 
 @stored_as("model")

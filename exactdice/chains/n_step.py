@@ -127,7 +127,7 @@ def _support(chain: Chain, n: int) -> list[int]:
     return sorted(front)
 
 
-def real_after(chain: Chain, n: int) -> dict[int, Real]:
+def certified_after(chain: Chain, n: int) -> dict[int, Real]:
     """Return the chance of each node after n rolls, as Reals."""
     n = _horizon(chain, n)
     occupancy, nodes = _Occupancy(chain, n), _support(chain, n)

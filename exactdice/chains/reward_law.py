@@ -21,9 +21,9 @@ from exactdice.chains.duration import ChainLaw
 from exactdice.chains.model import Entry, Model
 from exactdice.chains.reward_moments import (
     Rewards,
+    certified_mean_total,
     endless,
     mean_total,
-    real_mean_total,
     variance_of_reward,
 )
 from exactdice.errors import DiceError
@@ -61,14 +61,14 @@ class TotalLaw(DeferredLaw):
     def mean(self) -> Exact:
         return mean_total(self._chain, self._rewards)
 
-    def real_mean(self) -> Exact:
-        return real_mean_total(self._chain, self._rewards)
+    def certified_mean(self) -> Exact:
+        return certified_mean_total(self._chain, self._rewards)
 
     def variance(self) -> Exact:
         is_endless = endless(self._chain, self._rewards)
         return math.inf if is_endless else variance_of_reward(self._chain, self._rewards, 0)
 
-    def real_variance(self) -> Exact:
+    def certified_variance(self) -> Exact:
         is_endless = endless(self._chain, self._rewards)
         return math.inf if is_endless else self._chain.real(variance_of_reward, self._rewards)
 
@@ -97,11 +97,11 @@ class TotalLaw(DeferredLaw):
 
     def _rows(self) -> dict[int, Moves]:
         """Return the moves of the nodes that the play passes, and of its start."""
-        chain, (codes, amounts, starts) = self._chain, self._rewards._recipe()[1:]
+        chain, (weight_ids, amounts, starts) = self._chain, self._rewards._recipe()[1:]
         model, graph = chain.model, chain.model.graph
         names = dict.fromkeys(chain.ends, _DONE)
         for part in chain.traps:
-            earned = [amounts[codes[k]] for node in part for k in graph.moves(node)]
+            earned = [amounts[weight_ids[k]] for node in part for k in graph.moves(node)]
             if min(earned) < 0:
                 raise DiceError("the game may go on for ever with losses, so its total has no law")
             names |= dict.fromkeys(part, _ENDLESS if any(earned) else _DONE)
@@ -111,7 +111,7 @@ class TotalLaw(DeferredLaw):
 
         rows = {
             node: [
-                (name(j), w, amounts[codes[k]])
+                (name(j), w, amounts[weight_ids[k]])
                 for k, (j, w) in zip(graph.moves(node), model.row(node), strict=True)
             ]
             for node in range(graph.size)

@@ -25,12 +25,14 @@ from exactdice.storing import Stored, stored_as
 class Rewards(Stored):
     """Move k earns amounts[codes[k]], and a start amounts[starts[its place]]."""
 
-    def __init__(self, codes: Numbers, amounts: Sequence[Exact], starts: Sequence[int]) -> None:
-        self.codes, self.amounts, self.starts = codes, amounts, starts
+    def __init__(
+        self, weight_ids: Numbers, amounts: Sequence[Exact], starts: Sequence[int]
+    ) -> None:
+        self.weight_ids, self.amounts, self.starts = weight_ids, amounts, starts
         self.is_symbolic = any(map(is_sympy, amounts))
 
     def _recipe(self) -> tuple[Any, ...]:
-        return Rewards, self.codes, self.amounts, self.starts
+        return Rewards, self.weight_ids, self.amounts, self.starts
 
     @lazy
     def parts(self) -> list[tuple[Exact, list[int]]]:
@@ -56,7 +58,9 @@ class Rewards(Stored):
 def endless(chain: Chain, rewards: Rewards) -> float:
     """Return the sum that the traps make infinite, or else 0."""
     moves = (k for part in chain.traps for node in part for k in chain.model.graph.moves(node))
-    amounts = [x for code in {rewards.codes[k] for k in moves} if (x := rewards.amounts[code]) != 0]
+    amounts = [
+        x for code in {rewards.weight_ids[k] for k in moves} if (x := rewards.amounts[code]) != 0
+    ]
     if not amounts:
         return 0
     if all(x.is_positive if is_sympy(x) else x > 0 for x in amounts):
@@ -73,18 +77,23 @@ def _earned(chain: Chain, rewards: Rewards, table: list[int], onward: Vector | N
     """Return, for each node, the sum of weight * reward * onward[target] over its moves."""
     model, totals = chain.model, chain.flows.totals
     terms = map(
-        mul, map(model.elements.__getitem__, model.codes), map(table.__getitem__, rewards.codes)
+        mul,
+        map(model.elements.__getitem__, model.weight_ids),
+        map(table.__getitem__, rewards.weight_ids),
     )
     if onward is not None:
-        terms = map(mul, terms, map(onward.tops.__getitem__, model.targets))
+        terms = map(mul, terms, map(onward.numerators.__getitem__, model.targets))
     sums = (
-        sum(itertools.islice(terms, high - low)) for low, high in itertools.pairwise(model.first)
+        sum(itertools.islice(terms, high - low))
+        for low, high in itertools.pairwise(model.row_starts)
     )
     tops = [top if total else 0 for top, total in zip(sums, totals, strict=True)]
     if onward is None:
         return Vector(tops)
     return Vector(
-        tops, onward.bottom, onward.radius and onward.radius * max(totals) * max(map(abs, table))
+        tops,
+        onward.denominator,
+        onward.radius and onward.radius * max(totals) * max(map(abs, table)),
     )
 
 
@@ -95,7 +104,7 @@ def _at_start(
     weights = [chain.ring.lift(entry.weight) for entry in chain.start]
     tops = [weight * table[code] for weight, code in zip(weights, rewards.starts, strict=True)]
     values = (onward() if any(tops) else None) or Vector([1] * chain.model.graph.size)
-    own = values._replace(tops=[values.tops[entry.node] for entry in chain.start])
+    own = values._replace(numerators=[values.numerators[entry.node] for entry in chain.start])
     return Vector(tops, sum(weights)).dot(own, chain.ring, as_ball=bits > 0)
 
 
@@ -123,7 +132,7 @@ def _right(
 ) -> tuple[Any, Callable[[], Vector]]:
     """Return the key and the right side for the mean of one part of the rewards."""
     table = rewards.parts[place][1]
-    key = "reward", rewards.codes.tobytes(), tuple(table), chain.kept
+    key = "reward", rewards.weight_ids.tobytes(), tuple(table), chain.kept
     return key, lambda: _earned(chain, rewards, table, chain.prospects(bits))
 
 
@@ -158,7 +167,7 @@ def mean_total(chain: Chain, rewards: Rewards) -> Exact:
     return endless(chain, rewards) or mean_reward(chain, rewards, 0)
 
 
-def real_mean_total(chain: Chain, rewards: Rewards) -> Real | float:
+def certified_mean_total(chain: Chain, rewards: Rewards) -> Real | float:
     """Return the same as a Real."""
     if rewards.is_symbolic:
         raise DiceError("this needs numbers, but the rewards have symbols; substitute them")

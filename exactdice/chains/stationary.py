@@ -53,11 +53,11 @@ def long_run(chain: Chain) -> dict[int, Element]:
     """Return the weight of each node on which the play spends a share of all time."""
     if not chain.traps:
         return chain.outcomes()[0]
-    ring, visits = chain.ring, _returns(chain).visits(0).tops
+    ring, visits = chain.ring, _returns(chain).visits(0).numerators
     parts = [*chain.traps, *([end] for end in chain.ends)]
     if len(parts) == 1:
         return {node: visits[node] for node in parts[0]}
-    arrivals = chain.flow(0, {node for part in parts for node in part}).tops
+    arrivals = chain.flow(0, {node for part in parts for node in part}).numerators
     shares = [
         ring.quotient(sum(arrivals[i] for i in part), ring.lift(sum(visits[i] for i in part) or 1))
         for part in parts
@@ -71,5 +71,5 @@ def lasting(chain: Chain, trap: int, node: int | None, bits: int) -> Exact:
     """Return the visits to one node of a trap, or to all of them."""
     nodes = chain.traps[trap] if node is None else [node]
     visits = _returns(chain).visits(bits)
-    own = visits._replace(tops=[visits.tops[i] for i in nodes])
+    own = visits._replace(numerators=[visits.numerators[i] for i in nodes])
     return own.dot(Vector([1] * len(nodes)), chain.ring, as_ball=bits > 0)

@@ -60,7 +60,7 @@ class _Position(NamedTuple):
     rolls: int
     masses: Masses
     top: Element
-    bottom: Element
+    denominator: Element
     work: int
 
 
@@ -98,7 +98,7 @@ class Follower:
             for _ in progress(range(self._position.rolls, n), "rolling", n):
                 position = self._next_position(n, advice, most)
                 if self._goals is not None:
-                    self._history[position.rolls] = position.top, position.bottom
+                    self._history[position.rolls] = position.top, position.denominator
                 self._position = position
 
     def _next_position(self, n: int, advice: str, most: int) -> _Position:
@@ -108,7 +108,7 @@ class Follower:
         rolls = now.rolls + 1
         masses, factor, moves = self._rows.rolled(now.masses)
         top = now.top * factor + self._take_arrivals(masses)
-        bottom = now.bottom * factor
+        bottom = now.denominator * factor
 
         digits = ring.bits(ring.lift(bottom)) * 3 // 10
         final_digits = digits

@@ -36,9 +36,9 @@ class Rolling:
         size = self.size = len(self.nodes) + 1
         places = np.full(len(is_inside), -1)
         places[self.nodes], places[list(goals)] = np.arange(size - 1), size - 1
-        moves, begin = arrays.gathered(view(model.first), self.nodes)
+        moves, begin = arrays.gathered(view(model.row_starts), self.nodes)
         # No sum below has more terms than there are moves and nodes.
-        weights = arrays.integers(model.weights, len(moves) + size)[view(model.codes)[moves]]
+        weights = arrays.integers(model.weights, len(moves) + size)[view(model.weight_ids)[moves]]
         totals = np.append(arrays.row_sums(weights, begin), 0)
         idle, targets = np.flatnonzero(totals == 0), places[view(model.targets)[moves]]
         totals[idle], is_kept = 1, targets >= 0

@@ -22,7 +22,7 @@ def _seen(effect: Effect, side: int) -> Effect:
     return Effect(-effect.gain if side else effect.gain) if effect.gain != 0 else PLAIN
 
 
-def played(
+def induced_chain(
     model: Model,
     start: Sequence[Entry],
     choose: Callable[[int, int], int],
@@ -39,7 +39,7 @@ def played(
     known: dict[int, tuple[int, Effect]] = {}
     ends: dict[Hashable, int] = {}
     rounds: dict[int, list[Effect]] = {}
-    marks = {PLAIN: 0}
+    effect_ids = {PLAIN: 0}
 
     def follow(move: int, side: int) -> tuple[int, Effect]:
         effect = model.effect(move)
@@ -74,18 +74,20 @@ def played(
     for place in progress(origins, "following the policy"):
         for effect in rounds.get(place, ()):
             new.targets.append(known[place][0])
-            new.codes.append(len(model.weights))
-            new.marks.append(marks.setdefault(effect, len(marks)))
+            new.weight_ids.append(len(model.weights))
+            new.effect_ids.append(effect_ids.setdefault(effect, len(effect_ids)))
         for move in model.graph.moves(place >> 1) if place not in rounds else ():
             later_place, effect = follow(move, place & 1)
             target, later = known.get(later_place) or resolved(later_place)
             effect = later if effect is PLAIN else effect.then(later)
             new.targets.append(target)
-            new.codes.append(model.codes[move])
-            new.marks.append(0 if effect is PLAIN else marks.setdefault(effect, len(marks)))
+            new.weight_ids.append(model.weight_ids[move])
+            new.effect_ids.append(
+                0 if effect is PLAIN else effect_ids.setdefault(effect, len(effect_ids))
+            )
         new.kinds.append(END if model.kinds[place >> 1] == END else ROLL)
-        new.first.append(len(new.targets))
-    new.effects = list(marks)
+        new.row_starts.append(len(new.targets))
+    new.effects = list(effect_ids)
     return Derived(new, entries, origins)
 
 
@@ -97,24 +99,26 @@ def unfolded(model: Model, start: Sequence[Entry]) -> Derived:
         for side in (0, 1):
             for move in model.graph.moves(node):
                 new.targets.append(2 * model.targets[move] + (side ^ model.effect(move).swaps))
-                new.codes.append(model.codes[move])
-                new.marks.append(2 * (model.marks[move] if model.marks else 0) + side)
+                new.weight_ids.append(model.weight_ids[move])
+                new.effect_ids.append(
+                    2 * (model.effect_ids[move] if model.effect_ids else 0) + side
+                )
             new.kinds.append(FIRST + SECOND - kind if side and kind in (FIRST, SECOND) else kind)
-            new.first.append(len(new.targets))
+            new.row_starts.append(len(new.targets))
     entries = [Entry(2 * node + e.swaps, weight, _seen(e, 0)) for node, weight, e in start]
     return Derived(new, entries, list(range(len(new.kinds))))
 
 
-def conditioned(chain: Chain) -> Derived:
+def h_transform(chain: Chain) -> Derived:
     """Return the chain in which the condition is sure, on the same nodes, and each code's origin.
 
     Each move's weight is multiplied by the chance of the condition after it. A node that rules
     the condition out keeps its moves, and is never reached.
     """
     model, ring, prospects = chain.model, chain.ring, chain.prospects(0)
-    onward = prospects.tops if prospects else [1] * model.graph.size
+    onward = prospects.numerators if prospects else [1] * model.graph.size
     new = Model(numbers([0]), numbers(), numbers(), [], model.kinds, numbers(), model.effects)
-    codes: dict[tuple[int, Hashable], int] = {}
+    weight_ids: dict[tuple[int, Hashable], int] = {}
     for node in range(model.graph.size):
         moves = [
             (move, weight * (onward[target] if onward[node] else 1))
@@ -124,15 +128,17 @@ def conditioned(chain: Chain) -> Derived:
         common = ring.gcd(*(weight for _, weight in moves)) if moves else 1
         for move, weight in moves:
             new.targets.append(model.targets[move])
-            new.codes.append(
-                codes.setdefault((model.codes[move], ring.weight(weight // common)), len(codes))
+            new.weight_ids.append(
+                weight_ids.setdefault(
+                    (model.weight_ids[move], ring.weight(weight // common)), len(weight_ids)
+                )
             )
-            new.marks.append(model.marks[move] if model.marks else 0)
-        new.first.append(len(new.targets))
-    new.weights = [weight for _, weight in codes]
+            new.effect_ids.append(model.effect_ids[move] if model.effect_ids else 0)
+        new.row_starts.append(len(new.targets))
+    new.weights = [weight for _, weight in weight_ids]
     start = [
         Entry(node, ring.weight(ring.lift(weight) * onward[node]), effect)
         for node, weight, effect in chain.start
         if onward[node]
     ]
-    return Derived(new, start, [code for code, _ in codes])
+    return Derived(new, start, [code for code, _ in weight_ids])

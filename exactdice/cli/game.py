@@ -19,7 +19,7 @@ from exactdice.cli.questions import Question
 from exactdice.cli.report import Cell, Report, Table, answers, name_of
 from exactdice.cli.summaries import game_report
 from exactdice.errors import DiceError, LimitError, UndecidedError
-from exactdice.games import BestPlay, Game, board_of
+from exactdice.games import BestPlay, Game, state_space_of
 from exactdice.simulation import play_board
 from exactdice.tables import read_face
 
@@ -135,7 +135,7 @@ def _answer(game: Any, options: Options) -> int | None:
         and not has_own
         and not has_shared
         and not game._formulas
-        and not board_of(game).chain.ends
+        and not state_space_of(game).chain.ends
     )
     dice = []
     if options.after is not None:
@@ -150,7 +150,11 @@ def _answer(game: Any, options: Options) -> int | None:
         questions.save_plot(dice[-1][1].number, options.plot)
         options.plot = None
     if has_shared or not dice:
-        play = play_board(board_of(game)) if isinstance(game, Game) and options.simulate else None
+        play = (
+            play_board(state_space_of(game))
+            if isinstance(game, Game) and options.simulate
+            else None
+        )
         own = game_report(game, play, options, is_summary=not has_own)
         if report.tables:  # the value goes first among the answers
             padding = [None] * (len(own.tables[0].columns) - 2)

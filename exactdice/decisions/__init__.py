@@ -5,6 +5,6 @@ exactly, level by level, and gives each cyclic part with choices to `improving`.
 """
 
 from exactdice.decisions.certificate import best_reply
-from exactdice.decisions.optimizer import Objective, Play, Undefined
+from exactdice.decisions.optimizer import Objective, Optimizer, Undefined
 
-__all__ = ["Objective", "Play", "Undefined", "best_reply"]
+__all__ = ["Objective", "Optimizer", "Undefined", "best_reply"]

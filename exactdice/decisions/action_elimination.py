@@ -19,7 +19,7 @@ from scipy.sparse import csr_array, eye_array
 
 from exactdice.arith.convert import Exact
 from exactdice.arith.progress import progress
-from exactdice.decisions.subgame import Arena, Contest
+from exactdice.decisions.subgame import ScaledGame, Subgame
 from exactdice.errors import UndecidedError
 from exactdice.linalg import arrays
 from exactdice.linalg.arrays import Array, flat, view
@@ -41,17 +41,17 @@ class _Batch:
     """
 
     def __init__(
-        self, matrix: Any, first: Array, targets: Array, signs: Array, owners: Array
+        self, matrix: Any, row_starts: Array, targets: Array, signs: Array, owners: Array
     ) -> None:
-        self.matrix, self.first, self.targets, self.signs = matrix, first, targets, signs
+        self.matrix, self.row_starts, self.targets, self.signs = matrix, row_starts, targets, signs
         self.rolling, self.size = matrix.shape[0], matrix.shape[1] - 1
-        self.owners, self.choosers = owners, arrays.owners(first)
+        self.owners, self.choosers = owners, arrays.owners(row_starts)
         self._sides = owners[self.choosers]
-        counts = np.diff(first)
+        counts = np.diff(row_starts)
         # With few options each, a table of them is much quicker than reduceat.
         self._table = None
         if len(counts) and counts.max() * len(counts) <= 2 * len(targets):
-            self._table = first[:-1] + np.minimum(np.arange(counts.max())[:, None], counts - 1)
+            self._table = row_starts[:-1] + np.minimum(np.arange(counts.max())[:, None], counts - 1)
 
     def worths(self, x: Array, constants: Array) -> Array:
         """Return each option's worth to its owner."""
@@ -61,14 +61,14 @@ class _Batch:
         """Return the highest worth of each choice."""
         if self._table is not None:
             return worths[self._table].max(axis=0)
-        return np.maximum.reduceat(worths, self.first[:-1]) if len(worths) else worths
+        return np.maximum.reduceat(worths, self.row_starts[:-1]) if len(worths) else worths
 
     def first_best(self, worths: Array) -> Array:
         """Return an option of the highest worth for each choice."""
         places = np.where(
             worths >= self.most(worths)[self.choosers], -np.arange(len(worths)), -len(worths)
         )
-        return np.minimum(-self.most(places), self.first[1:] - 1)
+        return np.minimum(-self.most(places), self.row_starts[1:] - 1)
 
     def _swept(self, x: Array, rolls: Array, options: Array, tolerance: float, most: int) -> bool:
         """Iterate the equations. Give up as soon as the changes shrink too slowly."""
@@ -172,7 +172,7 @@ class _Batch:
         moves = self.matrix
         chances = csr_array((np.abs(moves.data), moves.indices, moves.indptr), moves.shape)
         ones = np.ones(len(self.targets))
-        timing = _Batch(chances, self.first, self.targets, ones, np.ones(len(self.owners)))
+        timing = _Batch(chances, self.row_starts, self.targets, ones, np.ones(len(self.owners)))
         options = np.where(is_live, 1, -np.inf)
         t = timing.solve(np.ones(self.rolling), options, 0.2)
         later = np.concatenate([1 + chances @ t, timing.most(timing.worths(t, options))])
@@ -210,10 +210,12 @@ def _passed(after: Array, signs: Array, gains: Array) -> tuple[Array, Array, Arr
 class Pruning:
     """Each node is worth values[node], give or take errors[node]. `is_live` has the moves left."""
 
-    def __init__(self, arena: Arena, scale: int) -> None:
+    def __init__(self, arena: ScaledGame, scale: int) -> None:
         model = arena.model
-        self._arena, self._first, self._targets = arena, view(model.first), view(model.targets)
-        self._marks = view(model.marks) if model.marks else np.zeros(len(model.targets), np.int8)
+        self._arena, self._first, self._targets = arena, view(model.row_starts), view(model.targets)
+        self._marks = (
+            view(model.effect_ids) if model.effect_ids else np.zeros(len(model.targets), np.int8)
+        )
         self._owners = np.array(arena.owners, np.int8)[view(model.kinds)]
         size = model.graph.size
         self.values, self.errors = np.zeros(size), np.zeros(size)
@@ -266,13 +268,17 @@ class Pruning:
         rolling, choosing = nodes[~is_choice], nodes[is_choice]
         nodes, size = np.concatenate([rolling, choosing]), len(nodes)
         self._places[nodes] = np.arange(size)
-        moves, first = arrays.gathered(self._first, nodes)
-        targets, marks = self._targets[moves], self._marks[moves]
-        inner, gains, signs = self._places[targets], self._gains[marks], self._signs[marks]
+        moves, row_starts = arrays.gathered(self._first, nodes)
+        targets, effect_ids = self._targets[moves], self._marks[moves]
+        inner, gains, signs = (
+            self._places[targets],
+            self._gains[effect_ids],
+            self._signs[effect_ids],
+        )
         self._places[nodes] = -1
         known = gains + signs * self.values[targets]  # the values in this batch are still 0
-        begin, split = first[: len(rolling) + 1], first[len(rolling)]
-        weights = self._weights[view(self._arena.model.codes)[moves[:split]]]
+        begin, split = row_starts[: len(rolling) + 1], row_starts[len(rolling)]
+        weights = self._weights[view(self._arena.model.weight_ids)[moves[:split]]]
         chances = weights / np.repeat(arrays.row_sums(weights, begin), np.diff(begin))
         bases = self._amounts[view(self._arena.bases)[rolling]]
         rolls, options = bases + arrays.row_sums(chances * known[:split], begin), known[split:]
@@ -285,7 +291,7 @@ class Pruning:
         later = np.where(inner[split:] < 0, size, inner[split:]).astype(np.intp)
         batch = _Batch(
             csr_array(entries, (len(rolling), size + 1)),
-            first[len(rolling) :] - split,
+            row_starts[len(rolling) :] - split,
             later,
             signs[split:],
             self._owners[choosing].astype(float),
@@ -345,14 +351,14 @@ class Pruning:
         nodes: list[int] = np.flatnonzero((counts > 1) & (self._owners != 0)).tolist()
         return nodes
 
-    def cone(self, wanted: Collection[int]) -> Contest:
+    def cone(self, wanted: Collection[int]) -> Subgame:
         """Return what the wanted nodes lead to by live moves, passing through forced choices."""
         arena, size = self._arena, len(self.values)
         live = flat(np.flatnonzero(self.is_live))
         begin = arrays.starts(self.is_live)[self._first]
         inside = Graph(flat(begin), flat(self._targets[view(live)])).reach(wanted)
         nodes = np.flatnonzero(view(inside))
-        moves, first = arrays.gathered(begin, nodes)
+        moves, row_starts = arrays.gathered(begin, nodes)
         moves, places = view(live)[moves], np.full(size, -1, np.intc)
         places[nodes] = np.arange(len(nodes))
         targets, owners = places[self._targets[moves]], self._owners[nodes]
@@ -360,10 +366,10 @@ class Pruning:
         gains = arrays.integers(arena.gains, len(nodes) + 1)[self._marks[moves]]
         signs = np.array(arena.signs)[self._marks[moves]]
         # Options that do the same are one; `Play.best` tells them apart again.
-        is_kept = ~self._repeated(first, targets, self._marks[moves], owners != 0)
+        is_kept = ~self._repeated(row_starts, targets, self._marks[moves], owners != 0)
         moves, targets, gains, signs = (a[is_kept] for a in (moves, targets, gains, signs))
-        first = arrays.starts(is_kept)[first]
-        is_forced = (owners != 0) & (np.diff(first) == 1) & np.isfinite(self.errors[nodes])
+        row_starts = arrays.starts(is_kept)[row_starts]
+        is_forced = (owners != 0) & (np.diff(row_starts) == 1) & np.isfinite(self.errors[nodes])
         is_forced[places[list(wanted)]] = False
         is_forced &= self.errors[nodes] > 0  # those that cannot earn may go round for ever
         forced = np.flatnonzero(is_forced)
@@ -373,38 +379,38 @@ class Pruning:
             np.zeros(len(nodes), gains.dtype),
         )
         after[forced], turns[forced], added[forced] = (
-            targets[first[forced]],
-            signs[first[forced]],
-            gains[first[forced]],
+            targets[row_starts[forced]],
+            signs[row_starts[forced]],
+            gains[row_starts[forced]],
         )
         after, turns, added = _passed(after, turns, added)
         kept = np.flatnonzero(~is_forced)
-        own, first = arrays.gathered(first, kept)
+        own, row_starts = arrays.gathered(row_starts, kept)
         moves, later = moves[own], targets[own]
         gains, signs = gains[own] + signs[own] * added[later], signs[own] * turns[later]
         targets, nodes, owners = np.cumsum(~is_forced)[after[later]] - 1, nodes[kept], owners[kept]
-        weights = arrays.integers(arena.model.weights, arrays.most_moves(first))
-        weights = weights[view(arena.model.codes)[moves]]
-        is_roll = (owners == 0) & (np.diff(first) > 0)
-        totals = np.where(is_roll, arrays.row_sums(weights, first), 1)
+        weights = arrays.integers(arena.model.weights, arrays.most_moves(row_starts))
+        weights = weights[view(arena.model.weight_ids)[moves]]
+        is_roll = (owners == 0) & (np.diff(row_starts) > 0)
+        totals = np.where(is_roll, arrays.row_sums(weights, row_starts), 1)
         # A constant is a total times an amount, plus at most that total times a gain.
         growth = 2 * arrays.largest(totals)
         gains = arrays.integers(gains, growth)
         constants = totals * arrays.integers(arena.amounts, growth)[view(arena.bases)[nodes]]
-        constants = constants + np.where(is_roll, arrays.row_sums(weights * gains, first), 0)
+        constants = constants + np.where(is_roll, arrays.row_sums(weights * gains, row_starts), 0)
         hints = np.searchsorted(moves, self.hints[nodes]).clip(
-            first[:-1], np.maximum(first[:-1], first[1:] - 1)
+            row_starts[:-1], np.maximum(row_starts[:-1], row_starts[1:] - 1)
         )
         lists = (
             a.tolist() for a in (weights * signs, gains, constants, totals, owners, hints, nodes)
         )
-        return Contest(Graph(flat(first), flat(targets)), *lists, flat(moves))  # type: ignore[call-arg]
+        return Subgame(Graph(flat(row_starts), flat(targets)), *lists, flat(moves))  # type: ignore[call-arg]
 
     @staticmethod
-    def _repeated(first: Array, targets: Array, marks: Array, is_choice: Array) -> Array:
-        owners = arrays.owners(first)
-        options = np.flatnonzero((is_choice & (np.diff(first) > 1))[owners])
-        keys = np.stack([marks[options], targets[options], owners[options]])
+    def _repeated(row_starts: Array, targets: Array, effect_ids: Array, is_choice: Array) -> Array:
+        owners = arrays.owners(row_starts)
+        options = np.flatnonzero((is_choice & (np.diff(row_starts) > 1))[owners])
+        keys = np.stack([effect_ids[options], targets[options], owners[options]])
         order = np.lexsort(keys)
         is_repeated = np.zeros(len(targets), bool)
         is_repeated[options[order[1:]]] = (np.diff(keys[:, order]) == 0).all(axis=0)

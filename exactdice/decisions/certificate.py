@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from exactdice.arith.convert import Exact
-from exactdice.decisions.strategy_iteration import Duel, iterated
+from exactdice.decisions.strategy_iteration import ComponentGame, iterated
 
 Moves = Sequence[tuple[int, int, int]]  # target, weight, gain
 
@@ -15,7 +15,7 @@ def best_reply(
 
     A node is its moves and its owner. The other owner's choices are the best reply.
     """
-    duel = Duel()
+    duel = ComponentGame()
     allowed = []
     for node, (moves, owner) in enumerate(nodes):
         if owner:
@@ -28,7 +28,7 @@ def best_reply(
             allowed.append(list(range(len(moves))))
     drifts, values = iterated(duel, allowed)
     return (
-        [top * values.bottom for top in drifts.tops],
-        [top * drifts.bottom for top in values.tops],
-        drifts.bottom * values.bottom,
+        [top * values.denominator for top in drifts.numerators],
+        [top * drifts.denominator for top in values.numerators],
+        drifts.denominator * values.denominator,
     )

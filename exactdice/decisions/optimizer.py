@@ -13,7 +13,7 @@ from exactdice.arith.convert import Exact
 from exactdice.arith.lazy import lazy
 from exactdice.chains.model import FIRST, PLAIN, ROLL, SECOND, Effect, Entry, Model
 from exactdice.chains.transforms import unfolded
-from exactdice.decisions.subgame import Arena, Contest, attracted
+from exactdice.decisions.subgame import ScaledGame, Subgame, attractor
 from exactdice.decisions.topological import Settlement
 from exactdice.errors import DiceError, LimitError
 from exactdice.linalg.graph import Mask, numbers
@@ -62,7 +62,7 @@ class Decision(NamedTuple):
     policy: int
 
 
-class Play:
+class Optimizer:
     """A model with payoffs at its ends. `side` is 1 while the second mover of a swap decides.
 
     Swaps are signs, since every value is taken less `never`, which is 1/2. With another `never`,
@@ -159,7 +159,10 @@ class _Solution:
         owners[FIRST], owners[SECOND] = (-1, 1) if minimize else (1, -1)
         signs = [-1 if effect.swaps else 1 for effect in model.effects]
         wholes = [[int(x * self.scale) for x in table] for table in (gains, amounts)]
-        self.arena, self.start = Arena(model, owners, wholes[0], signs, bases, wholes[1]), start
+        self.arena, self.start = (
+            ScaledGame(model, owners, wholes[0], signs, bases, wholes[1]),
+            start,
+        )
         self._values: dict[int, Value] = {}
         self._decisions: dict[int, tuple[list[int], int]] = {}  # the best moves, and the policy's
         self._spent = 0.0
@@ -190,7 +193,7 @@ class _Solution:
         """
         size = self.arena.model.graph.size
         if self._pruning is None:
-            self._record(Contest.of(self.arena), None)
+            self._record(Subgame.of(self.arena), None)
             return
         if 2 * size < self._spent < math.inf:
             self._spent = math.inf
@@ -202,7 +205,7 @@ class _Solution:
         wanted = set(nodes)
         self._record(contest, {k for k, node in enumerate(contest.nodes) if node in wanted})
 
-    def _record(self, contest: Contest, wanted: Collection[int] | None) -> None:
+    def _record(self, contest: Subgame, wanted: Collection[int] | None) -> None:
         low = high = Settlement(contest, wanted, -1)
         if low.is_mixed and self._swaps and self.sides == 1:
             raise _Unfold
@@ -216,12 +219,12 @@ class _Solution:
                     k
                     for k in range(contest.graph.size)
                     if low.endless.get(k) != high.endless.get(k)
-                    or low.tops[k] * high.bottom != high.tops[k] * low.bottom
+                    or low.numerators[k] * high.denominator != high.numerators[k] * low.denominator
                 }
             )
         values: dict[int, Value] = {}
         for k in range(contest.graph.size) if wanted is None else wanted:
-            own = low.endless.get(k) or (low.tops[k], low.bottom * self.scale)
+            own = low.endless.get(k) or (low.numerators[k], low.denominator * self.scale)
             values[contest.nodes[k]] = None if k in undefined else own
         decisions = {}
         for k in low.best:
@@ -295,7 +298,7 @@ class _Solution:
             for node, label in enumerate(labels)
         ]
         is_choice = [self.arena.owners[kind] for kind in model.kinds]
-        return attracted([*options, []], [outside], [*is_choice, 0])
+        return attractor([*options, []], [outside], [*is_choice, 0])
 
     def may_take(self, node: int, side: int, place: int) -> bool:
         """Tell whether an option surely earns the value, if it is taken in place of the policy's.
@@ -311,8 +314,8 @@ class _Solution:
             return False
         model = self.arena.model
         node = self._place(node, side)
-        move = model.first[node] + place
-        if self._kind(move) == self._kind(model.first[node] + decision.policy):
+        move = model.row_starts[node] + place
+        if self._kind(move) == self._kind(model.row_starts[node] + decision.policy):
             return True
         labels = model.graph.structure.labels
         if labels[model.targets[move]] != labels[node]:
@@ -323,7 +326,7 @@ class _Solution:
     def decision(self, node: int, side: int | None) -> Decision:
         model = self.arena.model
         node = self._place(node, self.side_of(node) if side is None else side)
-        low = model.first[node]
+        low = model.row_starts[node]
         if node not in self._decisions:
             if self._pruning is not None and 0 < self._pruning.errors[node] < math.inf:
                 live = self._pruning.live_moves(node)
@@ -337,7 +340,7 @@ class _Solution:
 
     def _kind(self, move: int) -> tuple[int, int]:
         model = self.arena.model
-        return model.targets[move], model.marks[move] if model.marks else 0
+        return model.targets[move], model.effect_ids[move] if model.effect_ids else 0
 
     def _is_forced(self, moves: list[int]) -> bool:
         return len(moves) == 1 or len(set(map(self._kind, moves))) == 1

@@ -18,14 +18,14 @@ from exactdice.arith.rings import INTEGERS, Element
 from exactdice.chains.chain import Flows
 from exactdice.chains.model import Model
 from exactdice.chains.stationary import Returns
-from exactdice.decisions.subgame import attracted
+from exactdice.decisions.subgame import attractor
 from exactdice.errors import UndecidedError
 from exactdice.linalg import Solver
 from exactdice.linalg.system import System, Vector
 
 
 @dataclass
-class Duel:
+class ComponentGame:
     """Each node has (target, weight, gain) moves. One without moves is worth 0.
 
     A node without an owner adds constant / (its weights together).
@@ -50,7 +50,7 @@ class Duel:
         self.policy.append(hint)
 
 
-def solved(duel: Duel, doom: int) -> tuple[list[int], Vector, bool]:
+def solved(duel: ComponentGame, doom: int) -> tuple[list[int], Vector, bool]:
     """Find the best policy. Return where the value is infinite, with its sign; and the others.
 
     A chance of both endless gains and endless losses counts as infinite with the sign `doom`.
@@ -67,7 +67,7 @@ def solved(duel: Duel, doom: int) -> tuple[list[int], Vector, bool]:
         # The side that wants it forces a chance of that doom. The other keeps away where it can.
         options = [[duel.rows[i][k][0] for k in places] for i, places in enumerate(allowed)]
         seeds = [i for i, sign in enumerate(signs) if sign == doom]
-        doomed |= (lost := attracted(options, seeds, [owner == -doom for owner in duel.owners]))
+        doomed |= (lost := attractor(options, seeds, [owner == -doom for owner in duel.owners]))
         for node, targets in enumerate(options):
             if node in lost:
                 if lost[node] >= 0:
@@ -81,7 +81,7 @@ def solved(duel: Duel, doom: int) -> tuple[list[int], Vector, bool]:
                     duel.policy[node] = allowed[node][0]
 
 
-def _leave_stalls(duel: Duel) -> None:
+def _leave_stalls(duel: ComponentGame) -> None:
     """Start from a policy that stops wherever it can, which is quicker to evaluate."""
     options = [[target for target, _, _ in row] for row in duel.rows]
     own = [
@@ -89,14 +89,14 @@ def _leave_stalls(duel: Duel) -> None:
         for row, owner, k in zip(options, duel.owners, duel.policy, strict=True)
     ]
     never = [False] * len(own)
-    stopping = attracted(own, (i for i, row in enumerate(own) if not row), never)
+    stopping = attractor(own, (i for i, row in enumerate(own) if not row), never)
     if len(stopping) < len(own):
-        for node, place in attracted(options, stopping, never).items():
+        for node, place in attractor(options, stopping, never).items():
             if place >= 0:
                 duel.policy[node] = place
 
 
-def iterated(duel: Duel, allowed: list[list[int]]) -> tuple[Vector, Vector]:
+def iterated(duel: ComponentGame, allowed: list[list[int]]) -> tuple[Vector, Vector]:
     """Return the drift and the sum under the best policy among the allowed moves."""
     choosers = [i for i, owner in enumerate(duel.owners) if owner and allowed[i]]
     count, seen = 2, set[Any]()
@@ -128,7 +128,7 @@ def iterated(duel: Duel, allowed: list[list[int]]) -> tuple[Vector, Vector]:
     raise AssertionError("the loop never ends")
 
 
-def _best(duel: Duel, node: int, places: list[int], terms: list[Vector]) -> list[int]:
+def _best(duel: ComponentGame, node: int, places: list[int], terms: list[Vector]) -> list[int]:
     row, pick = duel.rows[node], max if duel.owners[node] > 0 else min
     for rank, (tops, bottom, _) in enumerate(terms):
         if len(places) > 1:
@@ -138,7 +138,7 @@ def _best(duel: Duel, node: int, places: list[int], terms: list[Vector]) -> list
     return places
 
 
-def _may_stall(duel: Duel, allowed: list[list[int]], best: dict[int, list[int]]) -> bool:
+def _may_stall(duel: ComponentGame, allowed: list[list[int]], best: dict[int, list[int]]) -> bool:
     """Tell whether there is a tie, and equally good moves can keep the play going for ever."""
     if all(len(places) == 1 for places in best.values()):
         return False
@@ -146,10 +146,10 @@ def _may_stall(duel: Duel, allowed: list[list[int]], best: dict[int, list[int]])
         [duel.rows[i][k][0] for k in best.get(i, places)] for i, places in enumerate(allowed)
     ]
     ends = (node for node, targets in enumerate(options) if not targets)
-    return len(attracted(options, ends, duel.owners)) < len(options)
+    return len(attractor(options, ends, duel.owners)) < len(options)
 
 
-def _expansion(duel: Duel, allowed: list[list[int]]) -> Iterator[Vector]:
+def _expansion(duel: ComponentGame, allowed: list[list[int]]) -> Iterator[Vector]:
     """Yield the terms for the policy: g = P* r, h = H r, and then -H times the last, for ever.
 
     P* takes the long-run mean, and H f is the sum over all rolls of f less that mean.
@@ -167,10 +167,11 @@ def _expansion(duel: Duel, allowed: list[list[int]]) -> Iterator[Vector]:
         while True:
             yield (term := flows.solved(object(), lambda right=right: right, None, 0))  # type: ignore[misc]
             right = Vector(
-                [-t * x for t, x in zip(flows.totals, term.tops, strict=True)], term.bottom
+                [-t * x for t, x in zip(flows.totals, term.numerators, strict=True)],
+                term.denominator,
             )
     system, totals = System.of(model, (part[0] for part in flows.traps))
-    solver, visits = Solver(system), Returns(model, flows.traps).visits(0).tops
+    solver, visits = Solver(system), Returns(model, flows.traps).visits(0).numerators
 
     def solve(right: list[mpq]) -> list[mpq]:
         tops, bottom, _ = solver.exact(Vector(*INTEGERS.common(right)), None, forward=False)

@@ -7,7 +7,7 @@ from exactdice.chains.model import Model
 from exactdice.linalg.graph import Graph, Numbers
 
 
-class Arena(NamedTuple):
+class ScaledGame(NamedTuple):
     """A whole model. A move with the mark m is worth gains[m] + signs[m] * (its target)."""
 
     model: Model
@@ -18,7 +18,7 @@ class Arena(NamedTuple):
     amounts: Sequence[int]
 
 
-class Contest(NamedTuple):
+class Subgame(NamedTuple):
     """Some of an arena, in lists.
 
     A node with an owner is worth the best of gains[k] + weights[k] * (target) over its moves k.
@@ -36,24 +36,25 @@ class Contest(NamedTuple):
     moves: Sequence[int]
 
     @staticmethod
-    def of(arena: Arena) -> "Contest":
+    def of(arena: ScaledGame) -> "Subgame":
         """Return all of the arena."""
         model, graph = arena.model, arena.model.graph
-        marks = model.marks or [0] * len(model.targets)
+        effect_ids = model.effect_ids or [0] * len(model.targets)
         weights = [
-            model.weights[c] * arena.signs[m] for c, m in zip(model.codes, marks, strict=True)
+            model.weights[c] * arena.signs[m]
+            for c, m in zip(model.weight_ids, effect_ids, strict=True)
         ]
         owners = [arena.owners[kind] for kind in model.kinds]
-        gains, constants, totals = [arena.gains[mark] for mark in marks], [], []
+        gains, constants, totals = [arena.gains[mark] for mark in effect_ids], [], []
         for node, owner in enumerate(owners):
             moves, base = () if owner else graph.moves(node), arena.amounts[arena.bases[node]]
             totals.append(sum(abs(weights[k]) for k in moves) or 1)
             constants.append(totals[-1] * base + sum(abs(weights[k]) * gains[k] for k in moves))
-        hints, nodes, every = list(graph.first), range(graph.size), range(len(gains))
-        return Contest(graph, weights, gains, constants, totals, owners, hints, nodes, every)
+        hints, nodes, every = list(graph.row_starts), range(graph.size), range(len(gains))
+        return Subgame(graph, weights, gains, constants, totals, owners, hints, nodes, every)
 
 
-def attracted(
+def attractor(
     options: Sequence[Sequence[int]], seeds: Iterable[int], needs_all: Sequence[object]
 ) -> dict[int, int]:
     """Return the nodes that are drawn to the seeds, each with the place of the option that drew it.

@@ -5,8 +5,8 @@ from collections.abc import Collection, Hashable, Sequence
 from operator import mul
 
 from exactdice.arith.rings import INTEGERS, Element
-from exactdice.decisions.strategy_iteration import Duel, solved
-from exactdice.decisions.subgame import Contest, attracted
+from exactdice.decisions.strategy_iteration import ComponentGame, solved
+from exactdice.decisions.subgame import Subgame, attractor
 from exactdice.linalg import Part, Sweep, shared_part
 from exactdice.linalg.graph import Graph, numbers
 from exactdice.linalg.system import System
@@ -21,7 +21,7 @@ class Settlement:
     `doom` is the sign that a chance of both infinities counts as; `is_mixed` tells if one arose.
     """
 
-    def __init__(self, contest: Contest, wanted: Collection[int] | None, doom: int) -> None:
+    def __init__(self, contest: Subgame, wanted: Collection[int] | None, doom: int) -> None:
         self._contest, self._doom, graph = contest, doom, contest.graph
         self.endless: dict[int, float] = {}
         self.best: dict[int, list[int]] = {}  # the moves of the best value
@@ -34,15 +34,15 @@ class Settlement:
         self._sweep = Sweep(INTEGERS, graph, levels, wanted)
         for singles, parts in self._sweep:
             self._level(singles, parts)
-        self.tops, self.bottom = self._sweep.finished()
+        self.numerators, self.denominator = self._sweep.finished()
         if self._may_go_on:
             self._stop_where_it_can()
             self._find_undefined()
 
     def _level(self, singles: Sequence[int], parts: list[list[int]]) -> None:
         graph, weights, gains, constants, totals, owners, *_ = self._contest
-        first, targets, sweep, endless = graph.first, graph.targets, self._sweep, self.endless
-        value, bottom = sweep.tops.__getitem__, sweep.bottom
+        first, targets, sweep, endless = graph.row_starts, graph.targets, self._sweep, self.endless
+        value, bottom = sweep.numerators.__getitem__, sweep.denominator
         nodes, tops, pivots, parts = [], [], [], list(parts)
         for node in singles:
             low, high = first[node], first[node + 1]
@@ -85,12 +85,12 @@ class Settlement:
         target, weight = self._contest.graph.targets[move], self._contest.weights[move]
         if target in self.endless:
             return self.endless[target] if weight > 0 else -self.endless[target]
-        return gain * self._sweep.bottom + weight * self._sweep.tops[target]
+        return gain * self._sweep.denominator + weight * self._sweep.numerators[target]
 
     def _choose(self, node: int, worths: list[Element]) -> Element:
         most, low = (
             (max if self._contest.owners[node] > 0 else min)(worths),
-            self._contest.graph.first[node],
+            self._contest.graph.row_starts[node],
         )
         best = self.best[node] = [k for k, worth in enumerate(worths, low) if worth == most]
         self.policy[node] = best[0]
@@ -109,11 +109,11 @@ class Settlement:
         places = {node: place for place, node in enumerate(part)}
         rows = ([graph.targets[hints[i]]] if owners[i] else graph.row(i) for i in part)
         options = [[places.get(target, len(part)) for target in row] for row in rows] + [[]]
-        if len(attracted(options, [len(part)], [False] * len(options))) < len(options):
+        if len(attractor(options, [len(part)], [False] * len(options))) < len(options):
             return None
         found = self._linear(part, is_hinted=True)
         assert found is not None
-        (_, tops, pivot), bottom, values = found, self._sweep.bottom, self._sweep.tops
+        (_, tops, pivot), bottom, values = found, self._sweep.denominator, self._sweep.numerators
         leads: dict[int, tuple[Element, int]] = {}  # the hint's least lead, and over which option
         for node in filter(owners.__getitem__, part):
             own = tops[places[node]]
@@ -136,10 +136,10 @@ class Settlement:
     def _linear(self, part: list[int], *, is_hinted: bool = False) -> Solved | None:
         """Solve a part that has no choice to make and is sure to be left, if this is one."""
         graph, weights, gains, constants, totals, owners, hints, *_ = self._contest
-        first, targets, sweep = graph.first, graph.targets, self._sweep
+        first, targets, sweep = graph.row_starts, graph.targets, self._sweep
         places, values, endless = (
             {node: place for place, node in enumerate(part)},
-            sweep.tops,
+            sweep.numerators,
             self.endless,
         )
         rows, pivots, right, is_left = [], [], [], False
@@ -151,7 +151,7 @@ class Settlement:
                     return None
                 low, high = (hints[node], hints[node] + 1) if is_hinted else (low, high)
                 self.best[node], self.policy[node], top = [low], low, gains[low]
-            top = top and top * sweep.bottom
+            top = top and top * sweep.denominator
             for target, weight in zip(targets[low:high], weights[low:high], strict=True):
                 if target == node:
                     pivot -= weight
@@ -197,7 +197,7 @@ class Settlement:
                 for k in graph.moves(node):
                     if (target := graph.targets[k]) in places and target not in self.endless:
                         worths.append(
-                            gains[k] * self._sweep.bottom * pivot
+                            gains[k] * self._sweep.denominator * pivot
                             + weights[k] * tops[places[target]]
                         )
                     else:
@@ -206,13 +206,15 @@ class Settlement:
                 self._choose(node, worths)
                 # The maximiser's policy serves both players, by symmetry.
                 own = place + len(part) if swaps and owners[node] < 0 else place
-                self.policy[node] = graph.first[node] + duel.policy[own]
+                self.policy[node] = graph.row_starts[node] + duel.policy[own]
         finite = [node for node in part if node not in self.endless]
         return finite, [tops[places[node]] for node in finite], pivot
 
-    def _duel(self, part: list[int], places: dict[int, int], sides: tuple[int, ...]) -> Duel:
+    def _duel(
+        self, part: list[int], places: dict[int, int], sides: tuple[int, ...]
+    ) -> ComponentGame:
         graph, weights, gains, constants, _, owners, hints, *_ = self._contest
-        bottom, stop, duel = self._sweep.bottom, len(part) * len(sides), Duel()
+        bottom, stop, duel = self._sweep.denominator, len(part) * len(sides), ComponentGame()
         beyond: dict[float, int] = {}  # the nodes that stand for the infinities
         for side in sides:
             for node in part:
@@ -239,7 +241,9 @@ class Settlement:
                     else:
                         row.append((stop, abs(weights[k]), side * worth))
                         constant += worth
-                duel.add(row, side * owners[node], side * constant, hints[node] - graph.first[node])
+                duel.add(
+                    row, side * owners[node], side * constant, hints[node] - graph.row_starts[node]
+                )
         duel.add([])
         for worth, node in beyond.items():
             duel.add([(node, 1, 0)], 0, 1 if worth > 0 else -1)
@@ -257,11 +261,11 @@ class Settlement:
         contest, graph = self._contest, self._contest.graph
         is_alone = len(set(contest.owners) - {0}) < 2 and min(contest.weights, default=1) > 0
         options, never = list(map(self._followed, range(graph.size))), [False] * graph.size
-        stopping = attracted(options, (i for i, row in enumerate(options) if not row), never)
+        stopping = attractor(options, (i for i, row in enumerate(options) if not row), never)
         free = {i for i in (self.best if is_alone else self._idle) if i not in self.endless}
         for node in free:
             options[node] = [graph.targets[k] for k in self.best[node]]
-        for node, place in attracted(options, stopping, never).items():
+        for node, place in attractor(options, stopping, never).items():
             if place >= 0 and node in free:
                 self.policy[node] = self.best[node][place]
 

@@ -145,9 +145,8 @@ class Die(Chances[V]):
         if is_value and infinity(x) is None and has_values(self):
             return cast(V, by_value(self)[number(rational(x, "x"))])
         if not weight_table.is_die(x) and (inner := self._die_face()) is not None:
-            warn(
-                f"pmf({brief(x)}) counts only the faces that equal it: {weight_table.unrolled(inner)}"
-            )
+            advice = weight_table.unrolled(inner)
+            warn(f"pmf({brief(x)}) counts only the faces that equal it: {advice}")
         return self[x]
 
     def _die_face(self) -> Face:

@@ -3,13 +3,12 @@
 from exactdice.games.best_play import BestPlay
 from exactdice.games.endless import EndlessGame
 from exactdice.games.explore import offspring_of
-from exactdice.games.game import Formulas, Game, board_of, ready, rule_of
+from exactdice.games.game import Formulas, Game, ready, rule_of, state_space_of
 from exactdice.games.rule import Choice, Gain, Rule, State, Stop, Swap
-from exactdice.games.state_space import Board
+from exactdice.games.state_space import StateSpace
 
 __all__ = [
     "BestPlay",
-    "Board",
     "Choice",
     "EndlessGame",
     "Formulas",
@@ -17,10 +16,11 @@ __all__ = [
     "Game",
     "Rule",
     "State",
+    "StateSpace",
     "Stop",
     "Swap",
-    "board_of",
     "offspring_of",
     "ready",
     "rule_of",
+    "state_space_of",
 ]

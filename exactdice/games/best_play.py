@@ -10,13 +10,13 @@ from exactdice import limits
 from exactdice.arith.convert import is_sympy, public
 from exactdice.arith.inputs import Number, rational, whole
 from exactdice.arith.lazy import lazy
-from exactdice.chains import Effect, Entry, Model, real_mean_total
-from exactdice.decisions import Objective, Play
+from exactdice.chains import Effect, Entry, Model, certified_mean_total
+from exactdice.decisions import Objective, Optimizer
 from exactdice.die import Face
 from exactdice.errors import DiceError
 from exactdice.games.explore import Explorer
 from exactdice.games.game import Game, on_board
-from exactdice.games.lazy_mapping import Table, node_named
+from exactdice.games.lazy_mapping import LazyMapping, node_named
 from exactdice.games.rule import State, Target, checked_rule
 from exactdice.games.state_space import payoff, under_policy
 from exactdice.reals import Real
@@ -88,7 +88,7 @@ class BestPlay(Stored):
                 "option may depend on them; substitute them, or give Game a strategy with choose="
             )
         payoffs = {end: mpq(x) for end, x in payoffs.items()}
-        self._play = Play(model, start, Objective(payoffs, per_roll, never, minimize))
+        self._play = Optimizer(model, start, Objective(payoffs, per_roll, never, minimize))
 
     def _recipe(self) -> tuple[Any, ...]:
         start = [(node, weight, tuple(effect)) for node, weight, effect in self._start]
@@ -100,7 +100,7 @@ class BestPlay(Stored):
         return {name: node for node, name in enumerate(self._states) if kinds[node] > 1}
 
     def _labels(self, node: int) -> list[Hashable]:
-        return [self._faces[self._model.codes[k]] for k in self._model.graph.moves(node)]
+        return [self._faces[self._model.weight_ids[k]] for k in self._model.graph.moves(node)]
 
     @property
     def value(self) -> Fraction | float:
@@ -130,7 +130,7 @@ class BestPlay(Stored):
         def label(node: int) -> Hashable:
             return self._labels(node)[self._play.policy(node)]
 
-        return Table(
+        return LazyMapping(
             self._names, label, ("choice", "take"), lambda: self._play.prepare(everywhere=True)
         )
 
@@ -140,7 +140,7 @@ class BestPlay(Stored):
         model = self._model
 
         def choose(node: int, side: int) -> int:
-            return model.first[node] + self._play.decide(node, side).policy
+            return model.row_starts[node] + self._play.decide(node, side).policy
 
         board = under_policy(model, self._start, self._states, self._faces, choose, pays=True)
         return on_board(board, f"{self._name}.game")
@@ -190,7 +190,7 @@ class CertifiedPlay:
         ):
             mean += certified.expected()
         if per_roll:
-            mean += real_mean_total(board.chain, board.signed_rolls()) * Real(per_roll)
+            mean += certified_mean_total(board.chain, board.signed_rolls()) * Real(per_roll)
         return mean + certified.duration.never * never if never else mean
 
     def __repr__(self) -> str:

@@ -6,12 +6,12 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 from exactdice.arith.inputs import Number, whole
-from exactdice.chains import ROLL, arrival, lasting, real_after, real_mean_total, visits
+from exactdice.chains import ROLL, arrival, certified_after, certified_mean_total, lasting, visits
 from exactdice.die import Chances, as_reals
 from exactdice.games.end_states import with_end_states
-from exactdice.games.lazy_mapping import Table
+from exactdice.games.lazy_mapping import LazyMapping
 from exactdice.games.rule import State
-from exactdice.games.state_space import Board, Reward
+from exactdice.games.state_space import Reward, StateSpace
 from exactdice.reals import Real
 from exactdice.storing import Stored, stored_as
 from exactdice.waiting import Certified
@@ -20,7 +20,9 @@ if TYPE_CHECKING:
     from exactdice.games.game import Game
 
 
-def visiting(board: Board, mean: Callable[[int], Any], zero: Any = Fraction(0)) -> Table[Any]:
+def visiting(
+    board: StateSpace, mean: Callable[[int], Any], zero: Any = Fraction(0)
+) -> LazyMapping[Any]:
     """Return the visits of each state, given those of a node that is reached and is in no trap."""
     chain = board.chain
     trapped = set().union(*chain.traps)
@@ -29,10 +31,10 @@ def visiting(board: Board, mean: Callable[[int], Any], zero: Any = Fraction(0)) 
     def value(node: int) -> Any:
         return math.inf if node in trapped else mean(node) if chain.reached[node] else zero
 
-    return Table(nodes, value, ("state", "mean rolls"))
+    return LazyMapping(nodes, value, ("state", "mean rolls"))
 
 
-def _chances_of_states(board: Board, chances: Mapping[int, Real]) -> Chances[Real]:
+def _chances_of_states(board: StateSpace, chances: Mapping[int, Real]) -> Chances[Real]:
     named: Chances[Real] = with_end_states(Chances(board.named(chances)), board.end_states)
     return named
 
@@ -74,12 +76,12 @@ class CertifiedGame(Stored):
         game = self._game
         if game._formulas and game._formulas.die is not None and game._kept is None and reward:
             return Real(game.expected(reward))
-        return real_mean_total(game._board.chain, game._board.rewards(game._reward(reward)))
+        return certified_mean_total(game._board.chain, game._board.rewards(game._reward(reward)))
 
     def after(self, n: Number) -> Chances[Real]:
         """Return the chance of each state and Stop after n rolls."""
         board = self._game._board
-        return _chances_of_states(board, real_after(board.sure.chain, whole(n, "n")))
+        return _chances_of_states(board, certified_after(board.sure.chain, whole(n, "n")))
 
     @property
     def long_run(self) -> Chances[Real]:

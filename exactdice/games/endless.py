@@ -105,8 +105,8 @@ class _Frontier(Stored):
             if node >= self._checkpoint.done:
                 self._extend(node + 1)
         model = self.found.model
-        moves = range(model.first[node], model.first[node + 1])
-        return ((model.targets[k], model.weights[model.codes[k]]) for k in moves)
+        moves = range(model.row_starts[node], model.row_starts[node + 1])
+        return ((model.targets[k], model.weights[model.weight_ids[k]]) for k in moves)
 
     def follower(self, *, to_the_end: bool) -> Follower:
         """Return a play at its start. If it goes to the end, the Stops are its goals."""
@@ -123,17 +123,17 @@ class _Frontier(Stored):
         with self.lock:
             self._extend(0)
             beyond = len(found.states)
-            first = model.first[:]
+            first = model.row_starts[:]
             targets = model.targets[:]
-            codes = model.codes[:]
+            weight_ids = model.weight_ids[:]
             for node in range(found.done, beyond):
                 if model.kinds[node] != END:
                     targets.append(beyond)
-                    codes.append(len(model.weights))
+                    weight_ids.append(len(model.weights))
                 first.append(len(targets))
             first.append(len(targets))
             kinds = bytearray(END if kind == END else ROLL for kind in model.kinds) + bytes([END])
-            known = Model(first, targets, codes, [*model.weights, 1], kinds)
+            known = Model(first, targets, weight_ids, [*model.weights, 1], kinds)
         return _Truncation(Chain(known, found.start))
 
     def _widened(self, earlier_bits: int) -> _Truncation:

@@ -86,7 +86,7 @@ class Explorer:
     @property
     def done(self) -> int:
         """The number of nodes whose moves are known."""
-        return len(self.model.first) - 1
+        return len(self.model.row_starts) - 1
 
     def finished(self) -> Model:
         """Find every node, and return the model."""
@@ -97,9 +97,9 @@ class Explorer:
         model = self.model
         model.weights += [entry.weight for entry in self.start if type(entry.weight) is not int]
         if self._marked:
-            model.marks = marks = numbers([0]) * len(model.targets)
+            model.effect_ids = effect_ids = numbers([0]) * len(model.targets)
             for move, mark in zip(self._marked, self._marks, strict=True):
-                marks[move] = mark
+                effect_ids[move] = mark
         return model
 
     @property
@@ -111,7 +111,14 @@ class Explorer:
         """Return the lists, arrays and dicts that `run` adds to."""
         model = self.model
         return [
-            *(model.first, model.targets, model.codes, model.weights, model.kinds, model.effects),
+            *(
+                model.row_starts,
+                model.targets,
+                model.weight_ids,
+                model.weights,
+                model.kinds,
+                model.effects,
+            ),
             *(self.states, self.nodes, self.names, self.faces, self._slots),
             *(self._marked, self._marks, self._effects, self._wrapped),
             *(self._waiting, self._lineage, self._prints),
@@ -140,7 +147,7 @@ class Explorer:
         """
         model, states, nodes, step = self.model, self.states, self.nodes, self._rule.step
         kinds, targets, add, known = model.kinds, model.targets, model.targets.append, nodes.get
-        named, add_codes, close = self.names.get, model.codes.extend, model.first.append
+        named, add_codes, close = self.names.get, model.weight_ids.extend, model.row_starts.append
         for node in range(self.done, self.done + count):
             if node == len(states):
                 break
@@ -150,7 +157,7 @@ class Explorer:
                 close(len(targets))
                 continue
             state = states[node]
-            faces, codes = self._fixed or self._die_at(state)
+            faces, weight_ids = self._fixed or self._die_at(state)
             for face in faces:
                 try:
                     after = step(state, face)
@@ -176,7 +183,7 @@ class Explorer:
                 except TypeError:
                     target = self._moved(after, state, face)  # which names what is unhashable
                 add(target)
-            add_codes(codes)
+            add_codes(weight_ids)
             close(len(targets))
             if len(faces) > 1000:
                 self._check()
@@ -302,7 +309,7 @@ class Explorer:
         slots = self._slots.get(key) or self._remembered(
             key, self._added(dict.fromkeys(options, 1))
         )
-        self.model.codes.extend(slots[1])
+        self.model.weight_ids.extend(slots[1])
         del self._waiting[node]
         self._lineage.pop(node, None)
 

@@ -20,7 +20,7 @@ from exactdice.games.certified import CertifiedGame, visiting
 from exactdice.games.end_states import with_end_states
 from exactdice.games.explore import Explorer
 from exactdice.games.rule import Rule, State, Target, checked_rule, note_move
-from exactdice.games.state_space import Board, Reward, under_policy
+from exactdice.games.state_space import Reward, StateSpace, under_policy
 from exactdice.reals import Real, plainest
 from exactdice.storing import Stored, name_of, named, stored_as
 from exactdice.waiting import Law, WaitingTime
@@ -76,7 +76,7 @@ class Game(Stored):
         )
 
     @classmethod
-    def _on(cls, board: Board, name: str) -> Self:
+    def _on(cls, board: StateSpace, name: str) -> Self:
         game = cls.__new__(cls)
         game._whole, game._name = board, name
         if board.chain.kept is not None:
@@ -108,11 +108,11 @@ class Game(Stored):
         return cls._on(matrices.from_file(path, start), f"Game.read({os.fspath(path)!r})")
 
     @lazy
-    def _whole(self) -> Board:
+    def _whole(self) -> StateSpace:
         return explored(rule_of(self), limits.STATES, _READY_ADVICE, None)
 
     @lazy
-    def _board(self) -> Board:
+    def _board(self) -> StateSpace:
         board = self._whole
         if self._kept is None:
             return board
@@ -286,7 +286,7 @@ def _earned(reward: Reward, face: Face) -> Exact:
         raise
 
 
-def explored(rule: Rule, most: int, advice: str, choose: Any) -> Board:
+def explored(rule: Rule, most: int, advice: str, choose: Any) -> StateSpace:
     """Return the board of a rule, under the user's strategy if it has choices."""
 
     def chosen(name: Hashable, options: Mapping[Any, Target]) -> Mapping[Any, Target]:
@@ -310,24 +310,24 @@ def explored(rule: Rule, most: int, advice: str, choose: Any) -> Board:
     found = Explorer(rule, most, advice, chosen)
     model = found.finished()
     if not found.names and not found.swaps:
-        return Board(Chain(model, found.start), found.states, found.faces, found.nodes)
+        return StateSpace(Chain(model, found.start), found.states, found.faces, found.nodes)
     return under_policy(
         model,
         found.start,
         found.states,
         found.faces,
-        lambda node, _: model.first[node],
+        lambda node, _: model.row_starts[node],
         pays=found.swaps,
     )
 
 
-def on_board(board: Board, name: str) -> Game:
+def on_board(board: StateSpace, name: str) -> Game:
     """Return the game on a board."""
     return Game._on(board, name)
 
 
 @stored_as("game")
-def _restored(board: Board, name: str) -> Game:
+def _restored(board: StateSpace, name: str) -> Game:
     """Version 2 did not keep the end states. Only its name tells that a game was a matrix."""
     if not board.end_states and name.startswith(("Game.from_matrix(", "Game.read(")):
         board.end_states = frozenset(board.outcomes(board.chain.model.ends))
@@ -357,7 +357,7 @@ def _again(
     return game._keeping(kept, name)
 
 
-def board_of(game: Game) -> Board:
+def state_space_of(game: Game) -> StateSpace:
     """Return the board of a game."""
     return game._board
 

@@ -18,7 +18,7 @@ class UnknownKey(DiceError, KeyError):
         return str(self.args[0])
 
 
-class Table(Mapping[Any, V]):
+class LazyMapping(Mapping[Any, V]):
     """Maps each key of `nodes` to value(its node). prepare() comes before a look at them all."""
 
     def __init__(

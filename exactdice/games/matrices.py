@@ -16,7 +16,7 @@ from exactdice.chains import END, ROLL, Chain, Entry, Model
 from exactdice.die import Die, weights
 from exactdice.errors import DiceError, warn
 from exactdice.games.rule import State, Stop, check_hashable
-from exactdice.games.state_space import Board
+from exactdice.games.state_space import StateSpace
 from exactdice.linalg.graph import numbers
 from exactdice.reals import Real, readable
 from exactdice.tables import read_matrix
@@ -26,7 +26,7 @@ Rows: TypeAlias = dict[State, dict[State, Any]]
 _LONG = 10**12  # a longer denominator in a file comes from a float
 
 
-def from_matrix(given: Any, states: Iterable[State] | None, start: State) -> Board:
+def from_matrix(given: Any, states: Iterable[State] | None, start: State) -> StateSpace:
     """Return the board of any kind of matrix."""
     if states is not None and (isinstance(states, Mapping) or not isinstance(states, Iterable)):
         raise DiceError(f"states must list the names of the rows, got {brief(states)}")
@@ -45,7 +45,7 @@ def from_matrix(given: Any, states: Iterable[State] | None, start: State) -> Boa
     return _board(rows, start, lambda state: f"row {brief(state)}", from_file=False)
 
 
-def from_file(path: str | os.PathLike[str], start: State) -> Board:
+def from_file(path: str | os.PathLike[str], start: State) -> StateSpace:
     """Return the board of a saved matrix."""
     rows, lines = read_matrix(path)
     return _board(
@@ -154,7 +154,9 @@ def _shown(total: mpq) -> str:
     return f"{brief(total)} ({decimal})" if 1 < total.denominator < 10**6 else decimal
 
 
-def _board(rows: Rows, start: State, place: Callable[[State], str], *, from_file: bool) -> Board:
+def _board(
+    rows: Rows, start: State, place: Callable[[State], str], *, from_file: bool
+) -> StateSpace:
     if not rows:
         raise DiceError("the matrix is empty; it needs at least one row")
     limits.FACES.check(len(rows), "the matrix")
@@ -188,13 +190,13 @@ def _board(rows: Rows, start: State, place: Callable[[State], str], *, from_file
     names = [*rows, *bare]
     nodes = {state: node for node, state in enumerate(names)}
     model = Model(numbers([0]), numbers(), numbers(), [], bytearray())
-    codes: dict[tuple[int, Exact], int] = {}
+    weight_ids: dict[tuple[int, Exact], int] = {}
     for state in names:
         is_left = any(target != state for target, _ in moves.get(state, ()))
         for target, weight in moves[state] if is_left else ():
             model.targets.append(nodes[target])
-            model.codes.append(codes.setdefault((nodes[target], weight), len(codes)))
-        model.first.append(len(model.targets))
+            model.weight_ids.append(weight_ids.setdefault((nodes[target], weight), len(weight_ids)))
+        model.row_starts.append(len(model.targets))
         model.kinds.append(ROLL if is_left else END)
     if start is None and model.kinds[0] == END and ROLL in model.kinds:
         warn(
@@ -202,14 +204,14 @@ def _board(rows: Rows, start: State, place: Callable[[State], str], *, from_file
             f"is over at once; start= or --start picks another, such as "
             f"{brief(names[model.kinds.index(ROLL)])}"
         )
-    model.weights = [weight for _, weight in codes]
+    model.weights = [weight for _, weight in weight_ids]
     states = [
         x if kind == ROLL or isinstance(x, Stop) else Stop(x)
         for x, kind in zip(names, model.kinds, strict=True)
     ]
-    faces = [names[node] for node, _ in codes]
+    faces = [names[node] for node, _ in weight_ids]
     end_states = frozenset(names[end] for end in model.ends)
-    board = Board(Chain(model, [Entry(0)]), states, faces, end_states=end_states)
+    board = StateSpace(Chain(model, [Entry(0)]), states, faces, end_states=end_states)
     return (
         board
         if start is None

@@ -13,7 +13,7 @@ from exactdice.arith.lazy import lazy
 from exactdice.arith.progress import progress
 from exactdice.arith.rings import Element
 from exactdice.arith.text import brief
-from exactdice.chains import END, ROLL, Chain, Entry, Model, Rewards, conditioned, played
+from exactdice.chains import END, ROLL, Chain, Entry, Model, Rewards, h_transform, induced_chain
 from exactdice.die import Die, Face, number, weights
 from exactdice.display import diagram
 from exactdice.errors import DiceError
@@ -25,7 +25,7 @@ Reward: TypeAlias = Callable[[State, Face], Any]
 
 
 @stored_as("board")
-class Board(Stored):
+class StateSpace(Stored):
     """Node i is states[i], and the code c rolls faces[c].
 
     A state in which the other player moves is its Swap. Choices that go round without a roll are
@@ -45,11 +45,11 @@ class Board(Stored):
         self.nodes = {state: node for node, state in enumerate(states)} if nodes is None else nodes
 
     def _recipe(self) -> tuple[Any, ...]:
-        return Board, self.chain, self.states, self.faces, None, self.end_states
+        return StateSpace, self.chain, self.states, self.faces, None, self.end_states
 
-    def with_chain(self, chain: Chain) -> "Board":
+    def with_chain(self, chain: Chain) -> "StateSpace":
         """Return the board with another start or condition."""
-        return Board(chain, self.states, self.faces, self.nodes, self.end_states)
+        return StateSpace(chain, self.states, self.faces, self.nodes, self.end_states)
 
     def outcomes(self, ends: Iterable[int]) -> list[Hashable]:
         """Return the outcomes of these ends."""
@@ -69,13 +69,13 @@ class Board(Stored):
         return sorted(nodes, key=chain.model.kinds.__getitem__)
 
     @lazy
-    def sure(self) -> "Board":
+    def sure(self) -> "StateSpace":
         """The board whose chances are those under the condition, so that it needs none."""
         if self.chain.kept is None:
             return self
-        model, start, origins = conditioned(self.chain)
+        model, start, origins = h_transform(self.chain)
         faces = [self.faces[code] for code in origins]
-        return Board(Chain(model, start), self.states, faces, self.nodes, self.end_states)
+        return StateSpace(Chain(model, start), self.states, faces, self.nodes, self.end_states)
 
     def node_of(self, state: State) -> int:
         """Return the node of a state. One that cannot be left may stand for its Stop."""
@@ -87,7 +87,7 @@ class Board(Stored):
                 f"{brief(state)} is not a state of this game, which has {known}"
             ) from None
 
-    def starting(self, start: State) -> "Board":
+    def starting(self, start: State) -> "StateSpace":
         """Return the board from another start."""
         is_state = isinstance(start, Die) and start in self.nodes
         table = {start: 1} if is_state else weights(start_die(start))
@@ -96,7 +96,7 @@ class Board(Stored):
             raise DiceError(f"the condition is impossible from {brief(start)}")
         return self.with_chain(chain)
 
-    def stopping(self, states: Collection[State] | Callable[[State], object]) -> "Board":
+    def stopping(self, states: Collection[State] | Callable[[State], object]) -> "StateSpace":
         """Return the board on which a roll that lands on these states stops there."""
         board = self.sure
         model, plain = board.chain.model, list(map(_plain, self.states))
@@ -114,30 +114,30 @@ class Board(Stored):
         added = len(names) - len(plain)
         stopped = dataclasses.replace(
             model,
-            first=model.first + numbers([model.first[-1]] * added),
+            row_starts=model.row_starts + numbers([model.row_starts[-1]] * added),
             targets=numbers(map(targets.__getitem__, model.targets)),
             kinds=model.kinds + bytes([END] * added),
         )
         chain = Chain(stopped, board.chain.start)
-        return Board(chain, names, board.faces, nodes, frozenset(end_states))
+        return StateSpace(chain, names, board.faces, nodes, frozenset(end_states))
 
     def rewards(self, reward: Reward | None) -> Rewards:
         """Return the rewards of the moves that a play can make; without a function, the Gains."""
         chain, model = self.chain, self.chain.model
         if reward is None:
             gains = [effect.gain for effect in (*model.effects, *(e.effect for e in chain.start))]
-            marks = model.marks or numbers([0]) * len(model.targets)
-            return Rewards(marks, gains, range(len(model.effects), len(gains)))
+            effect_ids = model.effect_ids or numbers([0]) * len(model.targets)
+            return Rewards(effect_ids, gains, range(len(model.effects), len(gains)))
         if not callable(reward):
             raise DiceError(f"reward must be a function of state and face, got {brief(reward)}")
-        codes, amounts, reached = numbers([0]) * len(model.targets), {mpq(0): 0}, chain.reached
+        weight_ids, amounts, reached = numbers([0]) * len(model.targets), {mpq(0): 0}, chain.reached
         known: dict[tuple[type, Any], int] = {}
         for node, state in enumerate(progress(self.states, "adding rewards", len(self.states))):
             if not reached[node] or isinstance(state := _plain(state), Choice):
                 continue
             for move in model.graph.moves(node):
                 if reached[model.targets[move]]:
-                    face = self.faces[model.codes[move]]
+                    face = self.faces[model.weight_ids[move]]
                     try:
                         value = reward(state, face)
                         key = type(value), value if isinstance(value, Hashable) else None
@@ -146,13 +146,13 @@ class Board(Stored):
                     except Exception as error:
                         note_move(error, "reward", state, face)
                         raise
-                    codes[move] = known[key]
-        return Rewards(codes, list(amounts), [0] * len(chain.start))
+                    weight_ids[move] = known[key]
+        return Rewards(weight_ids, list(amounts), [0] * len(chain.start))
 
     def signed_rolls(self) -> Rewards:
         """Return the rewards of 1 for each of the first mover's rolls, and -1 for the other's."""
         mine, theirs, no_roll = range(3)
-        codes = numbers()
+        weight_ids = numbers()
         for node, state in enumerate(self.states):
             if isinstance(_plain(state), Choice):
                 code = no_roll
@@ -160,8 +160,8 @@ class Board(Stored):
                 code = theirs
             else:
                 code = mine
-            codes.extend([code] * len(self.chain.model.graph.moves(node)))
-        return Rewards(codes, [mpq(1), mpq(-1), mpq(0)], [no_roll] * len(self.chain.start))
+            weight_ids.extend([code] * len(self.chain.model.graph.moves(node)))
+        return Rewards(weight_ids, [mpq(1), mpq(-1), mpq(0)], [no_roll] * len(self.chain.start))
 
     def chances(self, node: int) -> dict[int, Exact]:
         """Return the chance of each next node, under the condition."""
@@ -229,7 +229,7 @@ def under_policy(
     choose: Callable[[int, int], int],
     *,
     pays: bool,
-) -> Board:
+) -> StateSpace:
     """Return the board without choices and swaps.
 
     If it `pays`, ends are the first mover's payoffs.
@@ -239,7 +239,7 @@ def under_policy(
         stop: Stop = states[node]
         return stop if not pays else Stop(1 - payoff(stop) if side else payoff(stop))
 
-    new, entries, origins = played(model, start, choose, end)
+    new, entries, origins = induced_chain(model, start, choose, end)
     names: list[Any] = []
     for node, side in (divmod(origin, 2) for origin in origins):
         if model.kinds[node] == END:
@@ -247,4 +247,4 @@ def under_policy(
         else:
             state = states[node] if model.kinds[node] == ROLL else Choice({}, at=states[node])
             names.append(Swap(state) if side else state)
-    return Board(Chain(new, entries), names, [*faces, None])
+    return StateSpace(Chain(new, entries), names, [*faces, None])

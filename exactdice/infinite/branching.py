@@ -224,11 +224,11 @@ class BranchingLaw(TailSumLaw):
         with precision(bits):
             return 1 - arb(self._follow(n, bits)[1][n])
 
-    def real_sf(self, n: int) -> Real:
+    def certified_sf(self, n: int) -> Real:
         if self._last is not None or n < 2:
             return Real(self.sf(n))
         if series := self._series_for(n):
-            return series.real_sf(n)
+            return series.certified_sf(n)
         return computed(BranchingLaw._ball_sf, self, n, exact=exact_sf)
 
     def earliest(self, p: mpq) -> int:
@@ -292,10 +292,10 @@ class BranchingLaw(TailSumLaw):
     def variance(self) -> Exact:
         return math.inf if self._process.is_critical else super().variance()
 
-    def real_mean(self) -> Exact:
+    def certified_mean(self) -> Exact:
         return math.inf if self._process.is_critical else Real(self.mean())
 
-    def real_variance(self) -> Exact:
+    def certified_variance(self) -> Exact:
         return math.inf if self._process.is_critical else Real(self.variance())
 
 

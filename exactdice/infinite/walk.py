@@ -152,20 +152,20 @@ class WalkLaw(Law):
         reached = arb(int(self._arrivals(n, bits)[n]), lost) * arb((1, -bits))
         return 1 - reached / ball_of(Real(self._condition), bits)
 
-    def real_sf(self, n: int) -> Real:
+    def certified_sf(self, n: int) -> Real:
         if n <= TUNING.exact_walk_rolls or self._is_early(n):
             return Real(self.sf(n))
         exact = None if isinstance(self._condition, Real) else exact_sf
         return computed(WalkLaw._ball_sf, self, n, exact=exact)
 
-    def real_pmf(self, n: int) -> Real:
-        return super().real_pmf(n) if self._can_end_at(n) else Real(0)
+    def certified_pmf(self, n: int) -> Real:
+        return super().certified_pmf(n) if self._can_end_at(n) else Real(0)
 
     def search(self, p: mpq) -> int:
         first = self.earliest(p)
         if (
             first <= TUNING.exact_walk_rolls
-            and self.real_sf(min(TUNING.exact_walk_rolls, first + 100)) <= 1 - p
+            and self.certified_sf(min(TUNING.exact_walk_rolls, first + 100)) <= 1 - p
         ):
             return self._searched(p, first)
         n, is_sure = self._bracket(p)

@@ -47,14 +47,14 @@ def integers(values: Sequence[Any] | Array, growth: int) -> Array:
     return np.array(list(map(int, values)), object)
 
 
-def most_moves(first: Array) -> int:
+def most_moves(row_starts: Array) -> int:
     """Return the most moves that one node has."""
-    return int(np.diff(first).max(initial=0))
+    return int(np.diff(row_starts).max(initial=0))
 
 
-def owners(first: Array) -> Array:
+def owners(row_starts: Array) -> Array:
     """Return the node of each move."""
-    return np.repeat(np.arange(len(first) - 1, dtype=np.intc), np.diff(first))
+    return np.repeat(np.arange(len(row_starts) - 1, dtype=np.intc), np.diff(row_starts))
 
 
 def starts(counts: Array) -> Array:
@@ -62,51 +62,53 @@ def starts(counts: Array) -> Array:
     return np.concatenate([[0], np.cumsum(counts)])
 
 
-def gathered(first: Array, nodes: Array) -> tuple[Array, Array]:
+def gathered(row_starts: Array, nodes: Array) -> tuple[Array, Array]:
     """Return the moves of these nodes, and where those of each start among them."""
-    counts = first[nodes + 1] - first[nodes]
+    counts = row_starts[nodes + 1] - row_starts[nodes]
     places = starts(counts)
-    return np.repeat(first[nodes] - places[:-1], counts) + np.arange(places[-1]), places
+    return np.repeat(row_starts[nodes] - places[:-1], counts) + np.arange(places[-1]), places
 
 
-def row_sums(values: Array, first: Array) -> Array:
+def row_sums(values: Array, row_starts: Array) -> Array:
     """Return the sum over the moves of each node."""
-    sums = np.zeros(len(first) - 1, values.dtype)
-    filled = np.flatnonzero(np.diff(first))
-    sums[filled] = np.add.reduceat(values, first[filled]) if len(filled) else 0
+    sums = np.zeros(len(row_starts) - 1, values.dtype)
+    filled = np.flatnonzero(np.diff(row_starts))
+    sums[filled] = np.add.reduceat(values, row_starts[filled]) if len(filled) else 0
     return sums
 
 
-def matrix(first: Array, targets: Array, values: Array | None = None) -> Any:
+def matrix(row_starts: Array, targets: Array, values: Array | None = None) -> Any:
     """Return the graph as scipy's, on the same memory. Two moves to one target stay two entries.
 
     Much of scipy, even `abs`, adds those up in place. Take only products of it, or pass copies.
     """
-    size = len(first) - 1
+    size = len(row_starts) - 1
     return csr_array(
-        (np.ones(len(targets)) if values is None else values, targets, first), (size, size)
+        (np.ones(len(targets)) if values is None else values, targets, row_starts), (size, size)
     )
 
 
-def turned(first: Numbers, targets: Numbers) -> tuple[Numbers, Numbers, Numbers]:
+def turned(row_starts: Numbers, targets: Numbers) -> tuple[Numbers, Numbers, Numbers]:
     """Return the arrays of `Graph.backward`."""
-    columns = matrix(view(first), view(targets), np.arange(len(targets), dtype=np.intc)).tocsc()
+    columns = matrix(
+        view(row_starts), view(targets), np.arange(len(targets), dtype=np.intc)
+    ).tocsc()
     return flat(columns.indptr), flat(columns.indices), flat(columns.data)
 
 
-def reach(first: Numbers, targets: Numbers, sources: Numbers) -> bytes:
+def reach(row_starts: Numbers, targets: Numbers, sources: Numbers) -> bytes:
     """Return the mask of `Graph.reach`, by a search from one more node before the sources."""
-    size = len(first) - 1
-    longer = view(first + array("i", [len(targets) + len(sources)]))
+    size = len(row_starts) - 1
+    longer = view(row_starts + array("i", [len(targets) + len(sources)]))
     graph = matrix(longer, np.concatenate([view(targets), view(sources)]))
     seen = np.zeros(size + 1, np.uint8)
     seen[csgraph.breadth_first_order(graph, size, return_predecessors=False)] = 1
     return seen[:size].tobytes()
 
 
-def condensed(first: Numbers, targets: Numbers) -> tuple[Numbers, Numbers, Numbers] | None:
+def condensed(row_starts: Numbers, targets: Numbers) -> tuple[Numbers, Numbers, Numbers] | None:
     """Return the arrays of a `Structure`; None if scipy's labels are not in the order of moves."""
-    graph = matrix(view(first).copy(), view(targets).copy())
+    graph = matrix(view(row_starts).copy(), view(targets).copy())
     graph.sum_duplicates()  # scipy's search can loop on a repeated entry
     count, labels = csgraph.connected_components(graph, connection="strong")
     above, below = np.repeat(labels, np.diff(graph.indptr)), labels[graph.indices]
@@ -139,10 +141,14 @@ def levels(
 
 
 def without_loops(
-    first: Numbers, targets: Numbers, codes: Numbers, weights: Sequence[int], fixed: Numbers
+    row_starts: Numbers,
+    targets: Numbers,
+    weight_ids: Numbers,
+    weights: Sequence[int],
+    fixed: Numbers,
 ) -> tuple[Numbers, Numbers, Numbers, list[int], list[int]]:
     """Return the arrays of `System.of`, its pivots and the totals."""
-    begin, target, code = view(first), view(targets), view(codes)
+    begin, target, code = view(row_starts), view(targets), view(weight_ids)
     owner, weight = owners(begin), integers(weights, most_moves(begin))[code]
     is_free = np.ones(len(begin) - 1, bool)
     is_free[view(fixed)] = False
@@ -154,20 +160,24 @@ def without_loops(
 
 
 def restricted(
-    first: Numbers, targets: Numbers, codes: Numbers, nodes: Sequence[int]
+    row_starts: Numbers, targets: Numbers, weight_ids: Numbers, nodes: Sequence[int]
 ) -> tuple[Numbers, Numbers, Numbers]:
     """Return the arrays of the moves among some nodes, which are numbered anew."""
-    chosen, places = np.asarray(nodes), np.full(len(first) - 1, -1, np.intc)
+    chosen, places = np.asarray(nodes), np.full(len(row_starts) - 1, -1, np.intc)
     places[chosen] = np.arange(len(chosen))
-    moves, begin = gathered(view(first), chosen)
+    moves, begin = gathered(view(row_starts), chosen)
     inner = places[view(targets)[moves]]
     is_kept = inner >= 0
-    return flat(starts(is_kept)[begin]), flat(inner[is_kept]), flat(view(codes)[moves[is_kept]])
+    return (
+        flat(starts(is_kept)[begin]),
+        flat(inner[is_kept]),
+        flat(view(weight_ids)[moves[is_kept]]),
+    )
 
 
-def widest_front(first: Numbers, targets: Numbers) -> int:
+def widest_front(row_starts: Numbers, targets: Numbers) -> int:
     """Return the most nodes at one distance from a far one. So many part the graph in two."""
-    graph = matrix(view(first), view(targets))
+    graph = matrix(view(row_starts), view(targets))
     far = csgraph.breadth_first_order(graph, 0, directed=False, return_predecessors=False)[-1]
     distances = csgraph.dijkstra(graph, directed=False, indices=far, unweighted=True)
     return int(np.bincount(distances[np.isfinite(distances)].astype(np.intp)).max())

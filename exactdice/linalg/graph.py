@@ -40,8 +40,8 @@ def both(left: Mask, right: Mask) -> bytes:
 class Graph:
     """The moves of node i are those from first[i] to first[i + 1], and lead to their `targets`."""
 
-    def __init__(self, first: Numbers, targets: Numbers) -> None:
-        self.first, self.targets, self.size = first, targets, len(first) - 1
+    def __init__(self, row_starts: Numbers, targets: Numbers) -> None:
+        self.row_starts, self.targets, self.size = row_starts, targets, len(row_starts) - 1
 
     @property
     def is_large(self) -> bool:
@@ -51,11 +51,11 @@ class Graph:
 
     def moves(self, node: int) -> range:
         """Return the numbers of a node's moves."""
-        return range(self.first[node], self.first[node + 1])
+        return range(self.row_starts[node], self.row_starts[node + 1])
 
     def row(self, node: int) -> Numbers:
         """Return the targets of a node's moves."""
-        return self.targets[self.first[node] : self.first[node + 1]]
+        return self.targets[self.row_starts[node] : self.row_starts[node + 1]]
 
     @lazy
     def backward(self) -> tuple["Graph", Numbers]:
@@ -63,8 +63,8 @@ class Graph:
         if self.is_large:
             from exactdice.linalg import arrays
 
-            first, sources, order = arrays.turned(self.first, self.targets)
-            return Graph(first, sources), order
+            row_starts, sources, order = arrays.turned(self.row_starts, self.targets)
+            return Graph(row_starts, sources), order
         owners = [node for node in range(self.size) for _ in self.moves(node)]
         order = numbers(sorted(range(len(self.targets)), key=self.targets.__getitem__))
         counts = [0] * (self.size + 1)
@@ -79,7 +79,7 @@ class Graph:
         if self.is_large:
             from exactdice.linalg import arrays
 
-            return arrays.reach(self.first, self.targets, numbers(sources))
+            return arrays.reach(self.row_starts, self.targets, numbers(sources))
         seen, front = bytearray(self.size), list(sources)
         for node in front:
             if not seen[node]:
@@ -92,29 +92,29 @@ class Graph:
         return self.backward[0].reach(goals)
 
     @lazy
-    def structure(self) -> "Structure":
+    def structure(self) -> "Condensation":
         """The strongly connected parts."""
         if self.is_large:
             from exactdice.linalg import arrays
 
-            if found := arrays.condensed(self.first, self.targets):
-                return Structure(found[0], Graph(found[1], found[2]))
+            if found := arrays.condensed(self.row_starts, self.targets):
+                return Condensation(found[0], Graph(found[1], found[2]))
         parts = components([self.row(node) for node in range(self.size)])[::-1]
         labels = numbers([0]) * self.size
         for label, part in enumerate(parts):
             for node in part:
                 labels[node] = label
-        first, exits = numbers([0]), numbers()
+        row_starts, exits = numbers([0]), numbers()
         for label, part in enumerate(parts):
             exits.extend({labels[j] for node in part for j in self.row(node)} - {label})
-            first.append(len(exits))
-        return Structure(labels, Graph(first, exits))
+            row_starts.append(len(exits))
+        return Condensation(labels, Graph(row_starts, exits))
 
 
 Level: TypeAlias = tuple[Sequence[int], list[list[int]]]  # its single nodes, and its larger parts
 
 
-class Structure:
+class Condensation:
     """Node i lies in the part labels[i]. `parts` has the moves between parts, to lower labels."""
 
     def __init__(self, labels: Numbers, parts: Graph) -> None:
@@ -123,9 +123,9 @@ class Structure:
     @lazy
     def closed(self) -> list[list[int]]:
         """The parts that are never left."""
-        first = self.parts.first
+        row_starts = self.parts.row_starts
         classes: dict[int, list[int]] = {
-            label: [] for label in marked(bytes(map(int.__eq__, first, first[1:])))
+            label: [] for label in marked(bytes(map(int.__eq__, row_starts, row_starts[1:])))
         }
         for node in marked(bytes(map(classes.__contains__, self.labels))):
             classes[self.labels[node]].append(node)
@@ -136,7 +136,7 @@ class Structure:
         """For each part, the longest way through parts that it has before it."""
         depths: list[int] = []
         depth, exits = depths.__getitem__, self.parts.targets
-        for low, high in itertools.pairwise(self.parts.first):
+        for low, high in itertools.pairwise(self.parts.row_starts):
             depths.append(1 + max(map(depth, exits[low:high])) if low < high else 0)
         return depths
 

@@ -30,8 +30,8 @@ def lumped(
     system: System, levels: list[Level], right: Sequence[Element]
 ) -> tuple[Graph, list[Level], Numbers]:
     """Return the graph and levels with one node for each set of twins, and each node's twin."""
-    first, targets, size = view(system.graph.first), view(system.graph.targets), system.size
-    weights = _numbered(system.weights)[view(system.codes)]
+    first, targets, size = view(system.graph.row_starts), view(system.graph.targets), system.size
+    weights = _numbered(system.weights)[view(system.weight_ids)]
     # Both numbers are below `size`, which is a C int, so the pair fits an int64.
     own = _numbered(system.pivots) * size + _numbered(right)
     span = size * max(1, len(system.weights))
@@ -60,4 +60,4 @@ def lumped(
             twins[nodes] = nodes[like]
             nodes = nodes[like == each]
         kept.append((nodes.tolist(), parts))
-    return Graph(system.graph.first, flat(twins[targets])), kept, flat(twins)
+    return Graph(system.graph.row_starts, flat(twins[targets])), kept, flat(twins)

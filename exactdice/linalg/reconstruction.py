@@ -104,12 +104,17 @@ class Lifting:
 
     def _holds(self, tops: list[mpz], bottom: mpz, right: Sequence[Element], forward: bool) -> bool:
         system = self._system.transposed if forward else self._system
-        first, targets, codes = system.graph.first, system.graph.targets, system.codes
+        first, targets, weight_ids = (
+            system.graph.row_starts,
+            system.graph.targets,
+            system.weight_ids,
+        )
         weight, value = system.weights.__getitem__, tops.__getitem__
         return all(
             pivot * top
             == sum(
-                map(mul, map(weight, codes[low:high]), map(value, targets[low:high])), b * bottom
+                map(mul, map(weight, weight_ids[low:high]), map(value, targets[low:high])),
+                b * bottom,
             )
             for pivot, top, b, low, high in zip(
                 system.pivots, tops, right, first, first[1:], strict=False

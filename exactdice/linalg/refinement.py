@@ -20,7 +20,7 @@ from exactdice.arith.rings import Element
 from exactdice.linalg import arrays
 from exactdice.linalg.arrays import Array, view
 from exactdice.linalg.float_solvers import Method, guide
-from exactdice.linalg.graph import Structure
+from exactdice.linalg.graph import Condensation
 from exactdice.linalg.system import System, Vector
 
 _WIDEST, _NARROWEST = 40, 8  # the bits that one step gains
@@ -36,10 +36,10 @@ class Product:
     """The exact product of a system's matrix with a vector of short integers."""
 
     def __init__(self, system: System) -> None:
-        self._first, self._targets = view(system.graph.first), view(system.graph.targets)
+        self._first, self._targets = view(system.graph.row_starts), view(system.graph.targets)
         # A row's weights together, and its pivot, each take at most half of an int64.
         self.weights = arrays.integers(system.weights, 2 * arrays.most_moves(self._first))[
-            view(system.codes)
+            view(system.weight_ids)
         ]
         self.pivots = arrays.integers(system.pivots, 2)
         heaviest = (arrays.row_sums(np.abs(self.weights), self._first) + self.pivots).max()
@@ -69,7 +69,7 @@ class Product:
 class Refinement:
     """A system, factored once in floats."""
 
-    def __init__(self, system: System, structure: Structure | None = None) -> None:
+    def __init__(self, system: System, structure: Condensation | None = None) -> None:
         self._system = system
         self._labels = view(structure.labels) if structure else np.zeros(system.size, np.intc)
         self._products = {False: Product(system)}
@@ -147,7 +147,7 @@ class Refinement:
     ) -> tuple[list[mpz], int, int]:
         """Return some entries times 2**shift, a shift >= bits, and the largest residual."""
         width, limbs = self.width(forward), []
-        work = (bits // width + 1) * (len(self._system.codes) + self._system.size)
+        work = (bits // width + 1) * (len(self._system.weight_ids) + self._system.size)
         limits.ARRAY_STEPS.check(30 * work, "the certified solution", "ask for fewer digits")
         for shift, limb, residual in progress(
             self.steps(right, forward), "refining", bits // width
@@ -185,8 +185,8 @@ class Refinement:
             try:
                 norm = self._norm(forward)
                 lost = norm.bit_length() + 62 - self.product(forward).room
-                more = max(0, bits + lost - int(right.bottom).bit_length())
-                found, shift, residual = self._approximate(right.tops, places, more, forward)
+                more = max(0, bits + lost - int(right.denominator).bit_length())
+                found, shift, residual = self._approximate(right.numerators, places, more, forward)
                 break
             except (FloatsFail, OverflowError):
                 if not self.narrow(forward):
@@ -194,7 +194,7 @@ class Refinement:
         tops = found if wanted is None else [0] * self._system.size
         for node, top in zip(wanted or (), found, strict=False):
             tops[node] = top
-        return Vector(tops, right.bottom << shift, norm * (residual + (right.radius << shift)))
+        return Vector(tops, right.denominator << shift, norm * (residual + (right.radius << shift)))
 
 
 def joined(limbs: Sequence[Array], width: int) -> list[mpz]:

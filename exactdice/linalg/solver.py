@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Protocol
 from exactdice.arith.lazy import lazy
 from exactdice.arith.rings import INTEGERS, Element
 from exactdice.linalg.elimination import Elimination
-from exactdice.linalg.graph import Graph, Structure
+from exactdice.linalg.graph import Condensation, Graph
 from exactdice.linalg.system import System, Vector
 from exactdice.linalg.topological import Answer, by_levels
 from exactdice.tuning import TUNING
@@ -78,7 +78,7 @@ def _is_thin(graph: Graph) -> bool:
 class Solver:
     """Solves one system many times. `forward` solves the transposed one, which has the flows."""
 
-    def __init__(self, system: System, structure: Structure | None = None) -> None:
+    def __init__(self, system: System, structure: Condensation | None = None) -> None:
         self.system, self.structure = system, structure or system.graph.structure
         self._parts: dict[tuple[int, int], Part] = {}
         self._alike: dict[Hashable, Part] = {}
@@ -98,9 +98,9 @@ class Solver:
             return self.part(nodes).solve(tops, places, forward=forward)
 
         tops, bottom = by_levels(
-            self.system, self.structure, right.tops, wanted, solve_part, forward
+            self.system, self.structure, right.numerators, wanted, solve_part, forward
         )
-        return Vector(tops, bottom * right.bottom)
+        return Vector(tops, bottom * right.denominator)
 
     @lazy
     def _refinement(self) -> "Refinement":
@@ -119,9 +119,9 @@ def shared_part(system: System, known: dict[Hashable, Part]) -> Part:
     """Return the factored system, from those that are known if it is among them."""
     if system.ring is not INTEGERS or system.size > TUNING.eliminated_nodes:
         return Part(system)
-    weights = tuple(map(system.weights.__getitem__, system.codes))
+    weights = tuple(map(system.weights.__getitem__, system.weight_ids))
     key = (
-        system.graph.first.tobytes(),
+        system.graph.row_starts.tobytes(),
         system.graph.targets.tobytes(),
         weights,
         tuple(system.pivots),

@@ -19,18 +19,21 @@ if TYPE_CHECKING:
 class Vector(NamedTuple):
     """Entry i is tops[i] / bottom, give or take radius / bottom."""
 
-    tops: Sequence[Element]
-    bottom: Element = 1
+    numerators: Sequence[Element]
+    denominator: Element = 1
     radius: int = 0
 
     def dot(self, other: "Vector", ring: Ring, *, as_ball: bool) -> Exact:
         """Return the sum of the products of the entries."""
-        top, bottom = sum(map(operator.mul, self.tops, other.tops)), self.bottom * other.bottom
+        top, bottom = (
+            sum(map(operator.mul, self.numerators, other.numerators)),
+            self.denominator * other.denominator,
+        )
         if not as_ball:
             return ring.exact(ring.quotient(ring.lift(top), ring.lift(bottom)))
-        spread = len(self.tops) * self.radius * other.radius
+        spread = len(self.numerators) * self.radius * other.radius
         for one, two in ((self, other), (other, self)):
-            spread += one.radius and one.radius * sum(map(abs, two.tops))
+            spread += one.radius and one.radius * sum(map(abs, two.numerators))
         return (to_ball(top) + arb(0, to_ball(spread))) / to_ball(bottom)
 
 
@@ -45,12 +48,12 @@ class System:
     def __init__(
         self,
         graph: Graph,
-        codes: Numbers,
+        weight_ids: Numbers,
         weights: Sequence[Element],
         pivots: Sequence[Element],
         ring: Ring = INTEGERS,
     ) -> None:
-        self.graph, self.codes, self.weights = graph, codes, weights
+        self.graph, self.weight_ids, self.weights = graph, weight_ids, weights
         self.pivots, self.ring, self.size = pivots, ring, graph.size
 
     @staticmethod
@@ -63,23 +66,28 @@ class System:
         if ring is INTEGERS and model.graph.is_large:
             from exactdice.linalg import arrays
 
-            first, targets, codes, pivots, totals = arrays.without_loops(
-                model.first, model.targets, model.codes, model.weights, numbers(fixed)
+            row_starts, targets, weight_ids, pivots, totals = arrays.without_loops(
+                model.row_starts, model.targets, model.weight_ids, model.weights, numbers(fixed)
             )
         else:
-            first, targets, codes, stopped = numbers([0]), numbers(), numbers(), set(fixed)
+            row_starts, targets, weight_ids, stopped = (
+                numbers([0]),
+                numbers(),
+                numbers(),
+                set(fixed),
+            )
             for node in range(model.graph.size):
                 pivot = total = 0
                 for move in () if node in stopped else model.graph.moves(node):
-                    total += (weight := model.elements[model.codes[move]])
+                    total += (weight := model.elements[model.weight_ids[move]])
                     if model.targets[move] != node:
                         pivot += weight
                         targets.append(model.targets[move])
-                        codes.append(model.codes[move])
-                first.append(len(targets))
+                        weight_ids.append(model.weight_ids[move])
+                row_starts.append(len(targets))
                 pivots.append(pivot or (1 if ring is INTEGERS else ring.lift(1)))
                 totals.append(total)
-        return System(Graph(first, targets), codes, model.elements, pivots, ring), totals
+        return System(Graph(row_starts, targets), weight_ids, model.elements, pivots, ring), totals
 
     @staticmethod
     def of_rows(rows: Iterable[Iterable[tuple[int, int]]], pivots: Sequence[int]) -> "System":
@@ -87,20 +95,20 @@ class System:
         from exactdice.chains.model import Model
 
         model = Model.of(rows)
-        return System(model.graph, model.codes, model.weights, pivots)
+        return System(model.graph, model.weight_ids, model.weights, pivots)
 
     def row(self, node: int) -> Iterable[tuple[int, Element]]:
         """Return the (target, weight) of a node's moves."""
-        low, high = self.graph.first[node], self.graph.first[node + 1]
-        weights = map(self.weights.__getitem__, self.codes[low:high])
+        low, high = self.graph.row_starts[node], self.graph.row_starts[node + 1]
+        weights = map(self.weights.__getitem__, self.weight_ids[low:high])
         return zip(self.graph.targets[low:high], weights, strict=True)
 
     @lazy
     def transposed(self) -> "System":
         """The system with every move turned round."""
         graph, order = self.graph.backward
-        codes = numbers(map(self.codes.__getitem__, order))
-        return System(graph, codes, self.weights, self.pivots, self.ring)
+        weight_ids = numbers(map(self.weight_ids.__getitem__, order))
+        return System(graph, weight_ids, self.weights, self.pivots, self.ring)
 
     def restricted(self, nodes: Sequence[int]) -> "System":
         """Return the system of the moves among these nodes, which are numbered anew."""
@@ -108,15 +116,17 @@ class System:
         if graph.is_large and len(nodes) > max(graph.size // 50, TUNING.array_part):
             from exactdice.linalg import arrays
 
-            first, targets, codes = arrays.restricted(graph.first, graph.targets, self.codes, nodes)
+            row_starts, targets, weight_ids = arrays.restricted(
+                graph.row_starts, graph.targets, self.weight_ids, nodes
+            )
         else:
             places = {node: place for place, node in enumerate(nodes)}
-            first, targets, codes = numbers([0]), numbers(), numbers()
+            row_starts, targets, weight_ids = numbers([0]), numbers(), numbers()
             for node in nodes:
-                for move in range(graph.first[node], graph.first[node + 1]):
+                for move in range(graph.row_starts[node], graph.row_starts[node + 1]):
                     if graph.targets[move] in places:
                         targets.append(places[graph.targets[move]])
-                        codes.append(self.codes[move])
-                first.append(len(targets))
+                        weight_ids.append(self.weight_ids[move])
+                row_starts.append(len(targets))
         pivots = [self.pivots[node] for node in nodes]
-        return System(Graph(first, targets), codes, self.weights, pivots, self.ring)
+        return System(Graph(row_starts, targets), weight_ids, self.weights, pivots, self.ring)

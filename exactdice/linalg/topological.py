@@ -8,7 +8,7 @@ from typing import TypeAlias
 from exactdice import limits
 from exactdice.arith.progress import progress
 from exactdice.arith.rings import INTEGERS, Element, Ring
-from exactdice.linalg.graph import Graph, Level, Structure, both, marked
+from exactdice.linalg.graph import Condensation, Graph, Level, both, marked
 from exactdice.linalg.system import System
 from exactdice.tuning import TUNING
 
@@ -28,13 +28,13 @@ class Sweep:
         self, ring: Ring, graph: Graph, levels: list[Level], wanted: Collection[int] | None
     ) -> None:
         self._ring, self._graph, self._levels, self._wanted = ring, graph, levels, wanted
-        self.bottom = ring.lift(1)
-        self.tops: list[Element] = [0] * graph.size
-        self._over = [self.bottom] * graph.size
+        self.denominator = ring.lift(1)
+        self.numerators: list[Element] = [0] * graph.size
+        self._over = [self.denominator] * graph.size
         self._inputs: list[tuple[int, ...]] = []
         self._last: dict[int, int] = {}  # the last level that uses each node from outside its part
         self._moves = 0
-        first, targets = graph.first, graph.targets
+        first, targets = graph.row_starts, graph.targets
         for depth, (singles, parts) in enumerate(levels):
             rows = [targets[first[i] : first[i + 1]] for i in itertools.chain(singles, *parts)]
             self._moves += sum(map(len, rows))
@@ -46,7 +46,7 @@ class Sweep:
         return self._wanted is None or node in self._last or node in self._wanted
 
     def __iter__(self) -> Iterator[Level]:
-        tops, last, wanted = self.tops, self._last, self._wanted
+        tops, last, wanted = self.numerators, self._last, self._wanted
         for depth, level in enumerate(progress(self._levels, "solving", len(self._levels))):
             self._update(inputs := self._inputs[depth])
             yield level
@@ -58,7 +58,7 @@ class Sweep:
 
     def _check(self, depth: int, live: int) -> None:
         """Refuse early, taking the denominator to grow on as it has so far."""
-        digits = self._ring.bits(self.bottom) * 3 // 10
+        digits = self._ring.bits(self.denominator) * 3 // 10
         if depth >= 2000:
             digits = digits * len(self._levels) // depth
         kept = self._graph.size if self._wanted is None else len(self._wanted)
@@ -68,7 +68,7 @@ class Sweep:
         limits.STEPS.check(limits.steps(self._moves, digits // 2), _SUBJECT, advice)
 
     def _update(self, nodes: Iterable[int]) -> None:
-        tops, over, bottom = self.tops, self._over, self.bottom
+        tops, over, bottom = self.numerators, self._over, self.denominator
         stretches: dict[int, tuple[Element, Element]] = {}  # the old one stays, to keep its id
         for node in nodes:
             if (old := over[node]) is not bottom and tops[node]:
@@ -87,20 +87,20 @@ class Sweep:
             if (common := ring.gcd(factor, *tops)) != 1:
                 tops, factor = [top // common for top in tops], factor // common
             if factor != 1:
-                self.bottom = self.bottom * factor
-        values, over, bottom = self.tops, self._over, self.bottom
+                self.denominator = self.denominator * factor
+        values, over, bottom = self.numerators, self._over, self.denominator
         for node, top in zip(nodes, tops, strict=True):
             values[node], over[node] = top, bottom
 
     def finished(self) -> Answer:
         """Return the values, with the wanted ones over the last denominator."""
-        self._update(range(len(self.tops)) if self._wanted is None else self._wanted)
-        return self.tops, self.bottom
+        self._update(range(len(self.numerators)) if self._wanted is None else self._wanted)
+        return self.numerators, self.denominator
 
 
 def by_levels(
     system: System,
-    structure: Structure,
+    structure: Condensation,
     right: Sequence[Element],
     wanted: Collection[int] | None,
     solve_part: Callable[[Sequence[int], list[Element], list[int]], Answer],
@@ -123,13 +123,18 @@ def by_levels(
         graph, levels, twins = lumped(solved, levels, right)
     kept = wanted if wanted is None else {twins[node] if twins else node for node in wanted}
     sweep = Sweep(system.ring, graph, levels, kept)
-    first, targets, codes, all_pivots = graph.first, graph.targets, solved.codes, solved.pivots
-    weight, value = solved.weights.__getitem__, sweep.tops.__getitem__
+    first, targets, weight_ids, all_pivots = (
+        graph.row_starts,
+        graph.targets,
+        solved.weight_ids,
+        solved.pivots,
+    )
+    weight, value = solved.weights.__getitem__, sweep.numerators.__getitem__
 
     def inflows(part: Iterable[int], bottom: Element) -> list[Element]:
         return [
             sum(
-                map(mul, map(weight, codes[low:high]), map(value, targets[low:high])),
+                map(mul, map(weight, weight_ids[low:high]), map(value, targets[low:high])),
                 right[i] and right[i] * bottom,
             )
             for i in part
@@ -137,11 +142,11 @@ def by_levels(
         ]
 
     for singles, parts in sweep:
-        found, tops = list(singles), inflows(singles, sweep.bottom)
+        found, tops = list(singles), inflows(singles, sweep.denominator)
         pivots = list(map(all_pivots.__getitem__, singles))
         for part in parts:
             places = [place for place, node in enumerate(part) if sweep.is_needed(node)]
-            values, bottom = solve_part(part, inflows(part, sweep.bottom), places)
+            values, bottom = solve_part(part, inflows(part, sweep.denominator), places)
             found += map(part.__getitem__, places)
             tops += values
             pivots += [bottom] * len(places)

@@ -11,17 +11,17 @@ from exactdice.reals.real import (
     readable,
     resolved,
 )
-from exactdice.reals.sequences import real_term
+from exactdice.reals.sequences import certified_term
 
 __all__ = [
     "Real",
     "as_fraction",
     "ball_of",
+    "certified_term",
     "computed",
     "plainest",
     "positional",
     "readable",
-    "real_term",
     "resolved",
     "root_within",
     "roots_of",

@@ -9,7 +9,7 @@ from exactdice.reals.real import Real, computed
 _WRITTEN_DIGITS = 3_000_000
 
 
-def real_term(sequence: Recurrence, n: int) -> Real:
+def certified_term(sequence: Recurrence, n: int) -> Real:
     """Return term n, for an n of any size.
 
     A term that is zero, or a plain power such as 10**-n, sits on a digit boundary, where no ball
@@ -18,8 +18,8 @@ def real_term(sequence: Recurrence, n: int) -> Real:
     if n < len(sequence.head) or not sequence.order:
         return Real(sequence.term(n))
     if sequence.period > 1:
-        return real_term(sequence.sections[n % sequence.period], n // sequence.period)
+        return certified_term(sequence.sections[n % sequence.period], n // sequence.period)
     if sequence.order == 1 and limits.digits_in_power(sequence.ratio, n) > _WRITTEN_DIGITS:
-        rate = Real(mpq(-sequence.bottom[1], sequence.ratio))
+        rate = Real(mpq(-sequence.denominator[1], sequence.ratio))
         return rate ** (n - sequence.delay) * sequence.term(sequence.delay)
     return computed(Recurrence.ball, sequence, n, exact=Recurrence.term)

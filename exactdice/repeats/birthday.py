@@ -77,19 +77,19 @@ class BirthdayLaw(Law):
             2 * self._sides * bottom**2 - top * (bottom + top), bottom**2, self._sides
         )
 
-    def real_sf(self, n: int) -> Real:
+    def certified_sf(self, n: int) -> Real:
         if not 1 < n <= self._sides:
             return Real(self.sf(n))
         return computed(_ball_sf, self._sides, n, exact=_exact_sf)
 
-    def real_pmf(self, n: int) -> Real:
-        return self.real_sf(n - 1) * repeat_chance(mpq(self._sides), n - 1) if n else Real(0)
+    def certified_pmf(self, n: int) -> Real:
+        return self.certified_sf(n - 1) * repeat_chance(mpq(self._sides), n - 1) if n else Real(0)
 
-    def real_mean(self) -> Real:
+    def certified_mean(self) -> Real:
         return 1 + computed(ball_q, self._sides, exact=exact_q)
 
-    def real_variance(self) -> Real:
-        variance: Real = variance_from(self._sides, self.real_mean() - 1)
+    def certified_variance(self) -> Real:
+        variance: Real = variance_from(self._sides, self.certified_mean() - 1)
         return variance
 
 

@@ -61,7 +61,7 @@ class TreeLaw(TailSumLaw):
         limits.check_fraction(self._base, n)
         return mpq(lacking, self._mass * mpz(self._base) ** n)
 
-    def real_sf(self, n: int) -> Real:
+    def certified_sf(self, n: int) -> Real:
         return Real(self._base) ** -n * Real(mpq(next(self._lacking(n)), self._mass))
 
     def _period(self) -> int:
@@ -143,7 +143,7 @@ class DigitsLaw(Law):
         digit = next(self._chance.stream(base=self._base, start=n)) if n else 0
         return Real(self._base) ** -n * digit / self._chance
 
-    real_pmf = pmf
+    certified_pmf = pmf
 
     @stored_as("ball of a digit method's moment")
     def _ball_moment(self, order: int, bits: int) -> arb:

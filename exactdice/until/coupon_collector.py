@@ -153,7 +153,7 @@ class CollectLaw(Law):
         )
         return sum(tops, arb(0)) / total ** fmpz(n)
 
-    def real_sf(self, n: int) -> Real:
+    def certified_sf(self, n: int) -> Real:
         if n < self._sides * self._times or self._sides == 1:
             return Real(self.sf(n))
         return computed(CollectLaw._ball_sf, self, n, exact=exact_sf)
@@ -183,14 +183,14 @@ class CollectLaw(Law):
     def variance(self) -> mpq:
         return 2 * self._moment(2) - self._mean * (self._mean + 1)
 
-    def real_mean(self) -> Real | float:
+    def certified_mean(self) -> Real | float:
         if not self._is_harmonic:
-            return super().real_mean()
+            return super().certified_mean()
         return self._sides * _harmonic_number(self._sides, 1)
 
-    def real_variance(self) -> Real | float:
+    def certified_variance(self) -> Real | float:
         if not self._is_harmonic:
-            return super().real_variance()
+            return super().certified_variance()
         sides = self._sides
         return sides**2 * _harmonic_number(sides, 2) - sides * _harmonic_number(sides, 1)
 

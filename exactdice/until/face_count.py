@@ -206,7 +206,7 @@ class RepeatLaw(TailSumLaw):
     def _ball_sf(self, n: int, bits: int) -> arb:
         return self._balls(n + 1, bits)[n] * arb.fac_ui(n) / arb(self._total) ** n
 
-    def real_sf(self, n: int) -> Real:
+    def certified_sf(self, n: int) -> Real:
         if n >= self._last or n < self._times:
             return Real(self.sf(n))
         return computed(RepeatLaw._ball_sf, self, n, exact=exact_sf)

@@ -67,7 +67,7 @@ class CertifiedRace:
     def outcomes(self) -> Chances[Real]:
         """The chance that each wait is the first."""
         law = self._law
-        return Chances({k: law.real_chance(k) for k in range(len(law.laws)) if law.can_win(k)})
+        return Chances({k: law.certified_chance(k) for k in range(len(law.laws)) if law.can_win(k)})
 
     def __repr__(self) -> str:
         return "<the certified answers of a race>"

@@ -29,7 +29,7 @@ from exactdice.die import (
     weights,
 )
 from exactdice.errors import DiceError
-from exactdice.games import Formulas, Game, Rule, State, Stop, board_of, ready
+from exactdice.games import Formulas, Game, Rule, State, Stop, ready, state_space_of
 from exactdice.infinite.walk import WalkLaw
 from exactdice.reals import Real
 from exactdice.storing import stored_as
@@ -53,7 +53,7 @@ def total(target: Number, die: DieLike = 6) -> "Game | Walk":
     STATES.check(goal // (max(die) or goal or 1) if goal > 0 else 0, "the total")
     origin, formulas = (total, goal, die), None
     if goal > 0 and max(die) > 0 and not is_symbolic(die) and goal <= _unit(die) * STATES.most:
-        law = _RollsToTotal(origin, goal, die, lambda: ChainLaw(board_of(game).chain))
+        law = _RollsToTotal(origin, goal, die, lambda: ChainLaw(state_space_of(game).chain))
         formulas = Formulas(law, None, is_symmetric=False)
     game = ready(origin, name, step, step(0, 0), die, formulas)
     return game
@@ -96,8 +96,8 @@ class _RollsToTotal(ReadyLaw):
     def pmf(self, n: int) -> Exact:
         return Law.pmf(self, n)
 
-    def real_sf(self, n: int) -> Real:
-        return Real(self.sf(n)) if self._is_short(n) else super().real_sf(n)
+    def certified_sf(self, n: int) -> Real:
+        return Real(self.sf(n)) if self._is_short(n) else super().certified_sf(n)
 
     def quantile(self, p: mpq) -> Exact:
         """Search from where the normal law puts it. By symmetry, medians are often exact ties.

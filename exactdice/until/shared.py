@@ -70,11 +70,11 @@ class ReadyLaw(DeferredLaw):
     def variance(self) -> Exact:
         return self._law.variance()
 
-    def real_mean(self) -> Exact:
-        return self._law.real_mean()
+    def certified_mean(self) -> Exact:
+        return self._law.certified_mean()
 
-    def real_variance(self) -> Exact:
-        return self._law.real_variance()
+    def certified_variance(self) -> Exact:
+        return self._law.certified_variance()
 
 
 class KnownMoments(ReadyLaw):
@@ -86,7 +86,7 @@ class KnownMoments(ReadyLaw):
         super().__init__(origin, make)
         self._moment = moment
 
-    real_mean, real_variance = Law.real_mean, Law.real_variance
+    certified_mean, certified_variance = Law.certified_mean, Law.certified_variance
 
     @lazy
     def _mean(self) -> Exact:

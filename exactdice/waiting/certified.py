@@ -30,11 +30,11 @@ class Certified(Stored):
 
     def pmf(self, n: Number) -> Real:
         """Return P(T = n)."""
-        return self._law.real_pmf(self._law.point(n))
+        return self._law.certified_pmf(self._law.point(n))
 
     def sf(self, n: Number) -> Real:
         """Return P(T > n)."""
-        return self._law.real_sf(self._law.point(n))
+        return self._law.certified_sf(self._law.point(n))
 
     def cdf(self, n: Number) -> Real:
         """Return P(T <= n). Near 1, its nines come from a bound on the tail."""
@@ -49,17 +49,17 @@ class Certified(Stored):
     @property
     def mean(self) -> Real | float:
         """The mean, or math.inf."""
-        return math.inf if self._law.may_not_end() else self._law.real_mean()
+        return math.inf if self._law.may_not_end() else self._law.certified_mean()
 
     @property
     def variance(self) -> Real | float:
         """The variance, or math.inf."""
-        return math.inf if self._law.may_not_end() else self._law.real_variance()
+        return math.inf if self._law.may_not_end() else self._law.certified_variance()
 
     @property
     def never(self) -> Real:
         """The chance that the wait never ends."""
-        return self._law.real_never()
+        return self._law.certified_never()
 
     def quantile(self, p: Number) -> Quantile:
         """Return the least n with cdf(n) >= p, or math.inf."""

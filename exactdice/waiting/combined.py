@@ -138,7 +138,7 @@ class SumLaw(RecurrentLaw):
     def _half_sf(self, half: Law, n: int, bits: int) -> arb:
         """Return a ball around a half's tail. The search for a quantile asks for each often."""
         if (half, n, bits) not in self._balls:
-            self._balls[half, n, bits] = ball_of(half.real_sf(n), bits)
+            self._balls[half, n, bits] = ball_of(half.certified_sf(n), bits)
         return self._balls[half, n, bits]
 
     def _onset(self, half: Law, n: int, bits: int) -> int:
@@ -160,17 +160,17 @@ class SumLaw(RecurrentLaw):
             before = after
         return total + before
 
-    def real_sf(self, n: int) -> Real:
+    def certified_sf(self, n: int) -> Real:
         if not self._is_direct(n):
-            return super().real_sf(n)
+            return super().certified_sf(n)
         return (
             Real(self.sf(n))
             if n <= TUNING.direct_terms
             else computed(SumLaw._ball_sf, self, n, exact=exact_sf)
         )
 
-    def real_pmf(self, n: int) -> Real:
-        return Law.real_pmf(self, n) if self._is_direct(n) else super().real_pmf(n)
+    def certified_pmf(self, n: int) -> Real:
+        return Law.certified_pmf(self, n) if self._is_direct(n) else super().certified_pmf(n)
 
     def last(self) -> int | None:
         if any(law.last() == 0 and law.never() == 1 for law in self._parts):
@@ -202,11 +202,11 @@ class SumLaw(RecurrentLaw):
     def variance(self) -> Exact:
         return self._added(lambda law: law.variance())
 
-    def real_mean(self) -> Exact:
-        return self._added(lambda law: law.real_mean())
+    def certified_mean(self) -> Exact:
+        return self._added(lambda law: law.certified_mean())
 
-    def real_variance(self) -> Exact:
-        return self._added(lambda law: law.real_variance())
+    def certified_variance(self) -> Exact:
+        return self._added(lambda law: law.certified_variance())
 
     def pgf(self, z: Exact) -> Exact:
         powers = (law.pgf(z) ** count for law, count in Counter(self._parts).items())
@@ -243,11 +243,11 @@ class CappedLaw(TailSumLaw):
     def sf(self, n: int) -> Exact:
         return self._law.sf(n) if n < self._cap else mpq(0)
 
-    def real_sf(self, n: int) -> Real:
-        return self._law.real_sf(n) if n < self._cap else Real(0)
+    def certified_sf(self, n: int) -> Real:
+        return self._law.certified_sf(n) if n < self._cap else Real(0)
 
-    def real_pmf(self, n: int) -> Real:
-        return self._law.real_pmf(n) if n < self._cap else super().real_pmf(n)
+    def certified_pmf(self, n: int) -> Real:
+        return self._law.certified_pmf(n) if n < self._cap else super().certified_pmf(n)
 
     def _partial_sums(self, slope: int) -> Recurrence | None:
         """Return the sums of (slope * n + 1) * sf(n) up to each n, if that is the shorter way."""
@@ -264,5 +264,5 @@ class CappedLaw(TailSumLaw):
         if sums := self._partial_sums(slope):
             return sums.ball(self.last() - 1, bits)
         places = terms(self.last(), "the mean of the capped wait")
-        tails = (to_ball(slope * n + 1) * ball_of(self._law.real_sf(n), bits) for n in places)
+        tails = (to_ball(slope * n + 1) * ball_of(self._law.certified_sf(n), bits) for n in places)
         return sum(tails, arb(0))

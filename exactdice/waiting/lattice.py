@@ -38,7 +38,7 @@ class SpreadLaw(Law):
         self._check_count()
         return map(self.pmf, itertools.count())
 
-    def real_pmf(self, n: Exact) -> Real:
+    def certified_pmf(self, n: Exact) -> Real:
         return Real(self.pmf(n))
 
 
@@ -142,20 +142,24 @@ class LatticeLaw(SpreadLaw):
     def sf(self, n: Exact) -> Exact:
         return mpq(1) if (inner := self._floor(n)) is None else self._law.sf(inner)
 
-    def real_sf(self, n: Exact) -> Real:
-        return Real(1) if (inner := self._floor(n)) is None else self._law.real_sf(inner)
+    def certified_sf(self, n: Exact) -> Real:
+        return Real(1) if (inner := self._floor(n)) is None else self._law.certified_sf(inner)
 
     def pmf(self, n: Exact) -> Exact:
         return self._law.pmf(inner) if (inner := self._inner(n)) == self._floor(n) else mpq(0)
 
-    def real_pmf(self, n: Exact) -> Real:
-        return self._law.real_pmf(inner) if (inner := self._inner(n)) == self._floor(n) else Real(0)
+    def certified_pmf(self, n: Exact) -> Real:
+        return (
+            self._law.certified_pmf(inner)
+            if (inner := self._inner(n)) == self._floor(n)
+            else Real(0)
+        )
 
     def never(self) -> Exact:
         return self._law.never()
 
-    def real_never(self) -> Real:
-        return self._law.real_never()
+    def certified_never(self) -> Real:
+        return self._law.certified_never()
 
     def may_not_end(self) -> bool:
         return self._law.may_not_end()
@@ -174,11 +178,11 @@ class LatticeLaw(SpreadLaw):
     def variance(self) -> Exact:
         return self._scaled(self._law.variance(), 2, 0)
 
-    def real_mean(self) -> Exact:
-        return self._scaled(self._law.real_mean(), 1, self._offset)
+    def certified_mean(self) -> Exact:
+        return self._scaled(self._law.certified_mean(), 1, self._offset)
 
-    def real_variance(self) -> Exact:
-        return self._scaled(self._law.real_variance(), 2, 0)
+    def certified_variance(self) -> Exact:
+        return self._scaled(self._law.certified_variance(), 2, 0)
 
     def quantile(self, p: mpq) -> Exact:
         return 0 if not p and self.is_count else self._outer(self._law.quantile(p))

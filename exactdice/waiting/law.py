@@ -22,7 +22,7 @@ from exactdice.storing import Stored, stored_as
 class Law(Stored, Forgetful, ABC):
     """The mathematics of a waiting time T. Its arguments are already checked.
 
-    The `real_` methods should be overridden wherever a fraction can grow too long.
+    The `certified_` methods should be overridden wherever a fraction can grow too long.
     """
 
     is_symbolic = False
@@ -69,7 +69,7 @@ class Law(Stored, Forgetful, ABC):
 
     def plausible_never(self) -> mpq:
         """Return a short fraction that is that chance or a little more, to frame a picture."""
-        return mpq(self.real_never().enclose(80)[1])
+        return mpq(self.certified_never().enclose(80)[1])
 
     def values(self, first: Exact, last: Exact, most: int) -> list[Exact]:
         """Return the values in a range, thinned to about so many."""
@@ -90,7 +90,7 @@ class Law(Stored, Forgetful, ABC):
         """Return the least n with cdf(n) >= p, or math.inf."""
         if not p:
             return 0
-        never = self.real_never()
+        never = self.certified_never()
         if 1 - p > never:
             return self.search(p)
         last = self.last() if 1 - p == never else None
@@ -105,7 +105,7 @@ class Law(Stored, Forgetful, ABC):
 
         def is_reached(n: int) -> bool:
             limits.COUNT.check(n.bit_length() * 3 // 10, "the quantile")
-            return bool(self.real_sf(n) <= 1 - p)
+            return bool(self.certified_sf(n) <= 1 - p)
 
         return least(is_reached, first)
 
@@ -132,23 +132,23 @@ class Law(Stored, Forgetful, ABC):
         chances = itertools.islice(self.pmfs(), last + 1)
         return sympy.Add(*(as_formula(chance) * z**n for n, chance in enumerate(chances)))
 
-    def real_never(self) -> Real:
+    def certified_never(self) -> Real:
         """Return never() as a Real."""
         return Real(self.never())
 
-    def real_sf(self, n: int) -> Real:
+    def certified_sf(self, n: int) -> Real:
         """Return sf(n) as a Real."""
         return Real(self.sf(n))
 
-    def real_pmf(self, n: int) -> Real:
+    def certified_pmf(self, n: int) -> Real:
         """Return pmf(n) as a Real."""
-        return (self.real_sf(n - 1) if n else 1) - self.real_sf(n)
+        return (self.certified_sf(n - 1) if n else 1) - self.certified_sf(n)
 
-    def real_mean(self) -> Real | float:
+    def certified_mean(self) -> Real | float:
         """Return the mean as a Real, or math.inf."""
         return _real(self.mean())
 
-    def real_variance(self) -> Real | float:
+    def certified_variance(self) -> Real | float:
         """Return the variance as a Real, or math.inf."""
         return _real(self.variance())
 
@@ -195,11 +195,11 @@ class TailSumLaw(Law):
         second, mean = alike(self.tail_sum(2), self._mean)
         return second - mean**2
 
-    def real_mean(self) -> Real:
+    def certified_mean(self) -> Real:
         return computed(ball_tail_sum, self, 0, exact=tail_sum)
 
-    def real_variance(self) -> Real:
-        return computed(ball_tail_sum, self, 2, exact=tail_sum) - self.real_mean() ** 2
+    def certified_variance(self) -> Real:
+        return computed(ball_tail_sum, self, 2, exact=tail_sum) - self.certified_mean() ** 2
 
 
 # What a computed Real calls. As functions, these have one stored name for every law.

@@ -54,8 +54,8 @@ class DeferredLaw(Law):
     def pgf(self, z: Exact) -> Exact:
         return self._law.pgf(z)
 
-    def real_sf(self, n: int) -> Real:
-        return self._law.real_sf(n)
+    def certified_sf(self, n: int) -> Real:
+        return self._law.certified_sf(n)
 
-    def real_pmf(self, n: int) -> Real:
-        return self._law.real_pmf(n)
+    def certified_pmf(self, n: int) -> Real:
+        return self._law.certified_pmf(n)

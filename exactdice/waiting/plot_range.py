@@ -33,7 +33,7 @@ def plot(law: Law, ax: Axes | None, unit: str, name: str, label: object, kind: s
     if law.is_count and last <= BARS:
         first, last = 0, max(last, min(law.last() or 0, 30))
     values = law.values(first, last, 2 * BARS)
-    chances = [law.real_pmf(n) if kind == "pmf" else law.real_sf(n) for n in values]
+    chances = [law.certified_pmf(n) if kind == "pmf" else law.certified_sf(n) for n in values]
     heights = [1 - chance for chance in chances] if kind == "cdf" else chances
     return draw(ax, values, heights, unit=unit, name=name, label=label, kind=kind)
 
@@ -42,7 +42,7 @@ def table(law: Law, unit: str, name: str) -> str:
     """Return the mean and a dozen chances, as HTML."""
     rows: list[tuple[str, Exact]] = []
     with suppress(DiceError):
-        mean = law.mean if law.is_symbolic else law.real_mean
+        mean = law.mean if law.is_symbolic else law.certified_mean
         rows.append(("mean", math.inf if law.may_not_end() else public(mean())))
     with suppress(DiceError):
         if law.is_symbolic:
@@ -60,13 +60,13 @@ def _likely(law: Law) -> list[Exact]:
     first, middle = _quantiles(law, mpq(1, 1000), mpq(1, 2))
     if len(law.values(first, middle, 2 * _ROWS)) <= _ROWS or law.has_long_tail:
         near = law.values(first, first + 2 * _ROWS + 2 * (middle - first), 10**4)[: 2 * _ROWS]
-        return [n for n in near if law.real_pmf(n) != 0][:_ROWS]
+        return [n for n in near if law.certified_pmf(n) != 0][:_ROWS]
     shares = (mpq(k, 100) for k in (1, 5, *range(10, 100, 10), 95, 99))
     return list(dict.fromkeys(_quantiles(law, *shares)))
 
 
 def _chance(law: Law, n: Exact) -> Exact:
-    chance: Real = law.real_pmf(n)
+    chance: Real = law.certified_pmf(n)
     with suppress(LimitError):
         return plainest(resolved(chance) if abs(n) <= _WRITTEN else chance)
     return chance

@@ -43,8 +43,8 @@ class RaceLaw(TailSumLaw):
     def sf(self, n: int) -> Exact:
         return math.prod(alike(*(law.sf(n) for law in self.laws)))
 
-    def real_sf(self, n: int) -> Real:
-        return math.prod((law.real_sf(n) for law in self.laws), start=Real(1))
+    def certified_sf(self, n: int) -> Real:
+        return math.prod((law.certified_sf(n) for law in self.laws), start=Real(1))
 
     def never(self) -> Exact:
         return (
@@ -108,11 +108,11 @@ class RaceLaw(TailSumLaw):
         law = self.laws[winner]
         if law.last() == 0 and law.never() == 1:
             return False
-        n = next(n for n in terms(limits.ROWS.most, _SUBJECT) if law.real_sf(n) < 1)
+        n = next(n for n in terms(limits.ROWS.most, _SUBJECT) if law.certified_sf(n) < 1)
         others = ((other, n - (k > winner)) for k, other in enumerate(self.laws) if k != winner)
-        return all(m < 0 or other.real_sf(m) > 0 for other, m in others)
+        return all(m < 0 or other.certified_sf(m) > 0 for other, m in others)
 
-    def real_chance(self, winner: int) -> Real:
+    def certified_chance(self, winner: int) -> Real:
         """Return that chance as a Real."""
         return computed(RaceLaw._ball_chance, self, winner, exact=RaceLaw.chance)
 
@@ -120,7 +120,7 @@ class RaceLaw(TailSumLaw):
         """Yield n, and the balls of each runner's tail before and after it."""
         before = [arb(1)] * len(self.laws)
         for n in progress(range(limits.ROWS.most), "racing"):
-            known = {law: ball_of(law.real_sf(n), bits) for law in set(self.laws)}
+            known = {law: ball_of(law.certified_sf(n), bits) for law in set(self.laws)}
             after = [known[law] for law in self.laws]
             yield n, before, after
             before = after
@@ -129,7 +129,7 @@ class RaceLaw(TailSumLaw):
     @stored_as("ball of a chance in a race")
     def _ball_chance(self, winner: int, bits: int) -> arb:
         """Add the terms. All later ones together are at most the chance of ending later."""
-        total, never = arb(0), ball_of(self.real_never(), bits + 32)
+        total, never = arb(0), ball_of(self.certified_never(), bits + 32)
         for _, before, after in self._rolls(bits + 32):
             ends = before[winner] - after[winner]
             total += math.prod([*after[:winner], *before[winner + 1 :]], start=ends)
@@ -140,7 +140,9 @@ class RaceLaw(TailSumLaw):
     def ball_tail_sum(self, slope: int, bits: int) -> arb:
         """Add the terms. The later ones are at most one runner's own, times the others' tails."""
         sure = [k for k, law in enumerate(self.laws) if not law.may_not_end()]
-        bounds = ((k, self.laws[k].real_mean(), self.laws[k].real_variance()) for k in sure)
+        bounds = (
+            (k, self.laws[k].certified_mean(), self.laws[k].certified_variance()) for k in sure
+        )
         found = next(((k, m, v) for k, m, v in bounds if isinstance(v, Real)), None)
         if found is None:
             raise UndecidedError("no runner has a finite variance, so the race's cannot be bounded")

@@ -10,7 +10,7 @@ from exactdice import limits
 from exactdice.arith.convert import Exact, alike, is_sympy, to_sympy
 from exactdice.arith.lazy import lazy
 from exactdice.arith.recurrence import Recurrence
-from exactdice.reals import Real, real_term
+from exactdice.reals import Real, certified_term
 from exactdice.storing import stored_as
 from exactdice.waiting.law import Law
 
@@ -43,12 +43,12 @@ class RecurrentLaw(Law):
     def pmf(self, n: int) -> Exact:
         return self._drops.term(n)
 
-    def real_sf(self, n: int) -> Real:
+    def certified_sf(self, n: int) -> Real:
         never, decaying = self._split
-        return Real(real_term(decaying, n) + never)
+        return Real(certified_term(decaying, n) + never)
 
-    def real_pmf(self, n: int) -> Real:
-        return real_term(self._drops, n)
+    def certified_pmf(self, n: int) -> Real:
+        return certified_term(self._drops, n)
 
 
 @stored_as("series law")
@@ -106,11 +106,11 @@ class RoundsLaw(Law):
             limits.check_fraction(self._chance.denominator, n // self._throws)
         return (1 - self._chance) ** (n // self._throws)
 
-    def real_sf(self, n: int) -> Real:
+    def certified_sf(self, n: int) -> Real:
         if self.last() is not None:
             return Real(self.sf(n))
         miss = 1 - self._chance
-        return real_term(
+        return certified_term(
             Recurrence([1], [1, -int(miss.numerator)], 1, miss.denominator), n // self._throws
         )
 

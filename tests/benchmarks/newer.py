@@ -4,7 +4,7 @@ import random
 import sys
 
 from exactdice import BestPlay, Die, Game, until
-from exactdice.games import board_of
+from exactdice.games import state_space_of
 from tests.benchmarks import chains, games
 from tests.benchmarks.ours import import_arrays
 
@@ -35,9 +35,9 @@ def making(name, size):
     rule = getattr(chains, name)(size)
 
     def work():
-        board = board_of(Game(*rule))
+        board = state_space_of(Game(*rule))
         model = board.chain.model
-        arrays = board.states, model.first, model.targets, model.codes, model.kinds
+        arrays = board.states, model.row_starts, model.targets, model.weight_ids, model.kinds
         assert sum(map(sys.getsizeof, arrays)) <= 60 * len(board.states)
 
     return work

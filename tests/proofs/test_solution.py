@@ -17,8 +17,8 @@ from hypothesis import given
 
 from exactdice import BestPlay, Choice, Die, Gain, Game, Real, Stop, Swap, WaitingTime, until
 from exactdice.chains import ChainLaw
-from exactdice.decisions import Play, Undefined, optimizer
-from exactdice.decisions.subgame import Arena
+from exactdice.decisions import Optimizer, Undefined, optimizer
+from exactdice.decisions.subgame import ScaledGame
 from exactdice.games import best_play
 from exactdice.games.state_space import under_policy
 from exactdice.proofs import identity, solution
@@ -65,7 +65,9 @@ def refuse(*_):
 
 
 def under_the_first_option(model, start, states, faces, choose, pays):
-    return under_policy(model, start, states, faces, lambda node, _: model.first[node], pays=pays)
+    return under_policy(
+        model, start, states, faces, lambda node, _: model.row_starts[node], pays=pays
+    )
 
 
 def offer():
@@ -75,18 +77,22 @@ def offer():
 @pytest.mark.parametrize(
     ("owner", "name", "bug"),
     [
-        (Play, "policy", lambda play, node: 0),
+        (Optimizer, "policy", lambda play, node: 0),
         (BestPlay, "policy", property(lambda play: dict.fromkeys(play._names, "pay"))),
         (BestPlay, "value", property(lambda play: F(5))),
         (BestPlay, "best", lambda play, at: ("take",)),
         (BestPlay, "values", lambda play, at: {"take": at[1], "pay": 2}),
-        (Play, "policy", refuse),
+        (Optimizer, "policy", refuse),
         (BestPlay, "best", refuse),
         (BestPlay, "values", refuse),
         (best_play.CertifiedPlay, "value", Real(99)),
         (best_play, "under_policy", under_the_first_option),
         (best_play, "payoff", lambda stop: 2 * stop.outcome),
-        (optimizer, "Arena", lambda *parts: Arena(*parts[:-1], [2 * x for x in parts[-1]])),
+        (
+            optimizer,
+            "ScaledGame",
+            lambda *parts: ScaledGame(*parts[:-1], [2 * x for x in parts[-1]]),
+        ),
     ],
 )
 def test_a_bug_in_an_answer_about_best_play_fails_the_proof(monkeypatch, owner, name, bug):
