@@ -20,6 +20,6 @@ def certified_term(sequence: Recurrence, n: int) -> Real:
     if sequence.period > 1:
         return certified_term(sequence.sections[n % sequence.period], n // sequence.period)
     if sequence.order == 1 and limits.digits_in_power(sequence.ratio, n) > _WRITTEN_DIGITS:
-        rate = Real(mpq(-sequence.denominator[1], sequence.ratio))
+        rate = Real(mpq(-sequence.bottom[1], sequence.ratio))
         return rate ** (n - sequence.delay) * sequence.term(sequence.delay)
     return computed(Recurrence.ball, sequence, n, exact=Recurrence.term)
