@@ -5,7 +5,7 @@ the work starts. The limits keep any one answer within a few minutes and 2 GB.
 """
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, SupportsInt
 
 from exactdice.errors import LimitError
 
@@ -16,16 +16,20 @@ class Limit(NamedTuple):
     most: int
     unit: str
 
-    def check(self, size: int, subject: str, advice: str = "") -> None:
+    def check(self, size: SupportsInt, subject: str, advice: str = "") -> None:
         """Raise LimitError if `subject`, which needs `size` units, is past the limit."""
-        if size > self.most:
-            size = int(size)
-            needed = f"{size:,}" if size < 10**15 else f"about 10^{math.log10(size):.0f}"
-            message = f"{subject} needs {needed} {self.unit}, past the limit of {self.most:,}"
-            raise LimitError(message, advice, self.most, size)
+        size = int(size)
+        if size <= self.most:
+            return
+        if size < 10**15:
+            needed = f"{size:,}"
+        else:
+            needed = f"about 10^{math.log10(size):.0f}"
+        message = f"{subject} needs {needed} {self.unit}, past the limit of {self.most:,}"
+        raise LimitError(message, advice, self.most, size)
 
 
-def digits_in_power(base: int, exponent: int) -> int:
+def digits_in_power(base: SupportsInt, exponent: SupportsInt) -> int:
     """Estimate the decimal digits of base**exponent, for an exponent of any size."""
     return int(exponent) * round(math.log10(int(base)) * 2**32) >> 32
 
@@ -80,13 +84,13 @@ STEPS = Limit(1_000_000_000, "steps")
 ARRAY_STEPS = Limit(100_000_000_000, "steps on arrays")
 
 
-def check_fraction(base: int, exponent: int) -> int:
+def check_fraction(base: SupportsInt, exponent: SupportsInt) -> int:
     """Refuse a fraction over base**exponent that is too long; else return its digits."""
     digits = digits_in_power(base, exponent)
     FRACTION.check(digits, "the exact fraction", USE_CERTIFIED)
     return digits
 
 
-def steps(operations: int, digits: int) -> int:
+def steps(operations: SupportsInt, digits: SupportsInt) -> int:
     """Estimate the steps of so many additions of numbers this long; a step is about 0.2 µs."""
     return int(operations) * (1 + int(digits) // 1000)

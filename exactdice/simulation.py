@@ -13,8 +13,9 @@ from typing import NamedTuple, TypeAlias, cast
 from gmpy2 import mpq
 
 from exactdice import limits
-from exactdice.arith.convert import Exact, fraction
+from exactdice.arith.convert import fraction
 from exactdice.arith.progress import progress
+from exactdice.arith.types import Exact
 from exactdice.die import Die, Face
 from exactdice.errors import LimitError, warn
 from exactdice.games import Rule, StateSpace, Stop

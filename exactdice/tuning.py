@@ -11,6 +11,9 @@ from dataclasses import dataclass
 class Tuning:
     """The thresholds of chains, best play and waits, between methods with the same answer."""
 
+    # Arithmetic
+    flint_gcd_terms: int = 100  # from so many, FLINT tells whether a quotient is in lowest terms
+
     # Graphs
     array_moves: int = 60_000  # moves, above which numpy and scipy repay their import
     array_part: int = 200  # nodes of a part, above which it is cut out by arrays

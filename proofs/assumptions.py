@@ -20,7 +20,7 @@ from exactdice.proofs.sizes import check_factoring
 from exactdice.proofs.trials import cases, usual_values
 from sympy.core.function import AppliedUndef
 
-from exactdice.arith.convert import Exact
+from exactdice.arith.types import Exact
 
 _SCALES = (1, 2, 3, 6, 12, 30)  # powers of 10, for ratios that are small only far out or near 0
 _NEAR = sympy.Rational(1, 10**6)

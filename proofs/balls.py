@@ -7,8 +7,9 @@ from operator import add, mul
 import sympy
 from flint import acb, arb
 
-from exactdice.arith.convert import Exact, to_ball
+from exactdice.arith.convert import to_ball
 from exactdice.arith.precision import is_below, precision
+from exactdice.arith.types import Exact
 
 BITS = 400
 _MORE_BITS = 4000

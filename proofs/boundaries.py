@@ -17,8 +17,9 @@ from exactdice.proofs.normal_form import rational_quotient
 from flint import fmpq_poly
 from sympy.core.relational import Relational
 
-from exactdice.arith.convert import Exact, from_ball, to_sympy
+from exactdice.arith.convert import from_ball, to_sympy
 from exactdice.arith.precision import precision
+from exactdice.arith.types import Exact
 
 _PLACES = 60
 _DOUBLINGS = 128

@@ -14,7 +14,7 @@ from typing import Any
 
 import sympy
 
-from exactdice.arith.convert import Exact
+from exactdice.arith.types import Exact
 from exactdice.errors import DiceError
 
 _TESTS = ("__eq__", "__ne__", "__bool__", "__hash__", "__contains__")

@@ -24,10 +24,10 @@ from exactdice.proofs.summing import proves_sum
 from exactdice.proofs.trials import boundary_cases, cases
 from exactdice.proofs.verdict import Proof, Verdict, text
 
-from exactdice.arith.convert import Exact
 from exactdice.arith.inputs import whole
 from exactdice.arith.sums import geometric_sum
 from exactdice.arith.text import brief
+from exactdice.arith.types import Exact
 from exactdice.errors import DiceError
 
 

@@ -10,7 +10,7 @@ from exactdice.proofs.expanding import Case
 from exactdice.proofs.normal_form import is_nonzero
 from exactdice.proofs.verdict import Proof, Step, Verdict, text
 
-from exactdice.arith.convert import Exact
+from exactdice.arith.types import Exact
 
 Trials = Iterator[tuple[Case, bool | None]]
 

@@ -6,7 +6,7 @@ import sympy
 from exactdice.proofs.verdict import Proof, Verdict
 
 from exactdice.arith import sums
-from exactdice.arith.convert import Exact
+from exactdice.arith.types import Exact
 from exactdice.proofs import ties
 from exactdice.reals import Real
 from exactdice.schemes import Scheme, tree

@@ -21,7 +21,7 @@ from exactdice.proofs.tails import enclosed_sum, term_ratio
 from flint import fmpq_poly
 from sympy.core.function import AppliedUndef
 
-from exactdice.arith.convert import Exact
+from exactdice.arith.types import Exact
 
 UNDEFINED = (sympy.nan, sympy.zoo, sympy.oo, -sympy.oo, sympy.AccumBounds)
 

@@ -14,7 +14,8 @@ from exactdice.proofs.sizes import bits_in, check_call, check_expansion
 from gmpy2 import mpq
 from sympy.core.relational import Relational
 
-from exactdice.arith.convert import Exact, to_sympy
+from exactdice.arith.convert import to_sympy
+from exactdice.arith.types import Exact
 
 Case = dict[Exact, Exact]
 Evaluator = Callable[[Exact], Exact]

@@ -21,9 +21,10 @@ from exactdice.proofs.working import (
 from gmpy2 import mpq
 
 from exactdice import limits
-from exactdice.arith.convert import Exact, public
+from exactdice.arith.convert import public
 from exactdice.arith.rings import INTEGERS
 from exactdice.arith.text import brief
+from exactdice.arith.types import Exact
 from exactdice.chains import Model
 from exactdice.die import as_key
 from exactdice.games import Game, Stop, state_space_of

@@ -27,7 +27,7 @@ from exactdice.proofs.trials import cases
 from exactdice.proofs.verdict import Proof, Verdict, text
 from sympy.core.function import AppliedUndef
 
-from exactdice.arith.convert import Exact
+from exactdice.arith.types import Exact
 
 _COMPARING = 25  # seconds
 _POINTS = 40  # for the other symbols

@@ -9,7 +9,7 @@ from exactdice.proofs.normal_form import as_powers, is_nonzero, is_zero, obstacl
 from exactdice.proofs.sizes import check_expansion, check_factoring, check_power, is_short
 from exactdice.proofs.verdict import Proof, text
 
-from exactdice.arith.convert import Exact
+from exactdice.arith.types import Exact
 
 INDEX = sympy.Dummy("k", integer=True, nonnegative=True)
 

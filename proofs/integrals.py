@@ -4,8 +4,8 @@ import sympy
 from exactdice.proofs.balls import as_number, ball_of
 from flint import acb
 
-from exactdice.arith.convert import Exact
 from exactdice.arith.precision import is_below, precision
+from exactdice.arith.types import Exact
 
 _BITS = 280
 _ERROR_BITS = 220

@@ -23,9 +23,10 @@ from flint import fmpq, fmpq_poly
 from sympy.functions.elementary.hyperbolic import HyperbolicFunction
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
-from exactdice.arith.convert import Exact, to_sympy
+from exactdice.arith.convert import to_sympy
 from exactdice.arith.inputs import rational, without_floats
 from exactdice.arith.text import brief
+from exactdice.arith.types import Exact
 from exactdice.errors import DiceError
 from exactdice.reals import Real
 

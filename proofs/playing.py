@@ -27,8 +27,9 @@ from exactdice.proofs.working import (
 )
 from gmpy2 import mpq
 
-from exactdice.arith.convert import Exact, public
+from exactdice.arith.convert import public
 from exactdice.arith.text import brief
+from exactdice.arith.types import Exact
 from exactdice.chains import ROLL
 from exactdice.decisions import Undefined, best_reply
 from exactdice.errors import DiceError

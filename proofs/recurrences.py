@@ -20,7 +20,7 @@ from exactdice.proofs.evaluating import value_at
 from exactdice.proofs.expanding import Case, written_out
 from exactdice.proofs.normal_form import expression
 
-from exactdice.arith.convert import Exact
+from exactdice.arith.types import Exact
 from exactdice.errors import DiceError
 
 TERM = sympy.Dummy("a")  # stands for a(n) in a formula

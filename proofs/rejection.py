@@ -3,7 +3,7 @@
 import sympy
 from exactdice.proofs.verdict import Proof, Verdict
 
-from exactdice.arith.convert import Exact
+from exactdice.arith.types import Exact
 from exactdice.proofs import ties
 from exactdice.schemes import rejection
 from exactdice.waiting import RoundsLaw

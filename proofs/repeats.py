@@ -6,7 +6,8 @@ from fractions import Fraction
 import sympy
 from exactdice.proofs.verdict import Proof, Verdict
 
-from exactdice.arith.convert import Exact, to_sympy
+from exactdice.arith.convert import to_sympy
+from exactdice.arith.types import Exact
 from exactdice.proofs import ties
 from exactdice.repeats import FirstRepeat, birthday, fewest_sides
 

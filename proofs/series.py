@@ -4,7 +4,7 @@ import sympy
 from exactdice.proofs.verdict import Proof, Verdict
 
 from exactdice.arith import sums
-from exactdice.arith.convert import Exact
+from exactdice.arith.types import Exact
 from exactdice.schemes import Scheme
 
 a, r = sympy.symbols("a r")

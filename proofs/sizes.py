@@ -13,7 +13,7 @@ from exactdice.proofs.balls import ball_of, is_number
 from exactdice.proofs.budget import OutOfReach, check_time, is_bounded
 from sympy.core.function import AppliedUndef
 
-from exactdice.arith.convert import Exact
+from exactdice.arith.types import Exact
 
 _POWER_BITS = 200_000
 _OPERAND_BITS = 1_000_000  # of all the terms of one sum, or the factors of one product

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import sympy
 from exactdice.proofs.verdict import Proof, Verdict
 
-from exactdice.arith.convert import Exact, to_sympy
+from exactdice.arith.convert import to_sympy
+from exactdice.arith.types import Exact
 from exactdice.proofs import ties
 from exactdice.snake import Snake
 from exactdice.snake import snake as library

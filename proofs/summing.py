@@ -24,7 +24,7 @@ from exactdice.proofs.sizes import check_elimination, check_expansion, check_fac
 from exactdice.proofs.verdict import Proof
 from sympy.polys.matrices import DomainMatrix
 
-from exactdice.arith.convert import Exact
+from exactdice.arith.types import Exact
 
 _ORDERS, _DEGREES = (1, 2), 6
 _FIRST_VALUES = 80

@@ -17,8 +17,8 @@ from exactdice.proofs.normal_form import as_gammas, as_powers, rational_quotient
 from exactdice.proofs.sizes import check_expansion, check_factoring, check_power
 from flint import acb, acb_poly, acb_series, arb
 
-from exactdice.arith.convert import Exact
 from exactdice.arith.precision import is_below, precision
+from exactdice.arith.types import Exact
 
 _FIRST_TERMS = 8  # are worked out singly, since a term that is 0 does not give the next
 _MOST_TERMS = 300_000

@@ -8,7 +8,7 @@ from exactdice.proofs.boundaries import places
 from exactdice.proofs.expanding import Case
 from exactdice.proofs.normal_form import variables_of
 
-from exactdice.arith.convert import Exact
+from exactdice.arith.types import Exact
 
 _USUAL = [
     "0",

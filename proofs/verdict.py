@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple
 import sympy
 from exactdice.proofs.normal_form import expression, is_positive, is_zero
 
-from exactdice.arith.convert import Exact
 from exactdice.arith.text import brief
+from exactdice.arith.types import Exact
 from exactdice.display import escaped, with_mathematics
 
 _LONG_BITS = 1000

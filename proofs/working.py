@@ -7,9 +7,10 @@ import sympy
 from exactdice.proofs.normal_form import expression, is_zero
 from exactdice.proofs.verdict import Proof, Step, Verdict, text
 
-from exactdice.arith.convert import Exact, is_sympy, public, to_sympy
+from exactdice.arith.convert import is_sympy, public, to_sympy
 from exactdice.arith.inputs import infinity
 from exactdice.arith.text import brief
+from exactdice.arith.types import Exact
 from exactdice.display import escaped
 from exactdice.reals import Real, readable
 

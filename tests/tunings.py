@@ -8,6 +8,7 @@ from exactdice.tuning import TUNING
 
 NEVER = 10**18
 OTHER_WAY = {
+    "flint_gcd_terms": [0],
     "array_moves": [0],
     "array_part": [0],
     "eliminated_nodes": [0, 2],

@@ -1,4 +1,4 @@
-"""Conversions between Fraction, GMP and FLINT that avoid a needless gcd.
+"""Conversions between Fraction, GMP, FLINT and sympy that avoid a needless gcd.
 
 Inside the package an exact value is an mpq, or a sympy expression where the input had symbols.
 `public` turns it into what users get.
@@ -7,104 +7,88 @@ Inside the package an exact value is an mpq, or a sympy expression where the inp
 import numbers
 import sys
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TypeGuard, TypeVar, cast, overload
 
 import gmpy2
-from flint import arb, fmpq, fmpz, fmpz_mpoly_ctx
+from flint import arb, fmpq, fmpz
 from gmpy2 import mpq, mpz
 
-if TYPE_CHECKING:
-    from sympy import Expr
-else:
-    Expr = Any  # sympy is slow to import
+from exactdice.arith.lowest_terms import in_lowest_terms
+from exactdice.arith.types import Exact, Expression, Integer, Ratio, Rational
 
-# For the inside only, where one formula serves integers, mpqs, polynomials and sympy expressions.
-Exact: TypeAlias = Any
-
-Expression: TypeAlias = Expr
-Rational: TypeAlias = Fraction | Expr  # the second, where the input had symbols
-
-_LONG_TERMS = 100
+T = TypeVar("T")
 
 
-class LowestTerms:
+class _Reduced:
     """A quotient known to be reduced. Fraction(x) trusts a numbers.Rational and skips its gcd."""
 
-    def __init__(self, numerator: int, denominator: int) -> None:
+    def __init__(self, numerator: Integer, denominator: Integer) -> None:
         self.numerator = int(numerator)
         self.denominator = int(denominator)
 
 
-numbers.Rational.register(LowestTerms)
+numbers.Rational.register(_Reduced)
+
+
+def coprime_fraction(numerator: Integer, denominator: Integer) -> Fraction:
+    """Return the Fraction of two coprime integers, of which the second is positive."""
+    return Fraction(cast(numbers.Rational, _Reduced(numerator, denominator)))
 
 
 def fraction(value: Exact) -> Fraction:
     """Return a rational in lowest terms as a Fraction of plain ints."""
-    reduced: Any = LowestTerms(value.numerator, value.denominator)
-    return Fraction(reduced)
+    return coprime_fraction(value.numerator, value.denominator)
 
 
-def is_sympy(value: object) -> bool:
+def is_sympy(value: object) -> TypeGuard[Expression]:
     """Tell whether the value is a sympy object, without importing sympy."""
     sympy = sys.modules.get("sympy")
     # Another thread may be half way through importing sympy.
     return isinstance(value, getattr(sympy, "Basic", ()))
 
 
-def public(value: Exact) -> Exact:
+@overload
+def public(value: Ratio) -> Fraction: ...
+@overload
+def public(value: Expression) -> Expression: ...
+@overload
+def public(value: T) -> T | Rational: ...
+def public(value: object) -> object:
     """Return a Fraction for a rational, lowest terms for a sympy expression, else the value."""
     if isinstance(value, int | mpz | mpq):
         return fraction(value)
-    return value.cancel() if is_sympy(value) and not _is_lowest(value) else value
+    if is_sympy(value):
+        return in_lowest_terms(value)
+    return value
 
 
-def _is_lowest(value: Exact) -> bool:
-    """Tell whether a long quotient of expanded polynomials is reduced. sympy is slow to see it."""
-    if not value.is_Mul or len(value.args) != 2:
-        return False
-    (bottom, exponent), (top, power) = sorted((x.as_base_exp() for x in value.args), key=_is_top)
-    if (exponent, power) != (-1, 1) or len(top.args) + len(bottom.args) < _LONG_TERMS:
-        return False
-    sides, places = [], dict[Exact, int]()
-    for side in (top, bottom):
-        terms = []
-        for term in side.args if side.is_Add else (side,):
-            factor, rest = term.as_coeff_mul()
-            powers = [part.as_base_exp() for part in rest]
-            is_plain = all(x.is_Symbol and k.is_Integer and k.p > 0 for x, k in powers)
-            if not (is_plain and factor.is_Integer):
-                return False
-            terms.append(({places.setdefault(x, len(places)): k.p for x, k in powers}, factor.p))
-        sides.append(terms)
-    context = fmpz_mpoly_ctx.get(("x", len(places)), "lex")
-    first, second = (
-        context.from_dict({tuple(own.get(k, 0) for k in places.values()): c for own, c in terms})
-        for terms in sides
-    )
-    return bool(first.gcd(second).is_one())
-
-
-def _is_top(power: tuple[Exact, Exact]) -> bool:
-    return bool(power[1] == 1)
-
-
-def to_sympy(value: Exact) -> Exact:
+def to_sympy(value: Exact) -> Expression:
     """Return an exact value as a sympy expression."""
     import sympy
 
     if is_sympy(value):
         return value
-    return sympy.Rational(int(value.numerator), int(value.denominator))
+    expression: Expression = sympy.Rational(int(value.numerator), int(value.denominator))
+    return expression
 
 
-def alike(*values: Exact) -> list[Exact]:
+@overload
+def alike(*values: Exact) -> list[mpq | Expression]: ...
+@overload
+def alike(*values: Exact | T) -> list[mpq | Expression | T]: ...
+def alike(*values: object) -> object:
     """Return values that can meet in one formula. An mpq times a sympy expression is a float."""
     if any(map(is_sympy, values)):
-        return list(map(to_sympy, values))
-    return [mpq(x) if isinstance(x, int | Fraction | mpz) else x for x in values]
+        return [to_sympy(cast(Exact, value)) for value in values]
+    converted = []
+    for value in values:
+        if isinstance(value, int | Fraction | mpz):
+            value = mpq(value)
+        converted.append(value)
+    return converted
 
 
-def to_fmpq(value: Exact) -> fmpq:
+def to_fmpq(value: Ratio) -> fmpq:
     """Return a rational as FLINT's type."""
     return fmpq(int(value.numerator), int(value.denominator))
 
@@ -116,8 +100,10 @@ def to_mpq(value: fmpq) -> mpq:
 
 def to_ball(value: Exact) -> arb:
     """Return a ball around a rational, at the current precision."""
-    top = arb(fmpz(int(value.numerator)))
-    return top if value.denominator == 1 else top / fmpz(int(value.denominator))
+    numerator = arb(fmpz(int(value.numerator)))
+    if value.denominator == 1:
+        return numerator
+    return numerator / fmpz(int(value.denominator))
 
 
 def from_ball(point: arb) -> mpq:
@@ -126,7 +112,7 @@ def from_ball(point: arb) -> mpq:
     return int(mantissa) * mpq(2) ** int(exponent)
 
 
-def over_smooth(numerator: int, denominator: int, radix: int) -> Fraction:
+def over_smooth(numerator: Integer, denominator: Integer, radix: Integer) -> Fraction:
     """Return numerator/denominator, where each prime of the denominator divides `radix`.
 
     A prime that is still common to both sides divides the factor that was cancelled last, so
@@ -135,12 +121,18 @@ def over_smooth(numerator: int, denominator: int, radix: int) -> Fraction:
     >>> over_smooth(360, 6**20, 6) == Fraction(360, 6**20)
     True
     """
-    top, bottom, probe = mpz(numerator), mpz(denominator), mpz(radix)
-    if not top:
+    if not numerator:
         return Fraction(0)
-    twos = min(top.bit_scan1(), bottom.bit_scan1())
-    top, bottom, probe = top >> twos, bottom >> twos, probe >> probe.bit_scan1()
-    while (common := gmpy2.gcd(gmpy2.gcd(probe, top), bottom)) != 1:
-        top, bottom = gmpy2.divexact(top, common), gmpy2.divexact(bottom, common)
+    numerator = mpz(numerator)
+    denominator = mpz(denominator)
+    twos = min(numerator.bit_scan1(), denominator.bit_scan1())
+    numerator >>= twos
+    denominator >>= twos
+    probe = mpz(radix) >> mpz(radix).bit_scan1()
+    while True:
+        common = gmpy2.gcd(gmpy2.gcd(probe, numerator), denominator)
+        if common == 1:
+            return coprime_fraction(numerator, denominator)
+        numerator = gmpy2.divexact(numerator, common)
+        denominator = gmpy2.divexact(denominator, common)
         probe = common * common
-    return fraction(LowestTerms(top, bottom))

@@ -11,8 +11,9 @@ from typing import Any, SupportsFloat, TypeAlias
 from gmpy2 import mpq, mpz
 
 from exactdice import limits
-from exactdice.arith.convert import Exact, fraction, is_sympy, to_sympy
+from exactdice.arith.convert import fraction, is_sympy, to_sympy
 from exactdice.arith.text import brief
+from exactdice.arith.types import Exact
 from exactdice.errors import DiceError
 
 Number: TypeAlias = SupportsFloat | str  # what may go in wherever a number does

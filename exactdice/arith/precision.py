@@ -4,6 +4,7 @@ import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
 from flint import arb, ctx
 
@@ -11,9 +12,15 @@ from exactdice.errors import UndecidedError
 
 _MOST_BITS = 2**22
 _LOCK = threading.RLock()
-_BORROWED: list[list[int]] = []  # the settings to put back, outermost first
+_BORROWED: list["_Settings"] = []  # the settings to put back, outermost first
 _THREADED_BITS = 200_000  # below this, starting threads costs more than they save
 _THREADS = min(8, os.cpu_count() or 1)
+
+
+class _Settings(NamedTuple):
+    bits: int
+    terms: int
+    threads: int
 
 
 @contextmanager
@@ -23,12 +30,13 @@ def precision(bits: int, *, terms: int | None = None) -> Iterator[None]:
     Long numbers get threads. Never yield from inside: the lock would stay with the generator.
     """
     with _LOCK:
-        saved = [ctx.prec, ctx.cap, ctx.threads]
+        saved = _Settings(ctx.prec, ctx.cap, ctx.threads)
         depth = len(_BORROWED)
         try:
             _BORROWED.append(saved)
             ctx.prec = max(2, int(bits))
-            ctx.cap = terms or ctx.cap
+            if terms:
+                ctx.cap = terms
             if bits >= _THREADED_BITS and ctx.threads < _THREADS:
                 ctx.threads = _THREADS
             yield
@@ -37,9 +45,10 @@ def precision(bits: int, *, terms: int | None = None) -> Iterator[None]:
             # the settings back. Then what it saved is stale.
             if _BORROWED[depth:] and _BORROWED[depth] is saved:
                 del _BORROWED[depth:]
-                ctx.prec, ctx.cap = saved[:2]
-                if ctx.threads != saved[2]:
-                    ctx.threads = saved[2]
+                ctx.prec = saved.bits
+                ctx.cap = saved.terms
+                if ctx.threads != saved.threads:
+                    ctx.threads = saved.threads
 
 
 def doublings(bits: int, subject: str) -> Iterator[int]:
@@ -52,6 +61,15 @@ def doublings(bits: int, subject: str) -> Iterator[int]:
         yield bits
         bits *= 2
     raise UndecidedError(f"{most:,} bits of precision did not settle {subject}")
+
+
+def cached_precision(bits: int, least: int = 1) -> int:
+    """Round a precision up to a power of two, or to `least`, so that what is cached is reused.
+
+    >>> cached_precision(200), cached_precision(256), cached_precision(53, least=192)
+    (256, 256, 192)
+    """
+    return max(least, 1 << (bits - 1).bit_length())
 
 
 def is_below(ball: arb, exponent: int) -> bool:

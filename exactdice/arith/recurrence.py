@@ -10,11 +10,12 @@ from flint import arb, arb_poly, fmpq, fmpq_poly, fmpz, fmpz_poly
 from gmpy2 import mpq, mpz
 
 from exactdice import limits
-from exactdice.arith.convert import Exact, over_smooth, to_fmpq, to_mpq
+from exactdice.arith.convert import over_smooth, to_fmpq, to_mpq
 from exactdice.arith.dominant_term import Leading, leading
 from exactdice.arith.lazy import Forgetful, lazy
 from exactdice.arith.precision import precision
 from exactdice.arith.progress import progress
+from exactdice.arith.types import Exact
 from exactdice.storing import Stored, stored_as
 from exactdice.tuning import TUNING
 

@@ -1,22 +1,82 @@
 """The two rings that weights live in: the integers, and polynomials for symbolic weights.
 
-The solver needs only sums, products, exact division and a gcd, so it serves both.
+The solvers need only sums, products, exact division and a gcd, so one code serves both rings. A
+solution lies in the ring's field of fractions.
 """
 
 import math
-from collections.abc import Iterable, Sequence
-from functools import reduce
-from typing import Any, TypeAlias
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, Protocol, TypeAlias, cast
 
 import gmpy2
 from flint import fmpz_mpoly, fmpz_mpoly_ctx
 from gmpy2 import mpq, mpz
 
-from exactdice.arith.convert import Exact, to_sympy
+from exactdice.arith.convert import to_sympy
+from exactdice.arith.types import Exact, Expression, Integer
 from exactdice.tuning import TUNING
 
-Element: TypeAlias = Any  # an integer or an fmpz_mpoly
-Value: TypeAlias = Any  # a quotient of elements: an mpq or a Quotient
+
+class Polynomial(Protocol):
+    """What the solvers may do with FLINT's polynomial in several symbols."""
+
+    def __neg__(self) -> "Polynomial": ...
+    def __add__(self, other: "Element", /) -> "Polynomial": ...
+    def __radd__(self, other: "Element", /) -> "Polynomial": ...
+    def __sub__(self, other: "Element", /) -> "Polynomial": ...
+    def __rsub__(self, other: "Element", /) -> "Polynomial": ...
+    def __mul__(self, other: "Element", /) -> "Polynomial": ...
+    def __rmul__(self, other: "Element", /) -> "Polynomial": ...
+    def __floordiv__(self, other: "Element", /) -> "Polynomial": ...
+    def __rfloordiv__(self, other: "Element", /) -> "Polynomial": ...
+    def __pow__(self, exponent: int, /) -> "Polynomial": ...
+
+
+Element: TypeAlias = Integer | Polynomial
+
+
+class FieldElement(Protocol):
+    """A quotient of two elements: an mpq, or a `Quotient`. The integer 0 may start a sum."""
+
+    @property
+    def numerator(self) -> Element: ...
+    @property
+    def denominator(self) -> Element: ...
+    def __add__(self, other: "FieldElement | int", /) -> "FieldElement": ...
+    def __radd__(self, other: "FieldElement | int", /) -> "FieldElement": ...
+    def __mul__(self, factor: Element, /) -> "FieldElement": ...
+    def __rmul__(self, factor: Element, /) -> "FieldElement": ...
+
+
+class Ring(Protocol):
+    """The operations that differ between the two rings."""
+
+    def lift(self, weight: Exact | Element, /) -> Element:
+        """Return a weight as an element."""
+
+    def weight(self, element: Element, /) -> Exact:
+        """Undo `lift`."""
+
+    def gcd(self, *elements: Element) -> Element:
+        """Return the greatest common divisor."""
+
+    def lcm(self, *elements: Element) -> Element:
+        """Return a least common multiple."""
+
+    def bits(self, element: Element, /) -> int:
+        """Estimate the size."""
+
+    def quotient(self, numerator: Element, denominator: Element, /) -> FieldElement:
+        """Return numerator/denominator."""
+
+    def divide(self, value: FieldElement, divisor: Element, /) -> FieldElement:
+        """Return value/divisor."""
+
+    def common(self, values: Sequence[FieldElement], /) -> tuple[list[Element], Element]:
+        """Return the numerators over one denominator, and that."""
+
+    def exact(self, value: FieldElement, /) -> mpq | Expression:
+        """Return the value in lowest terms, as an mpq or a sympy expression."""
 
 
 class Quotient:
@@ -28,22 +88,24 @@ class Quotient:
 
     __slots__ = ("denominator", "numerator", "ring")
 
-    def __init__(self, ring: "Ring", numerator: Element, denominator: Element) -> None:
-        self.ring, self.numerator, self.denominator = ring, numerator, denominator
+    def __init__(self, ring: Ring, numerator: Element, denominator: Element) -> None:
+        self.ring = ring
+        self.numerator = numerator
+        self.denominator = denominator
 
     def __bool__(self) -> bool:
         return bool(self.numerator)
 
-    def __add__(self, other: Value) -> "Quotient":
+    def __add__(self, other: FieldElement | int) -> "Quotient":
         if not other:
             return self
-        top, bottom = other.numerator, other.denominator
-        if bottom == self.denominator:
-            return Quotient(self.ring, self.numerator + top, bottom)
-        common = self.ring.gcd(bottom, self.denominator)
-        stretch = bottom // common
-        top = self.numerator * stretch + top * (self.denominator // common)
-        return Quotient(self.ring, top, self.denominator * stretch)
+        if other.denominator == self.denominator:
+            return Quotient(self.ring, self.numerator + other.numerator, self.denominator)
+        common = self.ring.gcd(other.denominator, self.denominator)
+        own_factor = other.denominator // common
+        other_factor = self.denominator // common
+        numerator = self.numerator * own_factor + other.numerator * other_factor
+        return Quotient(self.ring, numerator, self.denominator * own_factor)
 
     __radd__ = __add__
 
@@ -53,64 +115,67 @@ class Quotient:
     __rmul__ = __mul__
 
 
-class Integers:
-    """Weights that are whole numbers."""
+# mpq, under the type by which the solvers know it.
+_reduced = cast(Callable[[Integer, Integer], FieldElement], mpq)
+
+
+class _Integers:
+    """The `Ring` of whole weights. Short quotients are mpqs, and long ones are left unreduced."""
 
     lift = staticmethod(mpz)
+    weight = staticmethod(int)
     gcd = staticmethod(gmpy2.gcd)
     lcm = staticmethod(gmpy2.lcm)
     bits = staticmethod(gmpy2.bit_length)
 
-    def quotient(self, top: Element, bottom: Element) -> Value:
-        """Return top/bottom."""
-        if bottom.bit_length() < TUNING.reduced_bits:
-            return mpq(top, bottom)
-        return Quotient(self, mpz(top), mpz(bottom))
+    def quotient(self, numerator: Integer, denominator: Integer) -> FieldElement:
+        if denominator.bit_length() < TUNING.reduced_bits:
+            return _reduced(numerator, denominator)
+        return Quotient(INTEGERS, mpz(numerator), mpz(denominator))
 
-    def divide(self, value: Value, divisor: Element) -> Value:
-        """Return value/divisor."""
-        top, bottom = value.numerator, value.denominator
-        if bottom.bit_length() < TUNING.reduced_bits:
-            return mpq(top, bottom * divisor)
-        common = gmpy2.gcd(top, divisor)
-        stretched = bottom if common == divisor else bottom * (divisor // common)
-        return Quotient(self, top // common, stretched)
+    def divide(self, value: mpq, divisor: Integer) -> FieldElement:
+        denominator = value.denominator
+        if denominator.bit_length() < TUNING.reduced_bits:
+            return _reduced(value.numerator, denominator * divisor)
+        common = gmpy2.gcd(value.numerator, divisor)
+        if common != divisor:
+            denominator = denominator * (divisor // common)
+        return Quotient(INTEGERS, value.numerator // common, denominator)
 
-    def common(self, values: Sequence[Value]) -> tuple[list[Element], Element]:
-        """Return the numerators over one denominator, and that."""
-        bottom, bottoms = mpz(1), {value.denominator for value in values}
-        for own in sorted(bottoms, reverse=True):
-            if bottom % own:
-                bottom = gmpy2.lcm(bottom, own)
-        stretches = {own: bottom // own for own in bottoms}
-        return [value.numerator * stretches[value.denominator] for value in values], bottom
+    def common(self, values: Sequence[mpq]) -> tuple[list[mpz], mpz]:
+        denominators = {value.denominator for value in values}
+        common = mpz(1)
+        for denominator in sorted(denominators, reverse=True):
+            if common % denominator:
+                common = gmpy2.lcm(common, denominator)
+        factors = {denominator: common // denominator for denominator in denominators}
+        return [value.numerator * factors[value.denominator] for value in values], common
 
-    def weight(self, value: Element) -> Exact:
-        """Undo `lift`."""
-        return int(value)
-
-    def exact(self, value: Value) -> Exact:
-        """Return the value as an mpq."""
+    def exact(self, value: mpq) -> mpq:
         return mpq(value.numerator, value.denominator)
 
 
+# A ring is given only its own elements, which the protocol cannot say.
+INTEGERS = cast(Ring, _Integers())
+
+
 class Polynomials:
-    """Weights that are sympy polynomials with whole coefficients."""
+    """The `Ring` of weights that are sympy polynomials with whole coefficients."""
 
     def __init__(self, weights: Iterable[Exact]) -> None:
         import sympy
 
-        expressions = list(map(to_sympy, weights))
+        expressions = [to_sympy(weight) for weight in weights]
         if all(expression.is_Rational for expression in expressions):
             expressions.append(sympy.Dummy())  # p + (1 - p) has no symbol, but sympy needs one
         polynomials, options = sympy.parallel_poly_from_expr(expressions)
         self._symbols = options.gens
         self._degree = max(polynomial.total_degree() for polynomial in polynomials)
         self._context = fmpz_mpoly_ctx.get(("x", len(self._symbols)), "lex")
-        self._lifted: dict[Exact, Element] = {}
+        self._lifted: dict[object, fmpz_mpoly] = {}
 
-    def lift(self, weight: Exact) -> Element:
-        """Return a weight as a FLINT polynomial."""
+    def _flint(self, weight: Exact | Element) -> Any:
+        """Return a weight as an fmpz_mpoly, whose own stubs do not know of `Polynomial`."""
         import sympy
 
         if isinstance(weight, fmpz_mpoly):
@@ -118,53 +183,57 @@ class Polynomials:
         if isinstance(weight, int):
             return self._context.constant(weight)
         if weight not in self._lifted:
-            terms = sympy.Poly(to_sympy(weight), *self._symbols).terms()
-            self._lifted[weight] = self._context.from_dict({k: int(c) for k, c in terms})
+            polynomial = sympy.Poly(to_sympy(cast(Exact, weight)), *self._symbols)
+            terms = {exponents: int(c) for exponents, c in polynomial.terms()}
+            self._lifted[weight] = self._context.from_dict(terms)
         return self._lifted[weight]
 
-    def gcd(self, *values: Element) -> Element:
-        """Return the greatest common divisor."""
-        return reduce(lambda a, b: a if a == 1 else a.gcd(b), map(self.lift, values))
+    def lift(self, weight: Exact | Element) -> Polynomial:
+        polynomial: Polynomial = self._flint(weight)
+        return polynomial
 
-    def lcm(self, *values: Element) -> Element:
-        """Return a least common multiple."""
-        return reduce(lambda a, b: a * (b // a.gcd(b)), map(self.lift, values), self.lift(1))
+    def weight(self, element: Element) -> Expression:
+        import sympy
 
-    def bits(self, value: Element) -> int:
-        """Estimate the size."""
-        return len(value) * (64 + int(value.total_degree()))
+        terms = {}
+        for exponents, coefficient in self._flint(element).terms():
+            terms[tuple(map(int, exponents))] = int(coefficient)
+        weight: Expression = sympy.Poly.from_dict(terms, *self._symbols, domain=sympy.ZZ).as_expr()
+        return weight
+
+    def gcd(self, *elements: Element) -> Polynomial:
+        common = self._flint(elements[0])
+        for element in elements[1:]:
+            if common == 1:
+                break
+            common = common.gcd(self._flint(element))
+        return self.lift(common)
+
+    def lcm(self, *elements: Element) -> Polynomial:
+        multiple = self._flint(1)
+        for element in map(self._flint, elements):
+            multiple = multiple * (element // multiple.gcd(element))
+        return self.lift(multiple)
+
+    def bits(self, element: Element) -> int:
+        polynomial = self._flint(element)
+        return len(polynomial) * (64 + int(polynomial.total_degree()))
 
     def terms_in_power(self, n: int) -> int:
         """Estimate the terms of a product of n weights."""
         return math.comb(n * int(self._degree) + len(self._symbols), len(self._symbols))
 
-    def quotient(self, top: Element, bottom: Element) -> Value:
-        """Return top/bottom."""
-        top, bottom = self.lift(top), self.lift(bottom)
-        common = top.gcd(bottom)
-        return Quotient(self, top // common, bottom // common)
+    def quotient(self, numerator: Element, denominator: Element) -> FieldElement:
+        common = self._flint(numerator).gcd(self._flint(denominator))
+        return Quotient(self, self.lift(numerator) // common, self.lift(denominator) // common)
 
-    def divide(self, value: Value, divisor: Element) -> Value:
-        """Return value/divisor."""
+    def divide(self, value: FieldElement, divisor: Element) -> FieldElement:
         return self.quotient(value.numerator, value.denominator * divisor)
 
-    def common(self, values: Sequence[Value]) -> tuple[list[Element], Element]:
-        """Return the numerators over one denominator, and that."""
-        bottom = self.lcm(*(value.denominator for value in values))
-        return [value.numerator * (bottom // value.denominator) for value in values], bottom
+    def common(self, values: Sequence[FieldElement]) -> tuple[list[Element], Element]:
+        common = self.lcm(*(value.denominator for value in values))
+        return [value.numerator * (common // value.denominator) for value in values], common
 
-    def exact(self, value: Value) -> Exact:
-        """Return the value as a sympy expression in lowest terms."""
+    def exact(self, value: FieldElement) -> Expression:
         reduced = self.divide(value, 1)
         return self.weight(reduced.numerator) / self.weight(reduced.denominator)
-
-    def weight(self, value: Element) -> Exact:
-        """Undo `lift`."""
-        import sympy
-
-        terms = {tuple(map(int, powers)): int(c) for powers, c in self.lift(value).terms()}
-        return sympy.Poly.from_dict(terms, *self._symbols, domain=sympy.ZZ).as_expr()
-
-
-Ring = Integers | Polynomials
-INTEGERS = Integers()

@@ -8,7 +8,8 @@ from typing import TypeVar
 
 from gmpy2 import mpq, mpz
 
-from exactdice.arith.convert import Exact, alike
+from exactdice.arith.convert import alike
+from exactdice.arith.types import Exact, Rational
 
 T = TypeVar("T")
 
@@ -16,7 +17,7 @@ T = TypeVar("T")
 Affine = tuple[Exact, Exact, Exact]
 
 
-def geometric_sum(first: Exact, ratio: Exact) -> Exact:
+def geometric_sum(first: Exact, ratio: mpq | Rational) -> Exact:
     """Return first + first*ratio + first*ratio**2 + ..., for |ratio| < 1.
 
     Works on fractions and on symbols, so the proofs check this very function.

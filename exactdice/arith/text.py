@@ -5,23 +5,30 @@ from fractions import Fraction
 
 from gmpy2 import mpq, mpz
 
+from exactdice.arith.types import Integer, Ratio
 
-def integer_text(number: int, base: int = 10) -> str:
+_WRITTEN_BITS = 270  # a longer integer stands in a message by its length alone
+
+
+def integer_text(number: Integer, base: int = 10) -> str:
     """Return the integer in a base from 2 to 36, in lower case and with no prefix.
 
     >>> integer_text(-255, 16)
     '-ff'
     """
-    text: str = mpz(abs(number)).digits(base)
+    text = mpz(abs(number)).digits(base)
     if base in (2, 8, 16) and text[1:2] in ("b", "o", "x") and text[0] == "0":
         text = text[2:]  # gmpy2 writes 0b, 0o or 0x in these bases
-    return "-" + text if number < 0 else text
+    if number < 0:
+        return "-" + text
+    return text
 
 
-def fraction_text(number: Fraction | mpq) -> str:
+def fraction_text(number: Ratio) -> str:
     """Return "p/q", or "p" for a whole number."""
-    top = integer_text(number.numerator)
-    return top if number.denominator == 1 else f"{top}/{integer_text(number.denominator)}"
+    if number.denominator == 1:
+        return integer_text(number.numerator)
+    return f"{integer_text(number.numerator)}/{integer_text(number.denominator)}"
 
 
 def brief(value: object) -> str:
@@ -40,9 +47,12 @@ class _Brief(reprlib.Repr):
         if x.denominator != 1:
             return f"{self.repr1(x.numerator, level)}/{self.repr1(x.denominator, level)}"
         whole = mpz(x.numerator)
-        if whole.bit_length() > 270:
-            return f"{'-' * (whole < 0)}<about {whole.num_digits():,} digits>"
-        return integer_text(whole)
+        if whole.bit_length() <= _WRITTEN_BITS:
+            return integer_text(whole)
+        size = f"<about {whole.num_digits():,} digits>"
+        if whole < 0:
+            return "-" + size
+        return size
 
 
 _BRIEF = _Brief()

@@ -8,9 +8,10 @@ from collections.abc import Callable, Collection, Hashable, Sequence
 from contextlib import suppress
 from typing import Any
 
-from exactdice.arith.convert import Exact, to_ball
+from exactdice.arith.convert import to_ball
 from exactdice.arith.lazy import lazy
 from exactdice.arith.rings import INTEGERS, Element
+from exactdice.arith.types import Exact
 from exactdice.chains.model import END, Effect, Entry, Model
 from exactdice.errors import LimitError
 from exactdice.linalg import Solver

@@ -9,11 +9,12 @@ from flint import arb
 from gmpy2 import mpq, mpz
 
 from exactdice import limits
-from exactdice.arith.convert import Exact, fraction, to_sympy
+from exactdice.arith.convert import fraction, to_sympy
 from exactdice.arith.lazy import lazy
 from exactdice.arith.pade import rational_function
 from exactdice.arith.recurrence import Recurrence
 from exactdice.arith.rings import INTEGERS
+from exactdice.arith.types import Exact
 from exactdice.chains.chain import Chain, arrival, question
 from exactdice.chains.model import ROLL, Model
 from exactdice.chains.step_exact import FEWER_ROLLS, Follower, Rows

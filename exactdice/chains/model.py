@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 
 from gmpy2 import mpq
 
-from exactdice.arith.convert import Exact, alike
+from exactdice.arith.convert import alike
 from exactdice.arith.lazy import lazy
 from exactdice.arith.rings import INTEGERS, Element, Polynomials, Ring
+from exactdice.arith.types import Exact
 from exactdice.linalg.graph import Graph, Numbers, marked, numbers
 from exactdice.storing import Stored, stored_as
 

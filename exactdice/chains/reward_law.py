@@ -13,9 +13,9 @@ import gmpy2
 from gmpy2 import mpq
 
 from exactdice import limits
-from exactdice.arith.convert import Exact
 from exactdice.arith.progress import progress
 from exactdice.arith.rings import INTEGERS, Element
+from exactdice.arith.types import Exact
 from exactdice.chains.chain import Chain
 from exactdice.chains.duration import ChainLaw
 from exactdice.chains.model import Entry, Model

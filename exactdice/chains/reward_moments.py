@@ -10,9 +10,10 @@ from typing import Any
 import gmpy2
 from gmpy2 import mpq
 
-from exactdice.arith.convert import Exact, is_sympy, to_ball
+from exactdice.arith.convert import is_sympy, to_ball
 from exactdice.arith.lazy import lazy
 from exactdice.arith.sums import sum_of_products
+from exactdice.arith.types import Exact
 from exactdice.chains.chain import Chain, question
 from exactdice.errors import DiceError
 from exactdice.linalg.graph import Numbers

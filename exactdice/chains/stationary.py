@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from weakref import WeakKeyDictionary
 
-from exactdice.arith.convert import Exact
 from exactdice.arith.rings import Element
+from exactdice.arith.types import Exact
 from exactdice.chains.chain import Chain, Flows, question
 from exactdice.chains.model import Model
 from exactdice.linalg import Solver

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 from exactdice import limits
 from exactdice.arith.progress import progress
-from exactdice.arith.rings import INTEGERS, Element, Ring, Value
+from exactdice.arith.rings import INTEGERS, Element, FieldElement, Ring
 
 Masses: TypeAlias = dict[int, Element]
 Moves: TypeAlias = list[tuple[int, Element]]
@@ -130,6 +130,6 @@ class Follower:
         self.advance(n, advice, most)
         return self._history[n]
 
-    def reached(self, n: int, advice: str, most: int = limits.STEPS.most) -> Value:
+    def reached(self, n: int, advice: str, most: int = limits.STEPS.most) -> FieldElement:
         """Return the chance of having reached a goal within n rolls."""
         return self._rows.ring.quotient(*self.arrived(n, advice, most))

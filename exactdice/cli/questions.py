@@ -7,10 +7,11 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from exactdice import limits
-from exactdice.arith.convert import Exact, fraction
+from exactdice.arith.convert import fraction
 from exactdice.arith.inputs import probability, rational, whole
 from exactdice.arith.progress import progress
 from exactdice.arith.text import brief
+from exactdice.arith.types import Exact
 from exactdice.cli.arguments import Options, Parser, read_range
 from exactdice.cli.report import Cell, Table, Value, answers, name_of
 from exactdice.die import Chances, number, sides

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import NamedTuple, TypeAlias
 
-from exactdice.arith.convert import Exact, is_sympy
+from exactdice.arith.convert import is_sympy
 from exactdice.arith.text import fraction_text
+from exactdice.arith.types import Exact
 from exactdice.errors import UndecidedError
 from exactdice.reals import Real, readable
 

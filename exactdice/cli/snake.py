@@ -3,9 +3,9 @@
 import math
 from fractions import Fraction
 
-from exactdice.arith.convert import Exact
 from exactdice.arith.inputs import whole
 from exactdice.arith.text import brief
+from exactdice.arith.types import Exact
 from exactdice.cli import arguments, questions
 from exactdice.cli.arguments import Commands, Options
 from exactdice.cli.formats import show

@@ -17,8 +17,8 @@ import numpy as np
 from gmpy2 import mpq
 from scipy.sparse import csr_array, eye_array
 
-from exactdice.arith.convert import Exact
 from exactdice.arith.progress import progress
+from exactdice.arith.types import Exact
 from exactdice.decisions.subgame import ScaledGame, Subgame
 from exactdice.errors import UndecidedError
 from exactdice.linalg import arrays

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from exactdice.arith.convert import Exact
+from exactdice.arith.types import Exact
 from exactdice.decisions.strategy_iteration import ComponentGame, iterated
 
 Moves = Sequence[tuple[int, int, int]]  # target, weight, gain

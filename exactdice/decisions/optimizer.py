@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias, TypeVar
 import gmpy2
 from gmpy2 import mpq
 
-from exactdice.arith.convert import Exact
 from exactdice.arith.lazy import lazy
+from exactdice.arith.types import Exact
 from exactdice.chains.model import FIRST, PLAIN, ROLL, SECOND, Effect, Entry, Model
 from exactdice.chains.transforms import unfolded
 from exactdice.decisions.subgame import ScaledGame, Subgame, attractor

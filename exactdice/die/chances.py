@@ -6,9 +6,10 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any, cast
 
 from exactdice import limits
-from exactdice.arith.convert import Exact, Rational, is_sympy, public
+from exactdice.arith.convert import is_sympy, public
 from exactdice.arith.inputs import is_number
 from exactdice.arith.text import brief, fraction_text
+from exactdice.arith.types import Exact, Rational
 from exactdice.die.sums import count_of
 from exactdice.die.weight_table import Face, Uniform, Weights, ratio
 from exactdice.display import (

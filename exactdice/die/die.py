@@ -14,11 +14,12 @@ from fractions import Fraction
 from typing import Any, TypeAlias, cast
 
 from exactdice import limits
-from exactdice.arith.convert import Exact, is_sympy, public
+from exactdice.arith.convert import is_sympy, public
 from exactdice.arith.inputs import Number, infinity, is_number, probability, rational, whole
 from exactdice.arith.rings import INTEGERS, Element, Ring
 from exactdice.arith.sums import sum_of_products
 from exactdice.arith.text import brief
+from exactdice.arith.types import Exact
 from exactdice.die import notation, pools, sums, weight_table
 from exactdice.die.chances import Chances, V, abridged, selected, sides
 from exactdice.die.explosions import law_of_roll

@@ -7,8 +7,9 @@ import operator
 from flint import fmpz, fmpz_poly
 
 from exactdice import limits
-from exactdice.arith.convert import Exact, is_sympy
+from exactdice.arith.convert import is_sympy
 from exactdice.arith.progress import progress
+from exactdice.arith.types import Exact
 from exactdice.die import sums
 from exactdice.die.weight_table import Weights, listed, merged, numeric, total_of
 from exactdice.errors import DiceError

@@ -7,10 +7,11 @@ from collections.abc import Callable, Sequence
 from flint import fmpz, fmpz_poly
 
 from exactdice import limits
-from exactdice.arith.convert import Exact, is_sympy
+from exactdice.arith.convert import is_sympy
 from exactdice.arith.inputs import whole
 from exactdice.arith.progress import progress
 from exactdice.arith.sums import balanced, power
+from exactdice.arith.types import Exact
 from exactdice.die.weight_table import (
     Face,
     Uniform,

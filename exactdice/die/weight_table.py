@@ -11,9 +11,10 @@ import gmpy2
 from gmpy2 import mpq
 
 from exactdice import limits
-from exactdice.arith.convert import Exact, alike, is_sympy, public, to_sympy
+from exactdice.arith.convert import alike, is_sympy, public, to_sympy
 from exactdice.arith.inputs import is_number, rational, without_floats
 from exactdice.arith.text import brief
+from exactdice.arith.types import Exact
 from exactdice.errors import DiceError, LimitError, UndecidedError, warn
 from exactdice.reals import Real, as_fraction, readable
 from exactdice.tables import read_values, spells_number

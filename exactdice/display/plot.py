@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple, TypeAlias
 
-from exactdice.arith.convert import Exact, is_sympy
+from exactdice.arith.convert import is_sympy
 from exactdice.arith.text import brief
+from exactdice.arith.types import Exact
 from exactdice.errors import DiceError
 from exactdice.extras import require
 

@@ -4,8 +4,8 @@ import html
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
-from exactdice.arith.convert import Exact
 from exactdice.arith.text import brief
+from exactdice.arith.types import Exact
 from exactdice.errors import UndecidedError
 from exactdice.reals import Real, readable
 

@@ -10,12 +10,12 @@ from flint import arb
 from gmpy2 import mpq
 
 from exactdice import limits
-from exactdice.arith.convert import Exact
 from exactdice.arith.inputs import Number, whole
 from exactdice.arith.lazy import lazy
 from exactdice.arith.precision import is_below, magnitude, precision
 from exactdice.arith.rings import INTEGERS
 from exactdice.arith.text import brief
+from exactdice.arith.types import Exact
 from exactdice.chains import END, ROLL, Chain, ChainLaw, Follower, Model, Rows, arrival
 from exactdice.die import Die, Face
 from exactdice.errors import DiceError, LimitError, UndecidedError, warn

@@ -7,10 +7,10 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from exactdice import limits
-from exactdice.arith.convert import Exact
 from exactdice.arith.inputs import amount
 from exactdice.arith.progress import progress
 from exactdice.arith.text import brief
+from exactdice.arith.types import Exact
 from exactdice.chains import END, FIRST, PLAIN, ROLL, Effect, Entry, Model
 from exactdice.die import Die, Face, weights
 from exactdice.errors import DiceError, LimitError, warn

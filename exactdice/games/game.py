@@ -6,11 +6,12 @@ from contextlib import suppress
 from typing import Any, NamedTuple, Self
 
 from exactdice import limits
-from exactdice.arith.convert import Exact, Expression, Rational, public
+from exactdice.arith.convert import public
 from exactdice.arith.inputs import Number, amount, whole
 from exactdice.arith.lazy import lazy
 from exactdice.arith.sums import sum_of_products
 from exactdice.arith.text import brief
+from exactdice.arith.types import Exact, Expression, Rational
 from exactdice.chains import Chain, ChainLaw, TotalLaw, after, long_run, mean_total, visits
 from exactdice.die import Chances, Die, Face, chances_of, selected, sides
 from exactdice.display import ROWS, decimal_text, html_table

@@ -9,9 +9,10 @@ from typing import Any, TypeAlias
 from gmpy2 import mpq
 
 from exactdice import limits
-from exactdice.arith.convert import Exact, alike, fraction, is_sympy, public
+from exactdice.arith.convert import alike, fraction, is_sympy, public
 from exactdice.arith.inputs import amount, infinity, is_number
 from exactdice.arith.text import brief
+from exactdice.arith.types import Exact
 from exactdice.chains import END, ROLL, Chain, Entry, Model
 from exactdice.die import Die, weights
 from exactdice.errors import DiceError, warn

@@ -7,12 +7,13 @@ from typing import Any, TypeAlias
 from gmpy2 import mpq
 
 from exactdice import limits
-from exactdice.arith.convert import Exact, Expression, public, to_sympy
+from exactdice.arith.convert import public, to_sympy
 from exactdice.arith.inputs import amount, is_number
 from exactdice.arith.lazy import lazy
 from exactdice.arith.progress import progress
 from exactdice.arith.rings import Element
 from exactdice.arith.text import brief
+from exactdice.arith.types import Exact, Expression
 from exactdice.chains import END, ROLL, Chain, Entry, Model, Rewards, h_transform, induced_chain
 from exactdice.die import Die, Face, number, weights
 from exactdice.display import diagram

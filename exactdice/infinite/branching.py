@@ -12,7 +12,7 @@ from gmpy2 import mpq, mpz
 
 from exactdice import limits
 from exactdice.arith.components import components
-from exactdice.arith.convert import Exact, to_ball
+from exactdice.arith.convert import to_ball
 from exactdice.arith.inputs import whole
 from exactdice.arith.lazy import lazy
 from exactdice.arith.pade import rational_function
@@ -21,6 +21,7 @@ from exactdice.arith.progress import progress
 from exactdice.arith.recurrence import Recurrence
 from exactdice.arith.sums import power
 from exactdice.arith.text import brief
+from exactdice.arith.types import Exact
 from exactdice.die import Chances, Die, DieLike, is_symbolic, weights
 from exactdice.errors import DiceError
 from exactdice.games import offspring_of

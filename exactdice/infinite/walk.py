@@ -9,9 +9,10 @@ from flint import arb, fmpz_poly
 from gmpy2 import mpq, mpz
 
 from exactdice import limits
-from exactdice.arith.convert import Exact, fraction
+from exactdice.arith.convert import fraction
 from exactdice.arith.lazy import lazy
 from exactdice.arith.progress import progress
+from exactdice.arith.types import Exact
 from exactdice.infinite.wiener_hopf import Ladder
 from exactdice.reals import Real, ball_of, computed, plainest
 from exactdice.storing import stored_as

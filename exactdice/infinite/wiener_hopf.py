@@ -16,11 +16,11 @@ from typing import Any
 from flint import acb, acb_poly, arb, fmpq_poly, fmpz_poly
 
 from exactdice import limits
-from exactdice.arith.convert import Exact
 from exactdice.arith.lazy import lazy
 from exactdice.arith.precision import doublings, precision
 from exactdice.arith.roots import complex_roots
 from exactdice.arith.sums import balanced, power
+from exactdice.arith.types import Exact
 from exactdice.reals import Real, plainest, root_within, value_at
 from exactdice.tuning import TUNING
 

@@ -13,7 +13,7 @@ from flint import fmpz_mat
 from exactdice import limits
 from exactdice.arith.lazy import lazy
 from exactdice.arith.progress import progress
-from exactdice.arith.rings import INTEGERS, Element, Ring, Value
+from exactdice.arith.rings import INTEGERS, Element, FieldElement, Ring
 from exactdice.linalg.system import System
 from exactdice.linalg.topological import Answer
 from exactdice.tuning import TUNING
@@ -118,7 +118,7 @@ class Elimination:
             self._solve(x, wanted)
         return ring.common([x[place] for place in wanted])
 
-    def _solve(self, x: list[Value], wanted: Sequence[int]) -> None:
+    def _solve(self, x: list[FieldElement], wanted: Sequence[int]) -> None:
         divide, needed = self._ring.divide, set(wanted)
         for k, row, changes in self._steps:
             for i, stretch, factor, content in changes:
@@ -131,7 +131,7 @@ class Elimination:
             if k in needed:
                 x[k] = divide(sum([x[j] * c for j, c in row.items()], x[k]), self._pivots[k])
 
-    def _solve_transposed(self, x: list[Value]) -> None:
+    def _solve_transposed(self, x: list[FieldElement]) -> None:
         """Do the transposes of the operations of `_solve`, last first."""
         divide = self._ring.divide
         for k, row, _ in self._steps:
@@ -163,7 +163,7 @@ class Elimination:
                 matrix[place, places[target]] = int(-c)
         return matrix
 
-    def _solve_core(self, x: list[Value], matrix: fmpz_mat) -> None:
+    def _solve_core(self, x: list[FieldElement], matrix: fmpz_mat) -> None:
         if self._core:
             right, scale = INTEGERS.common([x[node] for node in self._core])
             solved: Any = matrix.solve(fmpz_mat([[int(top)] for top in right]))

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from flint import arb
 
-from exactdice.arith.convert import Exact, to_ball
+from exactdice.arith.convert import to_ball
 from exactdice.arith.lazy import lazy
 from exactdice.arith.rings import INTEGERS, Element, Ring
+from exactdice.arith.types import Exact
 from exactdice.linalg.graph import Graph, Numbers, numbers
 from exactdice.tuning import TUNING
 

@@ -13,7 +13,7 @@ from flint import arb
 from gmpy2 import mpq, mpz
 
 from exactdice import limits
-from exactdice.arith.convert import Exact
+from exactdice.arith.types import Exact
 
 T = TypeVar("T")
 

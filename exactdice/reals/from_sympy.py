@@ -3,9 +3,9 @@
 from functools import reduce
 
 from exactdice import limits
-from exactdice.arith.convert import Exact
 from exactdice.arith.inputs import rational
 from exactdice.arith.text import brief
+from exactdice.arith.types import Exact
 from exactdice.errors import DiceError
 from exactdice.reals.exponentials import power
 from exactdice.reals.forms import ONE, Form, atomic, number, total

@@ -13,11 +13,12 @@ from flint import arb
 from gmpy2 import mpq, mpz
 
 from exactdice import limits
-from exactdice.arith.convert import Exact, Expression, fraction, is_sympy
+from exactdice.arith.convert import fraction, is_sympy
 from exactdice.arith.inputs import Number, infinity, is_number, rational, whole
 from exactdice.arith.radix import ALPHABET
 from exactdice.arith.resumable import resumable
 from exactdice.arith.text import brief, fraction_text
+from exactdice.arith.types import Exact, Expression
 from exactdice.errors import DiceError, LimitError, UndecidedError
 from exactdice.reals import balls, decide, digits, exponentials, flat, forms, products, rounding
 from exactdice.reals.forms import Form

@@ -2,7 +2,8 @@
 
 import sympy
 
-from exactdice.arith.convert import Exact, to_sympy
+from exactdice.arith.convert import to_sympy
+from exactdice.arith.types import Exact
 from exactdice.errors import DiceError
 from exactdice.reals.forms import Atom, Form
 

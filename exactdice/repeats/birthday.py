@@ -9,10 +9,11 @@ from flint import arb
 from gmpy2 import mpq, mpz
 
 from exactdice import limits
-from exactdice.arith.convert import Exact, over_smooth
+from exactdice.arith.convert import over_smooth
 from exactdice.arith.lazy import lazy
 from exactdice.arith.precision import precision
 from exactdice.arith.sums import balanced
+from exactdice.arith.types import Exact
 from exactdice.reals import Real, computed
 from exactdice.repeats.ramanujan import ball_q, exact_q
 from exactdice.storing import stored_as

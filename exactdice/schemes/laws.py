@@ -16,10 +16,11 @@ from gmpy2 import mpq, mpz
 
 from exactdice import limits
 from exactdice.arith import radix
-from exactdice.arith.convert import Exact, to_ball, to_sympy
+from exactdice.arith.convert import to_ball, to_sympy
 from exactdice.arith.progress import progress
 from exactdice.arith.recurrence import Recurrence
 from exactdice.arith.sums import horner
+from exactdice.arith.types import Exact
 from exactdice.errors import DiceError, LimitError
 from exactdice.reals import Real, ball_of, computed, plainest
 from exactdice.storing import stored_as

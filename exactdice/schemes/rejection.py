@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 
 from gmpy2 import mpq, mpz
 
-from exactdice.arith.convert import Exact
 from exactdice.arith.search import least
 from exactdice.arith.sums import geometric_sum
+from exactdice.arith.types import Exact
 from exactdice.schemes.cases import Deal, Run
 from exactdice.waiting import Law, RoundsLaw
 

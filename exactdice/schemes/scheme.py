@@ -7,9 +7,10 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
-from exactdice.arith.convert import Rational, is_sympy
+from exactdice.arith.convert import is_sympy
 from exactdice.arith.lazy import Forgetful, lazy
 from exactdice.arith.text import brief
+from exactdice.arith.types import Rational
 from exactdice.die import (
     Die,
     DieLike,

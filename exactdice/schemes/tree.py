@@ -14,9 +14,9 @@ import gmpy2
 from gmpy2 import mpq, mpz
 
 from exactdice.arith import radix
-from exactdice.arith.convert import Exact
 from exactdice.arith.lazy import Forgetful, lazy
 from exactdice.arith.sums import geometric_sum, horner
+from exactdice.arith.types import Exact
 from exactdice.reals import Real, as_fraction
 from exactdice.schemes.cases import Deal, Run
 from exactdice.schemes.laws import DigitsLaw, ExpansionsLaw, TreeLaw

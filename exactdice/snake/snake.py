@@ -6,10 +6,11 @@ from collections.abc import Iterable
 from typing import Any
 
 from exactdice import limits
-from exactdice.arith.convert import Exact, Expression, to_sympy
+from exactdice.arith.convert import to_sympy
 from exactdice.arith.inputs import whole
 from exactdice.arith.recurrence import Recurrence
 from exactdice.arith.text import brief
+from exactdice.arith.types import Exact, Expression
 from exactdice.die import Die, DieLike, counting_die, sides
 from exactdice.errors import DiceError
 from exactdice.games import Game, Stop

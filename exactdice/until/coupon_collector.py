@@ -17,12 +17,13 @@ from flint import arb, fmpq, fmpq_mpoly_ctx, fmpz, fmpz_poly
 from gmpy2 import mpq, mpz
 
 from exactdice import limits
-from exactdice.arith.convert import Exact, to_ball, to_mpq, to_sympy
+from exactdice.arith.convert import to_ball, to_mpq, to_sympy
 from exactdice.arith.inputs import whole
 from exactdice.arith.lazy import lazy
 from exactdice.arith.progress import progress
 from exactdice.arith.recurrence import Recurrence
 from exactdice.arith.sums import balanced, rational_sum
+from exactdice.arith.types import Exact
 from exactdice.die import Die, DieLike, Face, is_symbolic, sides, weight_counts
 from exactdice.games import Formulas, Game, State, Stop, ready
 from exactdice.reals import Real, computed

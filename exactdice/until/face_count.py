@@ -14,12 +14,13 @@ from flint import arb, arb_poly, fmpq, fmpq_poly, fmpz
 from gmpy2 import mpq, mpz
 
 from exactdice import limits
-from exactdice.arith.convert import Exact, to_mpq
+from exactdice.arith.convert import to_mpq
 from exactdice.arith.inputs import whole
 from exactdice.arith.lazy import lazy
 from exactdice.arith.precision import is_below, precision
 from exactdice.arith.progress import progress
 from exactdice.arith.sums import balanced, compose, power
+from exactdice.arith.types import Exact
 from exactdice.die import Die, DieLike, Face, as_key, is_fair, is_symbolic, sides, weight_counts
 from exactdice.games import Formulas, Game, State, Stop, ready
 from exactdice.reals import Real, computed

@@ -10,12 +10,13 @@ import gmpy2
 from gmpy2 import mpq, mpz
 
 from exactdice import limits
-from exactdice.arith.convert import Exact, is_sympy, public
+from exactdice.arith.convert import is_sympy, public
 from exactdice.arith.inputs import Number, infinity, rational
 from exactdice.arith.lazy import lazy
 from exactdice.arith.progress import progress
 from exactdice.arith.search import least
 from exactdice.arith.text import brief
+from exactdice.arith.types import Exact
 from exactdice.chains import ChainLaw
 from exactdice.die import (
     Chances,

@@ -9,9 +9,10 @@ from collections.abc import Mapping
 from functools import partial
 
 from exactdice import limits
-from exactdice.arith.convert import Exact, alike, public
+from exactdice.arith.convert import alike, public
 from exactdice.arith.inputs import whole
 from exactdice.arith.sums import sum_of_products
+from exactdice.arith.types import Exact
 from exactdice.die import Die, DieLike, Face, is_symbolic, total_weight, weight_counts
 from exactdice.games import Formulas, Game, State, Stop, ready
 from exactdice.storing import stored_as

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
 from exactdice import limits
-from exactdice.arith.convert import Exact
 from exactdice.arith.lazy import lazy
 from exactdice.arith.text import brief
+from exactdice.arith.types import Exact
 from exactdice.die import Chances, Die, Face, is_fair, weight_counts, weights
 from exactdice.display import ROWS, decimal_text, html_table
 from exactdice.errors import DiceError

@@ -10,8 +10,9 @@ import sympy
 from flint import fmpq_mat, fmpq_poly, fmpz_poly
 
 from exactdice import limits
-from exactdice.arith.convert import Exact, to_fmpq, to_mpq, to_sympy
+from exactdice.arith.convert import to_fmpq, to_mpq, to_sympy
 from exactdice.arith.recurrence import Recurrence, power_of_x
+from exactdice.arith.types import Exact
 from exactdice.storing import named, recipe
 from exactdice.waiting.law import Law, as_formula
 

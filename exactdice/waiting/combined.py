@@ -9,13 +9,14 @@ from flint import arb
 from gmpy2 import mpq
 
 from exactdice import limits
-from exactdice.arith.convert import Exact, alike, to_ball
+from exactdice.arith.convert import alike, to_ball
 from exactdice.arith.lazy import lazy
 from exactdice.arith.precision import is_below
 from exactdice.arith.progress import progress
 from exactdice.arith.recurrence import Recurrence
 from exactdice.arith.search import least
 from exactdice.arith.sums import sum_of_products
+from exactdice.arith.types import Exact
 from exactdice.errors import DiceError
 from exactdice.reals import Real, ball_of, computed
 from exactdice.storing import stored_as

@@ -9,10 +9,11 @@ from typing import Any
 from gmpy2 import mpq
 
 from exactdice import limits
-from exactdice.arith.convert import Exact, alike, fraction, is_sympy, to_sympy
+from exactdice.arith.convert import alike, fraction, is_sympy, to_sympy
 from exactdice.arith.lazy import lazy
 from exactdice.arith.recurrence import Recurrence
 from exactdice.arith.sums import sum_of_products
+from exactdice.arith.types import Exact
 from exactdice.errors import DiceError
 from exactdice.reals import Real
 from exactdice.storing import stored_as

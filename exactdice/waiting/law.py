@@ -9,11 +9,12 @@ from flint import arb
 from gmpy2 import mpq
 
 from exactdice import limits
-from exactdice.arith.convert import Exact, alike, to_sympy
+from exactdice.arith.convert import alike, to_sympy
 from exactdice.arith.inputs import rational, whole
 from exactdice.arith.lazy import Forgetful, lazy
 from exactdice.arith.recurrence import Recurrence
 from exactdice.arith.search import least
+from exactdice.arith.types import Exact
 from exactdice.errors import DiceError, IrrationalChance
 from exactdice.reals import Real, as_fraction, computed, resolved
 from exactdice.storing import Stored, stored_as

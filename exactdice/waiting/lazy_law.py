@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from gmpy2 import mpq
 
-from exactdice.arith.convert import Exact
 from exactdice.arith.lazy import lazy
 from exactdice.arith.recurrence import Recurrence
+from exactdice.arith.types import Exact
 from exactdice.reals import Real
 from exactdice.waiting.law import Law
 

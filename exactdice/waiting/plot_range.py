@@ -6,8 +6,9 @@ from contextlib import suppress
 
 from gmpy2 import mpq
 
-from exactdice.arith.convert import Exact, public
+from exactdice.arith.convert import public
 from exactdice.arith.text import brief
+from exactdice.arith.types import Exact
 from exactdice.display import BARS, Axes, check_kind, decimal_text, draw, html_table
 from exactdice.errors import DiceError, LimitError
 from exactdice.reals import Real, plainest, resolved

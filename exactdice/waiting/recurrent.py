@@ -7,9 +7,10 @@ from typing import Any
 from gmpy2 import mpq
 
 from exactdice import limits
-from exactdice.arith.convert import Exact, alike, is_sympy, to_sympy
+from exactdice.arith.convert import alike, is_sympy, to_sympy
 from exactdice.arith.lazy import lazy
 from exactdice.arith.recurrence import Recurrence
+from exactdice.arith.types import Exact
 from exactdice.reals import Real, certified_term
 from exactdice.storing import stored_as
 from exactdice.waiting.law import Law

@@ -5,10 +5,11 @@ import math
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, Generic, cast
 
-from exactdice.arith.convert import Exact, Expression, Rational, public
+from exactdice.arith.convert import public
 from exactdice.arith.inputs import Number, is_number, whole
 from exactdice.arith.resumable import resumable
 from exactdice.arith.text import brief
+from exactdice.arith.types import Exact, Expression, Rational
 from exactdice.display import Axes
 from exactdice.errors import DiceError, IrrationalChance
 from exactdice.reals import Real
