@@ -3,10 +3,11 @@ import threading
 
 import pytest
 import sympy
-from exactdice.proofs.normal_form import is_zero
 from sympy import Integral, Rational, Sum, binomial, catalan, factorial, fibonacci, lucas
 
-from exactdice.proofs import budget, identity, induction
+from exactdice.proofs import identity, induction
+from exactdice.proofs.algebra import budget
+from exactdice.proofs.algebra.normal_form import is_zero
 
 k, n = sympy.symbols("k n", integer=True, nonnegative=True)
 x, y = sympy.symbols("x y")

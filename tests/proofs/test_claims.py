@@ -6,19 +6,19 @@ import sympy
 
 from exactdice import DiceError, Snake
 from exactdice.arith import sums
-from exactdice.proofs import claims, digits, geometric, identity, induction, rejection, repeats
-from exactdice.proofs import series as geometric_series
-from exactdice.proofs import snake as snake_claims
+from exactdice.proofs import claims, geometric, identity, induction
+from exactdice.proofs.catalogue import digits, geometric_sums, rejection, repeats
+from exactdice.proofs.catalogue import snake as snake_claims
 from exactdice.repeats import birthday
 from exactdice.schemes import rejection as rejection_rule
 from exactdice.schemes import tree
 from exactdice.snake import snake as snake_module
 
 x, n = sympy.symbols("x n")
-a, r = geometric_series.a, geometric_series.r
+a, r = geometric_sums.a, geometric_sums.r
 THIRD = sympy.Rational(1, 3)
 WRONG = {
-    "geometric-finite": a * (1 - r ** (geometric_series.n + 1)) / (1 - r),
+    "geometric-finite": a * (1 - r ** (geometric_sums.n + 1)) / (1 - r),
     "geometric-infinite": a / (1 + r),
     "d6-fifth": THIRD,
     "d6-quarter": THIRD,

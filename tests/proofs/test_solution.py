@@ -5,14 +5,6 @@ from fractions import Fraction as F
 
 import pytest
 import sympy
-from exactdice.proofs.checker import (
-    Node,
-    Witness,
-    bound_fault,
-    chain_fault,
-    gaining_for_ever,
-    hopeless,
-)
 from hypothesis import given
 
 from exactdice import BestPlay, Choice, Die, Gain, Game, Real, Stop, Swap, WaitingTime, until
@@ -22,6 +14,14 @@ from exactdice.decisions.subgame import ScaledGame
 from exactdice.games import best_play
 from exactdice.games.state_space import under_policy
 from exactdice.proofs import identity, solution
+from exactdice.proofs.checker import (
+    Node,
+    Witness,
+    bound_fault,
+    chain_fault,
+    gaining_for_ever,
+    hopeless,
+)
 from exactdice.until.coupon_collector import CollectLaw
 from tests.benchmarks import chains, games
 from tests.games.test_best_play import decide

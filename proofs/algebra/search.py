@@ -4,13 +4,14 @@ import itertools
 from collections.abc import Callable, Iterator
 
 import sympy
-from exactdice.proofs.assumptions import Conditions, witness
-from exactdice.proofs.budget import NO_ANSWER, within
-from exactdice.proofs.expanding import Case
-from exactdice.proofs.normal_form import is_nonzero
-from exactdice.proofs.verdict import Proof, Step, Verdict, text
 
 from exactdice.arith.types import Exact
+from exactdice.proofs.algebra.assumptions import Conditions, witness
+from exactdice.proofs.algebra.budget import NO_ANSWER, within
+from exactdice.proofs.algebra.normal_form import is_nonzero
+from exactdice.proofs.algebra.proof import Proof, text
+from exactdice.proofs.algebra.substitution import Case
+from exactdice.proofs.verdict import Step, Verdict
 
 Trials = Iterator[tuple[Case, bool | None]]
 

@@ -3,11 +3,12 @@
 from typing import NamedTuple
 
 import sympy
-from exactdice.proofs.verdict import Proof, Verdict
 
 from exactdice.arith.convert import to_sympy
 from exactdice.arith.types import Exact
-from exactdice.proofs import ties
+from exactdice.proofs.algebra.proof import Proof
+from exactdice.proofs.catalogue import cross_checks
+from exactdice.proofs.verdict import Verdict
 from exactdice.snake import Snake
 from exactdice.snake import snake as library
 from exactdice.waiting.closed_form import SumOverRoots
@@ -110,7 +111,8 @@ def snake_recurrence(order: int = 15) -> Verdict:
         [to_sympy(sequence.term(m)) for m in range(len(tails))] == tails,
     )
     proof.fact(
-        "Besides, its far terms, quantiles and other dice agree with the walkers.", ties.snake()
+        "Besides, its far terms, quantiles and other dice agree with the walkers.",
+        cross_checks.snake(),
     )
     return proof.verdict()
 

@@ -9,11 +9,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import sympy
-from exactdice.proofs.balls import ball_of, is_number
-from exactdice.proofs.budget import OutOfReach, check_time, is_bounded
 from sympy.core.function import AppliedUndef
 
 from exactdice.arith.types import Exact
+from exactdice.proofs.algebra.balls import ball_of, is_number
+from exactdice.proofs.algebra.budget import OutOfReach, check_time, is_bounded
 
 _POWER_BITS = 200_000
 _OPERAND_BITS = 1_000_000  # of all the terms of one sum, or the factors of one product

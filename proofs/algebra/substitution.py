@@ -8,14 +8,14 @@ import math
 from collections.abc import Callable, Sequence
 
 import sympy
-from exactdice.proofs.balls import as_number, ball_of, floor_of, is_number, sign_of
-from exactdice.proofs.budget import OutOfReach, check_time
-from exactdice.proofs.sizes import bits_in, check_call, check_expansion
 from gmpy2 import mpq
 from sympy.core.relational import Relational
 
 from exactdice.arith.convert import to_sympy
 from exactdice.arith.types import Exact
+from exactdice.proofs.algebra.balls import as_number, ball_of, floor_of, is_number, sign_of
+from exactdice.proofs.algebra.budget import OutOfReach, check_time
+from exactdice.proofs.algebra.sizes import bits_in, check_call, check_expansion
 
 Case = dict[Exact, Exact]
 Evaluator = Callable[[Exact], Exact]

@@ -3,11 +3,12 @@
 from fractions import Fraction
 
 import sympy
-from exactdice.proofs.verdict import Proof, Verdict
 
 from exactdice.arith import sums
 from exactdice.arith.types import Exact
-from exactdice.proofs import ties
+from exactdice.proofs.algebra.proof import Proof
+from exactdice.proofs.catalogue import cross_checks
+from exactdice.proofs.verdict import Verdict
 from exactdice.reals import Real
 from exactdice.schemes import Scheme, tree
 from exactdice.schemes.cases import Deal
@@ -30,7 +31,8 @@ def digit_chance(term: Exact = _TERM) -> Verdict:
     proof.induction(k, N**-k, 1, goes_on / N**k, "the chance N^-k that throw k + 1 is made")
     proof.equal("It is made and wins with chance", deal.shares[0] / N / N**k, term.subs(i, k + 1))
     proof.fact(
-        "Besides, the library plays and samples the true digits of 1/pi and 1/e.", ties.digits()
+        "Besides, the library plays and samples the true digits of 1/pi and 1/e.",
+        cross_checks.digits(),
     )
     return proof.verdict()
 
@@ -58,7 +60,8 @@ def digit_throws(mean: Exact = N / (N - 1)) -> Verdict:
     law = RoundsLaw(m, m + 1)
     proof.equal("The library's solver agrees:", law.mean(), mean.subs(N, m + 1))
     proof.fact(
-        "Besides, the durations of the library's schemes are those of their play.", ties.trees()
+        "Besides, the durations of the library's schemes are those of their play.",
+        cross_checks.trees(),
     )
     return proof.verdict()
 

@@ -4,11 +4,12 @@ from collections.abc import Callable
 from fractions import Fraction
 
 import sympy
-from exactdice.proofs.verdict import Proof, Verdict
 
 from exactdice.arith.convert import to_sympy
 from exactdice.arith.types import Exact
-from exactdice.proofs import ties
+from exactdice.proofs.algebra.proof import Proof
+from exactdice.proofs.catalogue import cross_checks
+from exactdice.proofs.verdict import Verdict
 from exactdice.repeats import FirstRepeat, birthday, fewest_sides
 
 n = sympy.Symbol("n", integer=True, positive=True)
@@ -31,7 +32,8 @@ def repeat_tail(tail: Exact = _FALLING) -> Verdict:
     proof.fact("So by induction it holds for every i up to n.", bool(proof.verdict()))
     proof.equal("After n rolls, a fresh one has the chance", birthday.fresh_chance(n, n), 0)
     proof.fact(
-        "Besides, so do the library's chances and quantiles on large dice.", ties.repeat_chances()
+        "Besides, so do the library's chances and quantiles on large dice.",
+        cross_checks.repeat_chances(),
     )
     _compare(
         proof, lambda s: [FirstRepeat(s).sf(m) - tail.subs({n: s, i: m}) for m in range(s + 1)]
@@ -71,7 +73,8 @@ def repeat_sum(total: Exact = 1) -> Verdict:
     )
     _telescopes(proof, birthday.repeat_chance(n, i), sympy.S.One, total)
     proof.fact(
-        "Besides, the library's k-fold and loaded repeats agree with a count.", ties.counts()
+        "Besides, the library's k-fold and loaded repeats agree with a count.",
+        cross_checks.counts(),
     )
     return proof.verdict()
 
@@ -81,7 +84,9 @@ def repeat_mean(excess: Exact = 0) -> Verdict:
     proof = Proof(f"The mean of added rolls is {Q + excess}, where Q = T(1) + ... + T(n).", _FAIR)
     _telescopes(proof, i * birthday.repeat_chance(n, i) - 1, i - 1, excess)
     _compare(proof, lambda sides: [FirstRepeat(sides).mean - 1 - _q(sides)])
-    proof.fact("So do its exact and certified moments on large dice.", ties.repeat_moments())
+    proof.fact(
+        "So do its exact and certified moments on large dice.", cross_checks.repeat_moments()
+    )
     return proof.verdict()
 
 

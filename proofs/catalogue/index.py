@@ -4,9 +4,9 @@ import inspect
 from collections.abc import Callable
 from functools import partial
 
-from exactdice.proofs.verdict import Proof, Verdict
-
-from exactdice.proofs import digits, errata, rejection, repeats, series, snake
+from exactdice.proofs.algebra.proof import Proof
+from exactdice.proofs.catalogue import digits, errata, geometric_sums, rejection, repeats, snake
+from exactdice.proofs.verdict import Verdict
 
 
 def claims() -> dict[str, Callable[..., Verdict]]:
@@ -16,7 +16,7 @@ def claims() -> dict[str, Callable[..., Verdict]]:
     """
     return {
         name.replace("_", "-"): partial(_run, claim)
-        for module in (series, rejection, digits, repeats, snake, errata)
+        for module in (geometric_sums, rejection, digits, repeats, snake, errata)
         for name, claim in vars(module).items()
         if inspect.isfunction(claim) and claim.__module__ == module.__name__ and name[0] != "_"
     }

@@ -6,29 +6,30 @@ Terms are sympy expressions or rationals. The assumptions are those of the symbo
 from collections.abc import Callable, Iterator
 
 import sympy
-from exactdice.proofs.assumptions import Conditions, are_contradictory
-from exactdice.proofs.balls import is_below_one
-from exactdice.proofs.concluding import concluded, started, stated_of
-from exactdice.proofs.evaluating import holds_at, value_at
-from exactdice.proofs.expanding import Case, written_out
-from exactdice.proofs.inducing import Induction
-from exactdice.proofs.infinite_sums import (
-    geometric_parts,
-    geometric_value,
-    is_infinite_sum,
-    rational_value,
-    term_of,
-)
-from exactdice.proofs.normal_form import expression, is_positive, is_zero, variables_of
-from exactdice.proofs.summing import proves_sum
-from exactdice.proofs.trials import boundary_cases, cases
-from exactdice.proofs.verdict import Proof, Verdict, text
 
 from exactdice.arith.inputs import whole
 from exactdice.arith.sums import geometric_sum
 from exactdice.arith.text import brief
 from exactdice.arith.types import Exact
 from exactdice.errors import DiceError
+from exactdice.proofs.algebra.assumptions import Conditions, are_contradictory
+from exactdice.proofs.algebra.balls import is_below_one
+from exactdice.proofs.algebra.counterexamples import boundary_cases, cases
+from exactdice.proofs.algebra.evaluation import holds_at, value_at
+from exactdice.proofs.algebra.finite_sums import proves_sum
+from exactdice.proofs.algebra.induction import Induction
+from exactdice.proofs.algebra.normal_form import expression, is_positive, is_zero, variables_of
+from exactdice.proofs.algebra.proof import Proof, text
+from exactdice.proofs.algebra.search import concluded, started, stated_of
+from exactdice.proofs.algebra.series import (
+    geometric_parts,
+    geometric_value,
+    is_infinite_sum,
+    rational_value,
+    term_of,
+)
+from exactdice.proofs.algebra.substitution import Case, written_out
+from exactdice.proofs.verdict import Verdict
 
 
 def identity(left: Exact, right: Exact) -> Verdict:

@@ -8,9 +8,11 @@ import itertools
 from collections.abc import Iterator
 
 import sympy
-from exactdice.proofs.budget import check_time
-from exactdice.proofs.expanding import written_out
-from exactdice.proofs.normal_form import (
+from sympy.polys.matrices import DomainMatrix
+
+from exactdice.arith.types import Exact
+from exactdice.proofs.algebra.budget import check_time
+from exactdice.proofs.algebra.normal_form import (
     as_gammas,
     is_nonzero,
     is_positive,
@@ -20,11 +22,9 @@ from exactdice.proofs.normal_form import (
     shifted,
     slope_of,
 )
-from exactdice.proofs.sizes import check_elimination, check_expansion, check_factoring
-from exactdice.proofs.verdict import Proof
-from sympy.polys.matrices import DomainMatrix
-
-from exactdice.arith.types import Exact
+from exactdice.proofs.algebra.proof import Proof
+from exactdice.proofs.algebra.sizes import check_elimination, check_expansion, check_factoring
+from exactdice.proofs.algebra.substitution import written_out
 
 _ORDERS, _DEGREES = (1, 2), 6
 _FIRST_VALUES = 80

@@ -1,10 +1,11 @@
 """Geometric sums, and two chances from a d6."""
 
 import sympy
-from exactdice.proofs.verdict import Proof, Verdict
 
 from exactdice.arith import sums
 from exactdice.arith.types import Exact
+from exactdice.proofs.algebra.proof import Proof
+from exactdice.proofs.verdict import Verdict
 from exactdice.schemes import Scheme
 
 a, r = sympy.symbols("a r")

@@ -2,8 +2,8 @@
 
 import math
 
-from exactdice.proofs.verdict import Proof, Verdict
-
+from exactdice.proofs.algebra.proof import Proof
+from exactdice.proofs.verdict import Verdict
 from exactdice.reals import Real
 from exactdice.snake import Snake
 

@@ -18,7 +18,6 @@ defined, since 1/gamma is, so it holds there too.
 from collections.abc import Collection
 
 import sympy
-from exactdice.proofs.sizes import check_divisors, check_expansion, check_factoring
 from flint import fmpq, fmpq_poly
 from sympy.functions.elementary.hyperbolic import HyperbolicFunction
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
@@ -28,6 +27,7 @@ from exactdice.arith.inputs import rational, without_floats
 from exactdice.arith.text import brief
 from exactdice.arith.types import Exact
 from exactdice.errors import DiceError
+from exactdice.proofs.algebra.sizes import check_divisors, check_expansion, check_factoring
 from exactdice.reals import Real
 
 _LONGEST_SHIFT = 200

@@ -3,13 +3,13 @@
 from typing import NamedTuple
 
 import sympy
-from exactdice.proofs.budget import check_time
-from exactdice.proofs.expanding import written_out
-from exactdice.proofs.normal_form import as_powers, is_nonzero, is_zero, obstacles, slope_of
-from exactdice.proofs.sizes import check_expansion, check_factoring, check_power, is_short
-from exactdice.proofs.verdict import Proof, text
 
 from exactdice.arith.types import Exact
+from exactdice.proofs.algebra.budget import check_time
+from exactdice.proofs.algebra.normal_form import as_powers, is_nonzero, is_zero, obstacles, slope_of
+from exactdice.proofs.algebra.proof import Proof, text
+from exactdice.proofs.algebra.sizes import check_expansion, check_factoring, check_power, is_short
+from exactdice.proofs.algebra.substitution import written_out
 
 INDEX = sympy.Dummy("k", integer=True, nonnegative=True)
 

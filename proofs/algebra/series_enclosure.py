@@ -9,16 +9,16 @@
 from typing import Any
 
 import sympy
-from exactdice.proofs.balls import BITS, ball_of
-from exactdice.proofs.budget import check_time
-from exactdice.proofs.expanding import written_out
-from exactdice.proofs.infinite_sums import INDEX
-from exactdice.proofs.normal_form import as_gammas, as_powers, rational_quotient, slope_of
-from exactdice.proofs.sizes import check_expansion, check_factoring, check_power
 from flint import acb, acb_poly, acb_series, arb
 
 from exactdice.arith.precision import is_below, precision
 from exactdice.arith.types import Exact
+from exactdice.proofs.algebra.balls import BITS, ball_of
+from exactdice.proofs.algebra.budget import check_time
+from exactdice.proofs.algebra.normal_form import as_gammas, as_powers, rational_quotient, slope_of
+from exactdice.proofs.algebra.series import INDEX
+from exactdice.proofs.algebra.sizes import check_expansion, check_factoring, check_power
+from exactdice.proofs.algebra.substitution import written_out
 
 _FIRST_TERMS = 8  # are worked out singly, since a term that is 0 does not give the next
 _MOST_TERMS = 300_000

@@ -4,16 +4,27 @@ import itertools
 from collections.abc import Callable, Iterator
 
 import sympy
-from exactdice.proofs.assumptions import Conditions
-from exactdice.proofs.balls import Enclosure, is_zero_at
-from exactdice.proofs.boundaries import places
-from exactdice.proofs.branches import stepped
-from exactdice.proofs.budget import NO_ANSWER, within
-from exactdice.proofs.concluding import concluded, started
-from exactdice.proofs.evaluating import holds_at, value_at
-from exactdice.proofs.expanding import Case, written_out
-from exactdice.proofs.normal_form import expression, is_nonzero, is_zero, obstacles, variables_of
-from exactdice.proofs.recurrences import (
+from sympy.core.function import AppliedUndef
+
+from exactdice.arith.types import Exact
+from exactdice.proofs.algebra.assumptions import Conditions
+from exactdice.proofs.algebra.balls import Enclosure, is_zero_at
+from exactdice.proofs.algebra.boundaries import places
+from exactdice.proofs.algebra.branch_detection import stepped
+from exactdice.proofs.algebra.budget import NO_ANSWER, within
+from exactdice.proofs.algebra.counterexamples import cases
+from exactdice.proofs.algebra.evaluation import holds_at, value_at
+from exactdice.proofs.algebra.normal_form import (
+    expression,
+    is_nonzero,
+    is_zero,
+    obstacles,
+    variables_of,
+)
+from exactdice.proofs.algebra.proof import Proof, text
+from exactdice.proofs.algebra.search import concluded, started
+from exactdice.proofs.algebra.sizes import bits_in, check_expansion, check_factoring
+from exactdice.proofs.algebra.step_function import (
     IN_A_ROW,
     TERM,
     agrees,
@@ -22,12 +33,8 @@ from exactdice.proofs.recurrences import (
     run,
     takes_index,
 )
-from exactdice.proofs.sizes import bits_in, check_expansion, check_factoring
-from exactdice.proofs.trials import cases
-from exactdice.proofs.verdict import Proof, Verdict, text
-from sympy.core.function import AppliedUndef
-
-from exactdice.arith.types import Exact
+from exactdice.proofs.algebra.substitution import Case, written_out
+from exactdice.proofs.verdict import Verdict
 
 _COMPARING = 25  # seconds
 _POINTS = 40  # for the other symbols

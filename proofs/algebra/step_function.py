@@ -12,16 +12,16 @@ from collections.abc import Callable, Iterator
 from types import CodeType
 
 import sympy
-from exactdice.proofs.balls import ball_of, is_zero_at
-from exactdice.proofs.boundaries import places
-from exactdice.proofs.branches import stepped
-from exactdice.proofs.budget import NO_ANSWER, check_time
-from exactdice.proofs.evaluating import value_at
-from exactdice.proofs.expanding import Case, written_out
-from exactdice.proofs.normal_form import expression
 
 from exactdice.arith.types import Exact
 from exactdice.errors import DiceError
+from exactdice.proofs.algebra.balls import ball_of, is_zero_at
+from exactdice.proofs.algebra.boundaries import places
+from exactdice.proofs.algebra.branch_detection import stepped
+from exactdice.proofs.algebra.budget import NO_ANSWER, check_time
+from exactdice.proofs.algebra.evaluation import value_at
+from exactdice.proofs.algebra.normal_form import expression
+from exactdice.proofs.algebra.substitution import Case, written_out
 
 TERM = sympy.Dummy("a")  # stands for a(n) in a formula
 

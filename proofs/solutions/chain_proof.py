@@ -4,20 +4,6 @@ import math
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import Any
 
-from exactdice.proofs.checker import Node
-from exactdice.proofs.verdict import Proof, Verdict
-from exactdice.proofs.working import (
-    SHOWN,
-    claimed_value,
-    concluded,
-    equation,
-    how_many,
-    is_same,
-    number_text,
-    say,
-    term_text,
-    unknown_text,
-)
 from gmpy2 import mpq
 
 from exactdice import limits
@@ -30,6 +16,21 @@ from exactdice.die import as_key
 from exactdice.games import Game, Stop, state_space_of
 from exactdice.linalg.system import Vector
 from exactdice.proofs import checker
+from exactdice.proofs.algebra.proof import Proof
+from exactdice.proofs.checker import Node
+from exactdice.proofs.solutions.equation_text import (
+    SHOWN,
+    claimed_value,
+    concluded,
+    equation,
+    how_many,
+    is_same,
+    number_text,
+    say,
+    term_text,
+    unknown_text,
+)
+from exactdice.proofs.verdict import Verdict
 
 Claims = dict[str, tuple[Exact, Exact]]  # by name: what is claimed, and what is proved
 

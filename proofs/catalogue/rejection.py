@@ -1,10 +1,11 @@
 """Rejection, for every die. A round has N = b + m equal cases, of which b decide and m do not."""
 
 import sympy
-from exactdice.proofs.verdict import Proof, Verdict
 
 from exactdice.arith.types import Exact
-from exactdice.proofs import ties
+from exactdice.proofs.algebra.proof import Proof
+from exactdice.proofs.catalogue import cross_checks
+from exactdice.proofs.verdict import Verdict
 from exactdice.schemes import rejection
 from exactdice.waiting import RoundsLaw
 
@@ -42,7 +43,9 @@ def rejection_fraction(chance: Exact = a / b) -> Verdict:
     )
     proof = Proof(statement, f"0 <= a < b; {_CASES}")
     _wins(proof, a, b, chance)
-    proof.fact("Besides, the library's schemes play this rule, with its cost.", ties.rejection())
+    proof.fact(
+        "Besides, the library's schemes play this rule, with its cost.", cross_checks.rejection()
+    )
     return proof.verdict()
 
 

@@ -9,10 +9,19 @@ import math
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from typing import Any
 
+from gmpy2 import mpq
+
+from exactdice.arith.convert import public
+from exactdice.arith.text import brief
+from exactdice.arith.types import Exact
+from exactdice.chains import ROLL
+from exactdice.decisions import Undefined, best_reply
+from exactdice.errors import DiceError
+from exactdice.games import BestPlay, Swap
+from exactdice.proofs import checker
+from exactdice.proofs.algebra.proof import Proof
 from exactdice.proofs.checker import Witness
-from exactdice.proofs.unfolding import Unfolded, unfolded
-from exactdice.proofs.verdict import Proof, Verdict
-from exactdice.proofs.working import (
+from exactdice.proofs.solutions.equation_text import (
     SHOWN,
     claimed_value,
     concluded,
@@ -25,16 +34,8 @@ from exactdice.proofs.working import (
     term_text,
     unknown_text,
 )
-from gmpy2 import mpq
-
-from exactdice.arith.convert import public
-from exactdice.arith.text import brief
-from exactdice.arith.types import Exact
-from exactdice.chains import ROLL
-from exactdice.decisions import Undefined, best_reply
-from exactdice.errors import DiceError
-from exactdice.games import BestPlay, Swap
-from exactdice.proofs import checker
+from exactdice.proofs.solutions.game_graph import Unfolded, unfolded
+from exactdice.proofs.verdict import Verdict
 from exactdice.reals import Real
 
 _COMPARED_BITS = 100

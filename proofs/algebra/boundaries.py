@@ -9,17 +9,17 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import sympy
-from exactdice.proofs.balls import sign_of
-from exactdice.proofs.budget import NO_ANSWER
-from exactdice.proofs.evaluating import value_at
-from exactdice.proofs.expanding import Case, written_out
-from exactdice.proofs.normal_form import rational_quotient
 from flint import fmpq_poly
 from sympy.core.relational import Relational
 
 from exactdice.arith.convert import from_ball, to_sympy
 from exactdice.arith.precision import precision
 from exactdice.arith.types import Exact
+from exactdice.proofs.algebra.balls import sign_of
+from exactdice.proofs.algebra.budget import NO_ANSWER
+from exactdice.proofs.algebra.evaluation import value_at
+from exactdice.proofs.algebra.normal_form import rational_quotient
+from exactdice.proofs.algebra.substitution import Case, written_out
 
 _PLACES = 60
 _DOUBLINGS = 128

@@ -3,10 +3,15 @@
 from functools import lru_cache
 
 import sympy
-from exactdice.proofs.balls import as_number, is_below_one, is_zero_at
-from exactdice.proofs.budget import NO_ANSWER, OutOfReach, check_time
-from exactdice.proofs.expanding import Case, written_out
-from exactdice.proofs.infinite_sums import (
+from flint import fmpq_poly
+from sympy.core.function import AppliedUndef
+
+from exactdice.arith.types import Exact
+from exactdice.proofs.algebra.balls import as_number, is_below_one, is_zero_at
+from exactdice.proofs.algebra.budget import NO_ANSWER, OutOfReach, check_time
+from exactdice.proofs.algebra.normal_form import as_gammas, obstacles, rational_quotient
+from exactdice.proofs.algebra.quadrature import enclosed_integral
+from exactdice.proofs.algebra.series import (
     INDEX,
     geometric_parts,
     geometric_tail,
@@ -14,14 +19,9 @@ from exactdice.proofs.infinite_sums import (
     is_infinite_sum,
     term_of,
 )
-from exactdice.proofs.integrals import enclosed_integral
-from exactdice.proofs.normal_form import as_gammas, obstacles, rational_quotient
-from exactdice.proofs.sizes import check_factoring, is_short
-from exactdice.proofs.tails import enclosed_sum, term_ratio
-from flint import fmpq_poly
-from sympy.core.function import AppliedUndef
-
-from exactdice.arith.types import Exact
+from exactdice.proofs.algebra.series_enclosure import enclosed_sum, term_ratio
+from exactdice.proofs.algebra.sizes import check_factoring, is_short
+from exactdice.proofs.algebra.substitution import Case, written_out
 
 UNDEFINED = (sympy.nan, sympy.zoo, sympy.oo, -sympy.oo, sympy.AccumBounds)
 

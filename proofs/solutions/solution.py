@@ -4,14 +4,13 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from exactdice.proofs.first_steps import Working
-from exactdice.proofs.playing import best_play_verdict
-from exactdice.proofs.verdict import Verdict
-
 from exactdice.arith.text import brief
 from exactdice.decisions import Undefined
 from exactdice.errors import DiceError, LimitError
 from exactdice.games import BestPlay, Game
+from exactdice.proofs.solutions.chain_proof import Working
+from exactdice.proofs.solutions.policy_proof import best_play_verdict
+from exactdice.proofs.verdict import Verdict
 
 
 def solution(

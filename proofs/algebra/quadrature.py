@@ -1,11 +1,11 @@
 """Enclose an integral over a finite range in a ball, by Arb's Gauss-Legendre quadrature."""
 
 import sympy
-from exactdice.proofs.balls import as_number, ball_of
 from flint import acb
 
 from exactdice.arith.precision import is_below, precision
 from exactdice.arith.types import Exact
+from exactdice.proofs.algebra.balls import as_number, ball_of
 
 _BITS = 280
 _ERROR_BITS = 220

@@ -6,13 +6,13 @@ This shares nothing with the solver, so a fault in the solver's tables cannot re
 import math
 from typing import NamedTuple
 
-from exactdice.proofs.checker import Node
 from gmpy2 import mpq
 
 from exactdice import limits
 from exactdice.arith.inputs import rational
 from exactdice.chains import END, FIRST, ROLL, Effect
 from exactdice.games import BestPlay, Stop
+from exactdice.proofs.checker import Node
 
 START = -1, 0
 

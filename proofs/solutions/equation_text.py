@@ -4,14 +4,15 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import sympy
-from exactdice.proofs.normal_form import expression, is_zero
-from exactdice.proofs.verdict import Proof, Step, Verdict, text
 
 from exactdice.arith.convert import is_sympy, public, to_sympy
 from exactdice.arith.inputs import infinity
 from exactdice.arith.text import brief
 from exactdice.arith.types import Exact
 from exactdice.display import escaped
+from exactdice.proofs.algebra.normal_form import expression, is_zero
+from exactdice.proofs.algebra.proof import Proof, text
+from exactdice.proofs.verdict import Step, Verdict
 from exactdice.reals import Real, readable
 
 SHOWN = 12  # equations

@@ -9,18 +9,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import sympy
-from exactdice.proofs.balls import is_below_one, is_zero_at
-from exactdice.proofs.boundaries import polynomial_roots
-from exactdice.proofs.budget import NO_ANSWER, OutOfReach, check_time
-from exactdice.proofs.evaluating import value_at
-from exactdice.proofs.expanding import Case, written_out
-from exactdice.proofs.infinite_sums import is_infinite_sum
-from exactdice.proofs.normal_form import is_positive, obstacles, slope_of, variables_of
-from exactdice.proofs.sizes import check_factoring
-from exactdice.proofs.trials import cases, usual_values
 from sympy.core.function import AppliedUndef
 
 from exactdice.arith.types import Exact
+from exactdice.proofs.algebra.balls import is_below_one, is_zero_at
+from exactdice.proofs.algebra.boundaries import polynomial_roots
+from exactdice.proofs.algebra.budget import NO_ANSWER, OutOfReach, check_time
+from exactdice.proofs.algebra.counterexamples import cases, usual_values
+from exactdice.proofs.algebra.evaluation import value_at
+from exactdice.proofs.algebra.normal_form import is_positive, obstacles, slope_of, variables_of
+from exactdice.proofs.algebra.series import is_infinite_sum
+from exactdice.proofs.algebra.sizes import check_factoring
+from exactdice.proofs.algebra.substitution import Case, written_out
 
 _SCALES = (1, 2, 3, 6, 12, 30)  # powers of 10, for ratios that are small only far out or near 0
 _NEAR = sympy.Rational(1, 10**6)

@@ -4,11 +4,11 @@ import itertools
 from collections.abc import Iterator
 
 import sympy
-from exactdice.proofs.boundaries import places
-from exactdice.proofs.expanding import Case
-from exactdice.proofs.normal_form import variables_of
 
 from exactdice.arith.types import Exact
+from exactdice.proofs.algebra.boundaries import places
+from exactdice.proofs.algebra.normal_form import variables_of
+from exactdice.proofs.algebra.substitution import Case
 
 _USUAL = [
     "0",
