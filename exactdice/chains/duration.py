@@ -15,49 +15,55 @@ from exactdice.arith.pade import rational_function
 from exactdice.arith.recurrence import Recurrence
 from exactdice.arith.rings import INTEGERS
 from exactdice.arith.types import Exact
-from exactdice.chains.chain import Chain, arrival, question
+from exactdice.chains.chain import Chain, absorption_chance, question
 from exactdice.chains.model import ROLL, Model
-from exactdice.chains.step_exact import FEWER_ROLLS, Follower, Rows
+from exactdice.chains.step_exact import FEWER_ROLLS, ExactStepper, TransitionRows
 from exactdice.errors import DiceError, LimitError
-from exactdice.linalg.graph import Mask, both
-from exactdice.linalg.system import Vector
+from exactdice.linalg import Mask, Vector, intersection
 from exactdice.reals import Real, ball_of, computed
 from exactdice.storing import stored_as
 from exactdice.tuning import TUNING
 from exactdice.waiting import Law, RecurrentLaw, exact_sf
 
 if TYPE_CHECKING:
-    from exactdice.chains.step_rounded import Rolling
+    from exactdice.chains.step_rounded import RoundedStepper
 
 
 def _per_roll(chain: Chain, values: Vector | None) -> Vector:
     """Return the right side that counts `values`, or else 1, on each roll."""
-    totals = chain.flows.totals
+    totals = chain.fundamental.totals
     if values is None:
         return Vector(totals)
     tops = [total * top for total, top in zip(totals, values.numerators, strict=True)]
     return Vector(tops, values.denominator, values.radius and values.radius * max(totals))
 
 
-@question
+@question("mean_rolls")
 def mean_rolls(chain: Chain, bits: int) -> Exact:
     """With the start v, N = (E - M)**-1 and the chances h of the condition, E[T] is v N h."""
-    ask = chain.value if chain.kept is None else chain.long_value
+    ask = chain.value if chain.condition is None else chain.long_value
     return chain.share(
-        ask(("rolls", chain.kept), lambda: _per_roll(chain, chain.prospects(bits)), bits), bits
+        ask(
+            ("rolls", chain.condition),
+            lambda: _per_roll(chain, chain.condition_chances(bits)),
+            bits,
+        ),
+        bits,
     )
 
 
-@question
+@question("variance_of_rolls")
 def variance_of_rolls(chain: Chain, bits: int) -> Exact:
     """E[T(T + 1)/2] is v N N h."""
 
     def rolls() -> Vector:
         return chain.values(
-            ("rolls", chain.kept), lambda: _per_roll(chain, chain.prospects(bits)), bits
+            ("rolls", chain.condition),
+            lambda: _per_roll(chain, chain.condition_chances(bits)),
+            bits,
         )
 
-    pairs = chain.long_value(("pairs", chain.kept), lambda: _per_roll(chain, rolls()), bits)
+    pairs = chain.long_value(("pairs", chain.condition), lambda: _per_roll(chain, rolls()), bits)
     mean = mean_rolls(chain, bits)
     return 2 * chain.share(pairs, bits) - mean * (mean + 1)
 
@@ -73,20 +79,24 @@ class ChainLaw(RecurrentLaw):
         return ChainLaw, self.chain
 
     def may_not_end(self) -> bool:
-        return bool(self.chain.traps)
+        return bool(self.chain.recurrent_classes)
 
     @lazy
     def _trapped(self) -> frozenset[int]:
-        return frozenset().union(*self.chain.traps)
+        return frozenset().union(*self.chain.recurrent_classes)
 
     def never(self) -> Exact:
         if self._trapped and self.chain.ends:
-            return arrival(self.chain, self._trapped, 0)
+            return absorption_chance(self.chain, self._trapped, 0)
         return (to_sympy if self.is_symbolic else mpq)(int(bool(self._trapped)))
 
     def certified_never(self) -> Real:
         is_open = self._trapped and self.chain.ends
-        return self.chain.real(arrival, self._trapped) if is_open else Real(self.never())
+        return (
+            self.chain.certified(absorption_chance, self._trapped)
+            if is_open
+            else Real(self.never())
+        )
 
     def mean(self) -> Exact:
         return mean_rolls(self.chain, 0)
@@ -95,40 +105,42 @@ class ChainLaw(RecurrentLaw):
         return variance_of_rolls(self.chain, 0)
 
     def certified_mean(self) -> Real:
-        return self.chain.real(mean_rolls)
+        return self.chain.certified(mean_rolls)
 
     def certified_variance(self) -> Real:
-        return self.chain.real(variance_of_rolls)
+        return self.chain.certified(variance_of_rolls)
 
     @lazy
     def _condition(self) -> Exact:
-        return 1 if self.chain.kept is None else self.chain.chance(self.chain.kept, 0)
+        return 1 if self.chain.condition is None else self.chain.chance(self.chain.condition, 0)
 
     @lazy
     def _real_condition(self) -> Real:
-        kept = self.chain.kept
-        return Real(1) if kept is None else self.chain.given(None).real(arrival, kept)
+        kept = self.chain.condition
+        return (
+            Real(1) if kept is None else self.chain.given(None).certified(absorption_chance, kept)
+        )
 
     @lazy
     def _useful(self) -> Mask:
         """The nodes between the start and the ends."""
         chain = self.chain
         return (
-            both(chain.reached, chain.model.graph.leading_to(chain.ends))
-            if chain.traps
+            intersection(chain.reached, chain.model.graph.leading_to(chain.ends))
+            if chain.recurrent_classes
             else chain.reached
         )
 
     @lazy
-    def _follower(self) -> Follower:
-        rows = Rows(self.chain.ring, self.chain.model.row, self._useful.__getitem__)
-        return Follower(rows, self.chain.masses, frozenset(self.chain.ends))
+    def _follower(self) -> ExactStepper:
+        rows = TransitionRows(self.chain.ring, self.chain.model.row, self._useful.__getitem__)
+        return ExactStepper(rows, self.chain.start_weights, frozenset(self.chain.ends))
 
     @lazy
-    def _rolling(self) -> "Rolling":
-        from exactdice.chains.step_rounded import Rolling
+    def _rolling(self) -> "RoundedStepper":
+        from exactdice.chains.step_rounded import RoundedStepper
 
-        return Rolling(self.chain, self._useful, self.chain.ends)
+        return RoundedStepper(self.chain, self._useful, self.chain.ends)
 
     @lazy
     def _shape(self) -> tuple[int, int | None, int]:
@@ -139,7 +151,7 @@ class ChainLaw(RecurrentLaw):
         kind of part. Single nodes with the same chance of staying are one kind. One more is for
         the constant that the tail tends to.
         """
-        model, useful, totals = self.chain.model, self._useful, self.chain.flows.totals
+        model, useful, totals = self.chain.model, self._useful, self.chain.fundamental.totals
         graph, order, is_finite, longest = model.graph, 1, True, dict[int, int]()
         for singles, parts in graph.structure.levels(useful):
             loops = [node for node in singles if node in graph.row(node)]
@@ -154,7 +166,7 @@ class ChainLaw(RecurrentLaw):
                     (longest[j] for j in graph.row(node) if useful[j]), default=-1
                 )
         last = (
-            max((longest.get(node, 0) for node in self.chain.masses), default=0)
+            max((longest.get(node, 0) for node in self.chain.start_weights), default=0)
             if is_finite
             else None
         )
@@ -172,7 +184,7 @@ class ChainLaw(RecurrentLaw):
     def _first(self) -> int:
         """The fewest rolls in which an end can be reached."""
         graph, ends = self.chain.model.graph, set(self.chain.ends)
-        seen, front, rolls = set(self.chain.masses), set(self.chain.masses), 0
+        seen, front, rolls = set(self.chain.start_weights), set(self.chain.start_weights), 0
         while front and front.isdisjoint(ends):
             front = set().union(*map(graph.row, front)) - seen
             seen |= front
@@ -191,11 +203,11 @@ class ChainLaw(RecurrentLaw):
             order * limits.digits_in_power(ratio, 2 * order), "the recurrence", limits.USE_CERTIFIED
         )
         follower.advance(2 * order - 1, limits.USE_CERTIFIED)
-        _, at_start = follower.arrived(0, limits.USE_CERTIFIED)
+        _, at_start = follower.weights_within(0, limits.USE_CERTIFIED)
         scale = at_start * condition.numerator
         terms = []
         for n in range(2 * order):
-            top, bottom = follower.arrived(n, limits.USE_CERTIFIED)
+            top, bottom = follower.weights_within(n, limits.USE_CERTIFIED)
             stretch = at_start * mpz(ratio) ** n // bottom
             terms.append((bottom * condition.numerator - top * condition.denominator) * stretch)
         return Recurrence(*rational_function(terms, ratio), scale, ratio)
@@ -209,7 +221,7 @@ class ChainLaw(RecurrentLaw):
             self._check_length(n)
             return super().sf(n)
         last, advice = self.last(), FEWER_ROLLS if self.is_symbolic else limits.USE_CERTIFIED
-        reached = self._follower.reached(n if last is None else min(n, last), advice)
+        reached = self._follower.chance_within(n if last is None else min(n, last), advice)
         return 1 - self.chain.ring.exact(reached) / self._condition
 
     def pmf(self, n: int) -> Exact:
@@ -254,7 +266,7 @@ class ChainLaw(RecurrentLaw):
     def _period(self) -> int:
         """A number that divides the difference of any two durations, or 0 if there is just one."""
         graph, useful, period = self.chain.model.graph, self._useful, 0
-        depths = {node: 0 for node in self.chain.masses if useful[node]}
+        depths = {node: 0 for node in self.chain.start_weights if useful[node]}
         for node in (queue := list(depths)):
             for target in filter(useful.__getitem__, graph.row(node)):
                 if target not in depths:

@@ -10,7 +10,7 @@ from exactdice.arith.convert import alike
 from exactdice.arith.lazy import lazy
 from exactdice.arith.rings import INTEGERS, Element, Polynomials, Ring
 from exactdice.arith.types import Exact
-from exactdice.linalg.graph import Graph, Numbers, marked, numbers
+from exactdice.linalg import Graph, IndexArray, System, index_array, nodes_in
 from exactdice.storing import Stored, stored_as
 
 ROLL, END, FIRST, SECOND = range(4)  # a die decides, nobody, player 0 or player 1
@@ -48,12 +48,12 @@ class Model(Stored):
     effect; `marks` is empty if every move is plain.
     """
 
-    row_starts: Numbers
-    targets: Numbers
-    weight_ids: Numbers
+    row_starts: IndexArray
+    targets: IndexArray
+    weight_ids: IndexArray
     weights: list[Exact]
     kinds: bytearray
-    effect_ids: Numbers = field(default_factory=numbers)
+    effect_ids: IndexArray = field(default_factory=index_array)
     effects: list[Effect] = field(default_factory=lambda: [PLAIN])
 
     @staticmethod
@@ -62,7 +62,7 @@ class Model(Stored):
 
         One without any is an end.
         """
-        model = Model(numbers([0]), numbers(), numbers(), [], bytearray())
+        model = Model(index_array([0]), index_array(), index_array(), [], bytearray())
         weight_ids: dict[Exact, int] = {}
         for row in rows:
             for target, weight in row:
@@ -85,7 +85,7 @@ class Model(Stored):
     @lazy
     def ends(self) -> list[int]:
         """The nodes at which a play stops."""
-        return marked(self.kinds.translate(bytes(kind == END for kind in range(256))))
+        return nodes_in(self.kinds.translate(bytes(kind == END for kind in range(256))))
 
     @lazy
     def ring(self) -> Ring:
@@ -105,6 +105,10 @@ class Model(Stored):
             map(self.elements.__getitem__, self.weight_ids[low:high]),
             strict=True,
         )
+
+    def system(self, fixed: Iterable[int]) -> tuple[System, Sequence[Element]]:
+        """Return the first-step equations of the chain, and each node's total weight."""
+        return System.of_walk(self.graph, self.weight_ids, self.elements, self.ring, fixed)
 
     def effect(self, move: int) -> Effect:
         """Return the effect of a move."""

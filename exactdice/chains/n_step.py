@@ -13,8 +13,8 @@ from exactdice.arith.rings import INTEGERS, Element
 from exactdice.arith.sums import power
 from exactdice.chains.chain import Chain
 from exactdice.chains.duration import ChainLaw
-from exactdice.chains.step_exact import FEWER_ROLLS, Follower, Masses, Rows
-from exactdice.linalg.graph import marked
+from exactdice.chains.step_exact import FEWER_ROLLS, ExactStepper, Masses, TransitionRows
+from exactdice.linalg import nodes_in
 from exactdice.reals import Real, computed
 from exactdice.storing import Stored, stored_as
 from exactdice.tuning import TUNING
@@ -24,13 +24,13 @@ _SUBJECT = "the chances after so many rolls"
 
 def _horizon(chain: Chain, n: int) -> int:
     """Return n, or the roll by which every play has ended."""
-    last = None if chain.traps else ChainLaw(chain).last()
+    last = None if chain.recurrent_classes else ChainLaw(chain).last()
     return n if last is None else min(n, last)
 
 
 def _matrix(chain: Chain) -> tuple[list[int], fmpz_mat, int]:
     """Return the nodes that are reached, their chances times a whole number, and that."""
-    nodes, rows = marked(chain.reached), Rows(INTEGERS, chain.model.row)
+    nodes, rows = nodes_in(chain.reached), TransitionRows(INTEGERS, chain.model.row)
     places, moves = {node: place for place, node in enumerate(nodes)}, [rows[i] for i in nodes]
     ratio, matrix = int(INTEGERS.lcm(*rows.totals.values())), fmpz_mat(len(nodes), len(nodes))
     for node, row in zip(nodes, moves, strict=True):
@@ -46,13 +46,13 @@ def after(chain: Chain, n: int) -> Masses:
     """
     n, size = _horizon(chain, n), sum(chain.reached)
     if chain.ring is not INTEGERS or size > TUNING.squared_exact_nodes or n <= 4 * size:
-        follower = Follower(Rows(chain.ring, chain.model.row), chain.masses)
+        follower = ExactStepper(TransitionRows(chain.ring, chain.model.row), chain.start_weights)
         follower.advance(n, limits.USE_CERTIFIED if chain.ring is INTEGERS else FEWER_ROLLS)
         return follower.masses
     nodes, matrix, ratio = _matrix(chain)
     digits = limits.check_fraction(ratio, n)
     limits.POLYNOMIAL.check(digits * size, _SUBJECT, limits.USE_CERTIFIED)
-    rows = [fmpz_mat([[int(chain.masses.get(node, 0)) for node in nodes]])]
+    rows = [fmpz_mat([[int(chain.start_weights.get(node, 0)) for node in nodes]])]
     with precision(4 * digits):
         factors = power_of_x(n, fmpz_poly(matrix.minpoly())).coeffs()
     while len(rows) < len(factors):
@@ -79,19 +79,21 @@ class _Occupancy(Stored):
             return self._known[bits]
         size = sum(chain.reached)
         if size > TUNING.squared_exact_nodes and size * size * n.bit_length() > n * 20:
-            from exactdice.chains.step_rounded import Rolling
+            from exactdice.chains.step_rounded import RoundedStepper
 
-            rolling = Rolling(chain, chain.reached, ())
+            rolling = RoundedStepper(chain, chain.reached, ())
             found = dict(zip(rolling.nodes.tolist(), rolling.masses(n, bits), strict=False))
         else:
             work = size**3 * n.bit_length() * (bits + 2 * n.bit_length()) // 4
             limits.ARRAY_STEPS.check(work, _SUBJECT, FEWER_ROLLS)
             nodes, matrix, ratio = _matrix(chain)
             with precision(bits + 2 * n.bit_length()):
-                start = arb_mat([[int(chain.masses.get(node, 0)) for node in nodes]])
+                start = arb_mat([[int(chain.start_weights.get(node, 0)) for node in nodes]])
                 far = start * power(arb_mat.__mul__, arb_mat(matrix) / ratio, n)
                 found = dict(
-                    zip(nodes, (far / int(sum(chain.masses.values()))).entries(), strict=True)
+                    zip(
+                        nodes, (far / int(sum(chain.start_weights.values()))).entries(), strict=True
+                    )
                 )
         return self._known.setdefault(bits, found)
 
@@ -114,7 +116,7 @@ class _Occupancy(Stored):
 
 def _support(chain: Chain, n: int) -> list[int]:
     """Return the nodes on which the play can be after n rolls. These sets soon repeat."""
-    graph, front = chain.model.graph, frozenset(chain.masses)
+    graph, front = chain.model.graph, frozenset(chain.start_weights)
     mark, marked_at, roll, work = front, 0, 0, 0
     while roll < n:
         front = frozenset().union(*(graph.row(node) or (node,) for node in front))

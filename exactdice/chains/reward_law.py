@@ -27,7 +27,7 @@ from exactdice.chains.reward_moments import (
     variance_of_reward,
 )
 from exactdice.errors import DiceError
-from exactdice.linalg.elimination import Row, eliminate
+from exactdice.linalg import SparseRow, eliminate
 from exactdice.storing import stored_as
 from exactdice.tuning import TUNING
 from exactdice.waiting import DeferredLaw, FiniteLaw, LatticeLaw, Law
@@ -70,7 +70,7 @@ class TotalLaw(DeferredLaw):
 
     def certified_variance(self) -> Exact:
         is_endless = endless(self._chain, self._rewards)
-        return math.inf if is_endless else self._chain.real(variance_of_reward, self._rewards)
+        return math.inf if is_endless else self._chain.certified(variance_of_reward, self._rewards)
 
     def _make(self) -> Law:
         if self._rewards.is_symbolic:
@@ -100,7 +100,7 @@ class TotalLaw(DeferredLaw):
         chain, (weight_ids, amounts, starts) = self._chain, self._rewards._recipe()[1:]
         model, graph = chain.model, chain.model.graph
         names = dict.fromkeys(chain.ends, _DONE)
-        for part in chain.traps:
+        for part in chain.recurrent_classes:
             earned = [amounts[weight_ids[k]] for node in part for k in graph.moves(node)]
             if min(earned) < 0:
                 raise DiceError("the game may go on for ever with losses, so its total has no law")
@@ -160,7 +160,7 @@ class TotalLaw(DeferredLaw):
         weight = self._chain.ring.weight
         model = Model.of([(j, weight(w)) for j, w in row] for row in rows)
         entries = [Entry(node, weight(w)) for node, w in start]
-        return Chain(model, entries, None if self._chain.kept is None else frozenset(ends))
+        return Chain(model, entries, None if self._chain.condition is None else frozenset(ends))
 
     def _listed(self, rows: dict[int, Moves]) -> Law:
         pairs: list[tuple[int, Exact]] = [(_START, mpq(0))]
@@ -190,7 +190,7 @@ class TotalLaw(DeferredLaw):
         ring = self._chain.ring
         columns: list[tuple[int, int]] = []  # (target, strides), numbered from `base` on
         base, numbered = self._chain.model.graph.size, {}
-        equations: dict[int, Row] = {}
+        equations: dict[int, SparseRow] = {}
         pivots: dict[int, Element] = {}
         for node, row in rows.items():
             equation = equations[node] = {}

@@ -16,8 +16,7 @@ from exactdice.arith.sums import sum_of_products
 from exactdice.arith.types import Exact
 from exactdice.chains.chain import Chain, question
 from exactdice.errors import DiceError
-from exactdice.linalg.graph import Numbers
-from exactdice.linalg.system import Vector
+from exactdice.linalg import IndexArray, Vector
 from exactdice.reals import Real
 from exactdice.storing import Stored, stored_as
 
@@ -27,13 +26,13 @@ class Rewards(Stored):
     """Move k earns amounts[codes[k]], and a start amounts[starts[its place]]."""
 
     def __init__(
-        self, weight_ids: Numbers, amounts: Sequence[Exact], starts: Sequence[int]
+        self, amount_ids: IndexArray, amounts: Sequence[Exact], starts: Sequence[int]
     ) -> None:
-        self.weight_ids, self.amounts, self.starts = weight_ids, amounts, starts
+        self.amount_ids, self.amounts, self.starts = amount_ids, amounts, starts
         self.is_symbolic = any(map(is_sympy, amounts))
 
     def _recipe(self) -> tuple[Any, ...]:
-        return Rewards, self.weight_ids, self.amounts, self.starts
+        return Rewards, self.amount_ids, self.amounts, self.starts
 
     @lazy
     def parts(self) -> list[tuple[Exact, list[int]]]:
@@ -58,9 +57,14 @@ class Rewards(Stored):
 
 def endless(chain: Chain, rewards: Rewards) -> float:
     """Return the sum that the traps make infinite, or else 0."""
-    moves = (k for part in chain.traps for node in part for k in chain.model.graph.moves(node))
+    moves = (
+        k
+        for part in chain.recurrent_classes
+        for node in part
+        for k in chain.model.graph.moves(node)
+    )
     amounts = [
-        x for code in {rewards.weight_ids[k] for k in moves} if (x := rewards.amounts[code]) != 0
+        x for code in {rewards.amount_ids[k] for k in moves} if (x := rewards.amounts[code]) != 0
     ]
     if not amounts:
         return 0
@@ -76,11 +80,11 @@ def endless(chain: Chain, rewards: Rewards) -> float:
 
 def _earned(chain: Chain, rewards: Rewards, table: list[int], onward: Vector | None) -> Vector:
     """Return, for each node, the sum of weight * reward * onward[target] over its moves."""
-    model, totals = chain.model, chain.flows.totals
+    model, totals = chain.model, chain.fundamental.totals
     terms = map(
         mul,
         map(model.elements.__getitem__, model.weight_ids),
-        map(table.__getitem__, rewards.weight_ids),
+        map(table.__getitem__, rewards.amount_ids),
     )
     if onward is not None:
         terms = map(mul, terms, map(onward.numerators.__getitem__, model.targets))
@@ -116,14 +120,14 @@ def _total(terms: list[tuple[Exact, ...]], bits: int) -> Exact:
     return sum_of_products(terms)
 
 
-@question
+@question("mean_reward")
 def mean_reward(chain: Chain, rewards: Rewards, bits: int) -> Exact:
     """Each move adds its reward as often as it is made, times the chance of the condition after."""
     terms = []
     for place, (unit, table) in enumerate(rewards.parts):
-        ask = chain.value if chain.kept is None else chain.long_value
+        ask = chain.value if chain.condition is None else chain.long_value
         later = ask(*_right(chain, rewards, place, bits), bits)
-        first = _at_start(chain, rewards, table, lambda: chain.prospects(bits), bits)
+        first = _at_start(chain, rewards, table, lambda: chain.condition_chances(bits), bits)
         terms.append((chain.share(first + later, bits), unit))
     return _total(terms, bits)
 
@@ -133,11 +137,11 @@ def _right(
 ) -> tuple[Any, Callable[[], Vector]]:
     """Return the key and the right side for the mean of one part of the rewards."""
     table = rewards.parts[place][1]
-    key = "reward", rewards.weight_ids.tobytes(), tuple(table), chain.kept
-    return key, lambda: _earned(chain, rewards, table, chain.prospects(bits))
+    key = "reward", rewards.amount_ids.tobytes(), tuple(table), chain.condition
+    return key, lambda: _earned(chain, rewards, table, chain.condition_chances(bits))
 
 
-@question
+@question("variance_of_reward")
 def variance_of_reward(chain: Chain, rewards: Rewards, bits: int) -> Exact:
     """The square of the sum has each reward's own square, and twice its product with all later."""
 
@@ -153,7 +157,7 @@ def variance_of_reward(chain: Chain, rewards: Rewards, bits: int) -> Exact:
         own = moment(
             (key, a, "own", tuple(table)),
             list(map(mul, table, second)),
-            lambda: chain.prospects(bits),
+            lambda: chain.condition_chances(bits),
         )
         later = moment(
             (key, a, "later", tuple(table)), table, partial(chain.values, key, right, bits)
@@ -172,4 +176,4 @@ def certified_mean_total(chain: Chain, rewards: Rewards) -> Real | float:
     """Return the same as a Real."""
     if rewards.is_symbolic:
         raise DiceError("this needs numbers, but the rewards have symbols; substitute them")
-    return endless(chain, rewards) or chain.real(mean_reward, rewards)
+    return endless(chain, rewards) or chain.certified(mean_reward, rewards)

@@ -5,10 +5,9 @@ from weakref import WeakKeyDictionary
 
 from exactdice.arith.rings import Element
 from exactdice.arith.types import Exact
-from exactdice.chains.chain import Chain, Flows, question
+from exactdice.chains.chain import EXACT, Chain, FundamentalMatrix, question
 from exactdice.chains.model import Model
-from exactdice.linalg import Solver
-from exactdice.linalg.system import System, Vector
+from exactdice.linalg import Solver, Vector
 
 
 class Returns:
@@ -19,7 +18,7 @@ class Returns:
 
     def __init__(self, model: Model, traps: Sequence[list[int]]) -> None:
         inside = {node for part in traps for node in part[1:]}
-        system, totals = System.of(model, (i for i in range(model.graph.size) if i not in inside))
+        system, totals = model.system(i for i in range(model.graph.size) if i not in inside)
         self._solver, self._totals = Solver(system), list(totals)
         self._sources: list[Element] = [0] * system.size
         self._known: dict[int, Vector] = {}
@@ -40,21 +39,21 @@ class Returns:
         return self._known[bits]
 
 
-_RETURNS: WeakKeyDictionary[Flows, Returns] = WeakKeyDictionary()
+_RETURNS: WeakKeyDictionary[FundamentalMatrix, Returns] = WeakKeyDictionary()
 
 
 def _returns(chain: Chain) -> Returns:
-    if chain.flows not in _RETURNS:
-        _RETURNS[chain.flows] = Returns(chain.model, chain.flows.traps)
-    return _RETURNS[chain.flows]
+    if chain.fundamental not in _RETURNS:
+        _RETURNS[chain.fundamental] = Returns(chain.model, chain.fundamental.recurrent_classes)
+    return _RETURNS[chain.fundamental]
 
 
 def long_run(chain: Chain) -> dict[int, Element]:
     """Return the weight of each node on which the play spends a share of all time."""
-    if not chain.traps:
+    if not chain.recurrent_classes:
         return chain.outcomes()[0]
-    ring, visits = chain.ring, _returns(chain).visits(0).numerators
-    parts = [*chain.traps, *([end] for end in chain.ends)]
+    ring, visits = chain.ring, _returns(chain).visits(EXACT).numerators
+    parts = [*chain.recurrent_classes, *([end] for end in chain.ends)]
     if len(parts) == 1:
         return {node: visits[node] for node in parts[0]}
     arrivals = chain.flow(0, {node for part in parts for node in part}).numerators
@@ -66,10 +65,10 @@ def long_run(chain: Chain) -> dict[int, Element]:
     return {node: weight * (visits[node] or 1) for part, weight in weights for node in part}
 
 
-@question
-def lasting(chain: Chain, trap: int, node: int | None, bits: int) -> Exact:
+@question("lasting")
+def cycle_visits(chain: Chain, trap: int, node: int | None, bits: int) -> Exact:
     """Return the visits to one node of a trap, or to all of them."""
-    nodes = chain.traps[trap] if node is None else [node]
+    nodes = chain.recurrent_classes[trap] if node is None else [node]
     visits = _returns(chain).visits(bits)
     own = visits._replace(numerators=[visits.numerators[i] for i in nodes])
     return own.dot(Vector([1] * len(nodes)), chain.ring, as_ball=bits > 0)

@@ -15,7 +15,7 @@ _SUBJECT = "following the game"
 FEWER_ROLLS = "ask about fewer rolls, or describe the game with fewer states"
 
 
-class Rows(dict[int, Moves]):
+class TransitionRows(dict[int, Moves]):
     """Each node's moves to useful targets, one for each. They are made when first asked for."""
 
     def __init__(
@@ -64,13 +64,15 @@ class _Position(NamedTuple):
     work: int
 
 
-class Follower:
+class ExactStepper:
     """The masses of a play; if it has goals, also their chance after each roll so far.
 
     A roll counts once `_position` is assigned, so an exception at any point leaves a whole play.
     """
 
-    def __init__(self, rows: Rows, start: Masses, goals: Container[int] | None = None) -> None:
+    def __init__(
+        self, rows: TransitionRows, start: Masses, goals: Container[int] | None = None
+    ) -> None:
         self._rows = rows
         self._goals = goals
         self._lock = threading.RLock()
@@ -123,13 +125,13 @@ class Follower:
         limits.MEMORY.check(final_digits * kept, _SUBJECT, advice)
         return _Position(rolls, masses, top, bottom, work)
 
-    def arrived(
+    def weights_within(
         self, n: int, advice: str, most: int = limits.STEPS.most
     ) -> tuple[Element, Element]:
         """Return the weight of the plays that reach a goal within n rolls, and that of all."""
         self.advance(n, advice, most)
         return self._history[n]
 
-    def reached(self, n: int, advice: str, most: int = limits.STEPS.most) -> FieldElement:
+    def chance_within(self, n: int, advice: str, most: int = limits.STEPS.most) -> FieldElement:
         """Return the chance of having reached a goal within n rolls."""
-        return self._rows.ring.quotient(*self.arrived(n, advice, most))
+        return self._rows.ring.quotient(*self.weights_within(n, advice, most))

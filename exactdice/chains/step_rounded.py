@@ -12,9 +12,8 @@ from exactdice import limits
 from exactdice.arith.progress import progress
 from exactdice.chains.chain import Chain
 from exactdice.chains.step_exact import FEWER_ROLLS
-from exactdice.linalg import arrays
+from exactdice.linalg import Mask, arrays
 from exactdice.linalg.arrays import Array, view
-from exactdice.linalg.graph import Mask
 from exactdice.linalg.refinement import joined
 from exactdice.tuning import TUNING
 
@@ -26,7 +25,7 @@ _LOST = 1e-100  # more than all that underflows or is dropped can add up to
 _CALL = 6_000  # the cost of one call to numpy, in steps on arrays
 
 
-class Rolling:
+class RoundedStepper:
     """The moves among some nodes. The goals are one more node, the last, which is never left."""
 
     def __init__(self, chain: Chain, inside: Mask, goals: Collection[int]) -> None:
@@ -48,8 +47,8 @@ class Rolling:
         self._sources = np.concatenate([arrays.owners(begin)[is_kept], idle])[order]
         self._weights = np.concatenate([weights[is_kept], totals[idle]])[order]
         self._first, self._totals = arrays.starts(np.bincount(targets, minlength=size)), totals
-        self._scale, self._start = int(sum(chain.masses.values())), np.zeros(size, object)
-        for node, mass in chain.masses.items():
+        self._scale, self._start = int(sum(chain.start_weights.values())), np.zeros(size, object)
+        for node, mass in chain.start_weights.items():
             if places[node] >= 0:
                 self._start[places[node]] += int(mass)
             else:

@@ -4,9 +4,9 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple
 
 from exactdice.arith.progress import progress
-from exactdice.chains.chain import Chain
+from exactdice.chains.chain import EXACT, Chain
 from exactdice.chains.model import END, FIRST, PLAIN, ROLL, SECOND, Effect, Entry, Model
-from exactdice.linalg.graph import numbers
+from exactdice.linalg import index_array
 
 
 class Derived(NamedTuple):
@@ -34,7 +34,7 @@ def induced_chain(
     choose(node, side) is the move at a choice. Ends for which end(node, side) is equal become one.
     Choices that go round without a roll become a node that is never left.
     """
-    new = Model(numbers([0]), numbers(), numbers(), [*model.weights, 1], bytearray())
+    new = Model(index_array([0]), index_array(), index_array(), [*model.weights, 1], bytearray())
     origins: list[int] = []
     known: dict[int, tuple[int, Effect]] = {}
     ends: dict[Hashable, int] = {}
@@ -93,7 +93,7 @@ def induced_chain(
 
 def unfolded(model: Model, start: Sequence[Entry]) -> Derived:
     """Return the model without swaps, in which node 2 * i + side is seen by the first mover."""
-    new = Model(numbers([0]), numbers(), numbers(), model.weights, bytearray())
+    new = Model(index_array([0]), index_array(), index_array(), model.weights, bytearray())
     new.effects = [_seen(effect, side) for effect in model.effects for side in (0, 1)]
     for node, kind in enumerate(model.kinds):
         for side in (0, 1):
@@ -115,9 +115,17 @@ def h_transform(chain: Chain) -> Derived:
     Each move's weight is multiplied by the chance of the condition after it. A node that rules
     the condition out keeps its moves, and is never reached.
     """
-    model, ring, prospects = chain.model, chain.ring, chain.prospects(0)
+    model, ring, prospects = chain.model, chain.ring, chain.condition_chances(EXACT)
     onward = prospects.numerators if prospects else [1] * model.graph.size
-    new = Model(numbers([0]), numbers(), numbers(), [], model.kinds, numbers(), model.effects)
+    new = Model(
+        index_array([0]),
+        index_array(),
+        index_array(),
+        [],
+        model.kinds,
+        index_array(),
+        model.effects,
+    )
     weight_ids: dict[tuple[int, Hashable], int] = {}
     for node in range(model.graph.size):
         moves = [

@@ -21,10 +21,9 @@ from exactdice.arith.progress import progress
 from exactdice.arith.types import Exact
 from exactdice.decisions.subgame import ScaledGame, Subgame
 from exactdice.errors import UndecidedError
-from exactdice.linalg import arrays
+from exactdice.linalg import Graph, arrays
 from exactdice.linalg.arrays import Array, flat, view
 from exactdice.linalg.float_solvers import factored, for_part
-from exactdice.linalg.graph import Graph
 from exactdice.tuning import TUNING
 
 _ROUND, _POLICIES = 8, 60

@@ -16,7 +16,7 @@ from exactdice.chains.transforms import unfolded
 from exactdice.decisions.subgame import ScaledGame, Subgame, attractor
 from exactdice.decisions.topological import Settlement
 from exactdice.errors import DiceError, LimitError
-from exactdice.linalg.graph import Mask, numbers
+from exactdice.linalg import Mask, index_array
 from exactdice.tuning import TUNING
 
 if TYPE_CHECKING:
@@ -147,7 +147,7 @@ class _Solution:
         if is_unfolded:
             model, start, _ = unfolded(model, start)
             payoffs = {2 * i + s: 1 - x if s else x for i, x in payoffs.items() for s in (0, 1)}
-        bases = numbers(iter(model.kinds))  # the kinds pick the first four amounts
+        bases = index_array(iter(model.kinds))  # the kinds pick the first four amounts
         for node in range(1, len(bases), 2) if is_unfolded else ():
             bases[node] += bases[node] == ROLL
         for node, payoff in payoffs.items():

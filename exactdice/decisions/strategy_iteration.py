@@ -15,13 +15,12 @@ from gmpy2 import mpq
 
 from exactdice.arith.progress import progress
 from exactdice.arith.rings import INTEGERS, Element
-from exactdice.chains.chain import Flows
+from exactdice.chains.chain import EXACT, FundamentalMatrix
 from exactdice.chains.model import Model
 from exactdice.chains.stationary import Returns
 from exactdice.decisions.subgame import attractor
 from exactdice.errors import UndecidedError
-from exactdice.linalg import Solver
-from exactdice.linalg.system import System, Vector
+from exactdice.linalg import Solver, Vector
 
 
 @dataclass
@@ -160,8 +159,8 @@ def _expansion(duel: ComponentGame, allowed: list[list[int]]) -> Iterator[Vector
     ):
         rows.append([move[:2] for move in ([row[k]] if owner else row)] if places else [])
         earned.append((row[k][2] if owner else constant) if places else 0)
-    flows = Flows(model := Model.of(rows))
-    if not any(earned[node] for part in flows.traps for node in part):
+    flows = FundamentalMatrix(model := Model.of(rows))
+    if not any(earned[node] for part in flows.recurrent_classes for node in part):
         yield Vector([0] * len(rows))
         right = Vector(earned)
         while True:
@@ -170,8 +169,11 @@ def _expansion(duel: ComponentGame, allowed: list[list[int]]) -> Iterator[Vector
                 [-t * x for t, x in zip(flows.totals, term.numerators, strict=True)],
                 term.denominator,
             )
-    system, totals = System.of(model, (part[0] for part in flows.traps))
-    solver, visits = Solver(system), Returns(model, flows.traps).visits(0).numerators
+    system, totals = model.system(part[0] for part in flows.recurrent_classes)
+    solver, visits = (
+        Solver(system),
+        Returns(model, flows.recurrent_classes).visits(EXACT).numerators,
+    )
 
     def solve(right: list[mpq]) -> list[mpq]:
         tops, bottom, _ = solver.exact(Vector(*INTEGERS.common(right)), None, forward=False)
@@ -179,7 +181,7 @@ def _expansion(duel: ComponentGame, allowed: list[list[int]]) -> Iterator[Vector
 
     def mean(f: list[mpq]) -> list[mpq]:
         right = [mpq(0)] * len(f)
-        for part in flows.traps:
+        for part in flows.recurrent_classes:
             right[part[0]] = sum(visits[i] * f[i] for i in part) / sum(visits[i] for i in part)
         return solve(right)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from exactdice.chains.model import Model
-from exactdice.linalg.graph import Graph, Numbers
+from exactdice.linalg import Graph, IndexArray
 
 
 class ScaledGame(NamedTuple):
@@ -14,7 +14,7 @@ class ScaledGame(NamedTuple):
     owners: Sequence[int]  # by kind: 1 maximises, -1 minimises, 0 has no choice
     gains: Sequence[int]
     signs: Sequence[int]
-    bases: Numbers  # each node adds amounts[bases[node]]
+    bases: IndexArray  # each node adds amounts[bases[node]]
     amounts: Sequence[int]
 
 

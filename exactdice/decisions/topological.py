@@ -7,9 +7,7 @@ from operator import mul
 from exactdice.arith.rings import INTEGERS, Element
 from exactdice.decisions.strategy_iteration import ComponentGame, solved
 from exactdice.decisions.subgame import Subgame, attractor
-from exactdice.linalg import Part, Sweep, shared_part
-from exactdice.linalg.graph import Graph, numbers
-from exactdice.linalg.system import System
+from exactdice.linalg import Graph, Part, Sweep, System, index_array, shared_part
 from exactdice.tuning import TUNING
 
 Solved = tuple[list[int], list[Element], Element]  # nodes, their numerators, and the pivot
@@ -271,7 +269,7 @@ class Settlement:
 
     def _find_undefined(self) -> None:
         """Note where the policy may gain and lose for ever with no drift, and so has no sum."""
-        contest, first, targets = self._contest, numbers([0]), numbers()
+        contest, first, targets = self._contest, index_array([0]), index_array()
         for node in range(contest.graph.size):
             targets.extend(self._followed(node))
             first.append(len(targets))

@@ -6,7 +6,14 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 from exactdice.arith.inputs import Number, whole
-from exactdice.chains import ROLL, arrival, certified_after, certified_mean_total, lasting, visits
+from exactdice.chains import (
+    ROLL,
+    absorption_chance,
+    certified_after,
+    certified_mean_total,
+    cycle_visits,
+    mean_visits,
+)
 from exactdice.die import Chances, as_reals
 from exactdice.games.end_states import with_end_states
 from exactdice.games.lazy_mapping import LazyMapping
@@ -25,7 +32,7 @@ def visiting(
 ) -> LazyMapping[Any]:
     """Return the visits of each state, given those of a node that is reached and is in no trap."""
     chain = board.chain
-    trapped = set().union(*chain.traps)
+    trapped = set().union(*chain.recurrent_classes)
     nodes = {board.states[i]: i for i in board.order if chain.model.kinds[i] == ROLL}
 
     def value(node: int) -> Any:
@@ -58,9 +65,9 @@ class CertifiedGame(Stored):
     def _rests(self) -> dict[int, Real]:
         """Return the chance of each end."""
         chain = self._game._board.chain
-        if len(chain.ends) == 1 and not chain.traps:
+        if len(chain.ends) == 1 and not chain.recurrent_classes:
             return {chain.ends[0]: Real(1)}
-        return {end: chain.real(arrival, frozenset([end])) for end in chain.ends}
+        return {end: chain.certified(absorption_chance, frozenset([end])) for end in chain.ends}
 
     @property
     def outcomes(self) -> Chances[Real]:
@@ -88,21 +95,23 @@ class CertifiedGame(Stored):
         """The long-run share of the time of each state and Stop."""
         board, shares = self._game._board, self._rests()
         chain = board.chain
-        for place, part in enumerate(chain.traps):
-            is_sure = len(chain.traps) == 1 and not chain.ends
-            chance = Real(1) if is_sure else chain.real(arrival, frozenset(part))
+        for place, part in enumerate(chain.recurrent_classes):
+            is_sure = len(chain.recurrent_classes) == 1 and not chain.ends
+            chance = Real(1) if is_sure else chain.certified(absorption_chance, frozenset(part))
             if len(part) == 1:
                 shares[part[0]] = chance
             else:
-                scale = chance / chain.real(lasting, place, None)
-                shares |= {node: chain.real(lasting, place, node) * scale for node in part}
+                scale = chance / chain.certified(cycle_visits, place, None)
+                shares |= {
+                    node: chain.certified(cycle_visits, place, node) * scale for node in part
+                }
         return _chances_of_states(board, shares)
 
     @property
     def visits(self) -> Mapping[State, Real | float]:
         """The mean number of rolls that are made in each state."""
         chain = self._game._board.chain
-        return visiting(self._game._board, lambda node: chain.real(visits, node), Real(0))
+        return visiting(self._game._board, lambda node: chain.certified(mean_visits, node), Real(0))
 
     def __repr__(self) -> str:
         return "<the certified answers of a Game>"

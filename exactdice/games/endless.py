@@ -16,7 +16,16 @@ from exactdice.arith.precision import is_below, magnitude, precision
 from exactdice.arith.rings import INTEGERS
 from exactdice.arith.text import brief
 from exactdice.arith.types import Exact
-from exactdice.chains import END, ROLL, Chain, ChainLaw, Follower, Model, Rows, arrival
+from exactdice.chains import (
+    END,
+    ROLL,
+    Chain,
+    ChainLaw,
+    ExactStepper,
+    Model,
+    TransitionRows,
+    absorption_chance,
+)
 from exactdice.die import Die, Face
 from exactdice.errors import DiceError, LimitError, UndecidedError, warn
 from exactdice.games.explore import Explorer
@@ -60,7 +69,7 @@ class _Truncation(NamedTuple):
     @property
     def trapped(self) -> frozenset[int]:
         """The nodes in which the play surely goes on for ever."""
-        return frozenset().union(*self.chain.traps)
+        return frozenset().union(*self.chain.recurrent_classes)
 
 
 @stored_as("frontier")
@@ -108,14 +117,16 @@ class _Frontier(Stored):
         moves = range(model.row_starts[node], model.row_starts[node + 1])
         return ((model.targets[k], model.weights[model.weight_ids[k]]) for k in moves)
 
-    def follower(self, *, to_the_end: bool) -> Follower:
+    def follower(self, *, to_the_end: bool) -> ExactStepper:
         """Return a play at its start. If it goes to the end, the Stops are its goals."""
         with self.lock:
             self._extend(0)
         masses: dict[int, int] = {}
         for node, weight, _ in self.found.start:
             masses[node] = masses.get(node, 0) + weight
-        return Follower(Rows(INTEGERS, self._row), masses, self if to_the_end else None)
+        return ExactStepper(
+            TransitionRows(INTEGERS, self._row), masses, self if to_the_end else None
+        )
 
     def truncated(self) -> _Truncation:
         """Return the truncation to all the states that have been found."""
@@ -160,7 +171,9 @@ class _Frontier(Stored):
                 own = min(bits + 8, 2**16, max(192, _SOLVED_BITS // size))
                 if truncation.is_whole:
                     return truncation, arb(0), own
-                gap = truncation.chain.chance(frozenset([truncation.beyond]), own)
+                gap = truncation.chain.ball(
+                    absorption_chance, frozenset([truncation.beyond]), bits=own
+                )
                 if truncation.is_widest or is_below(gap, 4 - own):
                     return truncation, gap, own
                 gap_bits = -magnitude(gap)
@@ -183,7 +196,7 @@ class _Frontier(Stored):
         try:
             truncation, gap, own = self.closed_in(bits)
             goals = self._resting_places(stop, truncation)
-            sure = truncation.chain.chance(goals, own) if goals else arb(0)
+            sure = truncation.chain.ball(absorption_chance, goals, bits=own) if goals else arb(0)
         except LimitError:  # floats failed, and the exact solution is too long
             sure, gap = arb(0), arb(1)
         return sure.union(sure + gap).nonnegative_part()
@@ -200,11 +213,11 @@ class _EndlessLaw(Law):
         return _EndlessLaw, self._frontier
 
     @lazy
-    def _follower(self) -> Follower:
+    def _follower(self) -> ExactStepper:
         return self._frontier.follower(to_the_end=True)
 
     def sf(self, n: int) -> Exact:
-        return 1 - INTEGERS.exact(self._follower.reached(n, _ADVICE, _STEPS))
+        return 1 - INTEGERS.exact(self._follower.chance_within(n, _ADVICE, _STEPS))
 
     def last(self) -> None:
         return None
@@ -229,12 +242,12 @@ class _EndlessLaw(Law):
         next_look = _FIRST_LOOK
         for n in range(_STEPS):  # each roll takes a step, so the follower's limit comes first
             try:
-                top, bottom = self._follower.arrived(n, _ADVICE, _STEPS)
+                top, bottom = self._follower.weights_within(n, _ADVICE, _STEPS)
             except LimitError as error:
                 if (settled := self._settled_quantile(p)) is not None:
                     return settled
                 if n > 0:
-                    ended = mpq(*self._follower.arrived(n - 1, _ADVICE, _STEPS))
+                    ended = mpq(*self._follower.weights_within(n - 1, _ADVICE, _STEPS))
                 raise UndecidedError(
                     f"after {n - 1:,} rolls, only {Real(ended).decimal(6)} of the plays have "
                     f"ended, and the others may never do so; {error.cause}"
@@ -254,7 +267,7 @@ class _EndlessLaw(Law):
             return ChainLaw(truncation.chain).quantile(p)
         if truncation.trapped:
             with suppress(LimitError, UndecidedError):
-                if truncation.chain.real(arrival, truncation.trapped) > 1 - p:
+                if truncation.chain.certified(absorption_chance, truncation.trapped) > 1 - p:
                     return math.inf
         return None
 

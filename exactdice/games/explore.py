@@ -25,7 +25,7 @@ from exactdice.games.rule import (
     check_hashable,
     note_move,
 )
-from exactdice.linalg.graph import numbers
+from exactdice.linalg import index_array
 
 _CHUNK = 64  # nodes between two looks at the limits
 _REMEMBERED = 50_000  # dice and sets of labels
@@ -64,8 +64,8 @@ class Explorer:
         self.nodes: dict[State, int] = {}
         self.names: dict[Hashable, int] = {}
         self.faces: list[Face] = []
-        self.model = Model(numbers([0]), numbers(), numbers(), [], bytearray())
-        self._marked, self._marks = numbers(), numbers()  # the moves that have an effect
+        self.model = Model(index_array([0]), index_array(), index_array(), [], bytearray())
+        self._marked, self._marks = index_array(), index_array()  # the moves that have an effect
         self._effects = {PLAIN: 0}
         self._wrapped: dict[Hashable, int] = {}
         self._slots: dict[Hashable, Slots] = {}
@@ -97,7 +97,7 @@ class Explorer:
         model = self.model
         model.weights += [entry.weight for entry in self.start if type(entry.weight) is not int]
         if self._marked:
-            model.effect_ids = effect_ids = numbers([0]) * len(model.targets)
+            model.effect_ids = effect_ids = index_array([0]) * len(model.targets)
             for move, mark in zip(self._marked, self._marks, strict=True):
                 effect_ids[move] = mark
         return model
@@ -348,7 +348,7 @@ class Explorer:
         first = len(self.faces)
         self.faces += table
         self.model.weights += table.values()
-        return self.faces[first:], numbers(range(first, len(self.faces)))
+        return self.faces[first:], index_array(range(first, len(self.faces)))
 
     def _check(self) -> None:
         states, room = self.states, self._room

@@ -12,7 +12,7 @@ from exactdice.arith.lazy import lazy
 from exactdice.arith.sums import sum_of_products
 from exactdice.arith.text import brief
 from exactdice.arith.types import Exact, Expression, Rational
-from exactdice.chains import Chain, ChainLaw, TotalLaw, after, long_run, mean_total, visits
+from exactdice.chains import Chain, ChainLaw, TotalLaw, after, long_run, mean_total, mean_visits
 from exactdice.die import Chances, Die, Face, chances_of, selected, sides
 from exactdice.display import ROWS, decimal_text, html_table
 from exactdice.errors import DiceError, LimitError
@@ -80,8 +80,8 @@ class Game(Stored):
     def _on(cls, board: StateSpace, name: str) -> Self:
         game = cls.__new__(cls)
         game._whole, game._name = board, name
-        if board.chain.kept is not None:
-            game._kept = frozenset(board.outcomes(board.chain.kept))
+        if board.chain.condition is not None:
+            game._kept = frozenset(board.outcomes(board.chain.condition))
         return game
 
     def _recipe(self) -> tuple[Any, ...]:
@@ -231,7 +231,7 @@ class Game(Stored):
     def visits(self) -> Mapping[State, Rational | float]:
         """The mean number of rolls that are made in each state; math.inf where they never stop."""
         chain = self._board.chain
-        return visiting(self._board, lambda node: public(visits(chain, node, 0)))
+        return visiting(self._board, lambda node: public(chain.exact(mean_visits, node)))
 
     def start_at(self, start: State) -> Self:
         """Return the same game from another of its states, or from a Die over them."""

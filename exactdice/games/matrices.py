@@ -18,7 +18,7 @@ from exactdice.die import Die, weights
 from exactdice.errors import DiceError, warn
 from exactdice.games.rule import State, Stop, check_hashable
 from exactdice.games.state_space import StateSpace
-from exactdice.linalg.graph import numbers
+from exactdice.linalg import index_array
 from exactdice.reals import Real, readable
 from exactdice.tables import read_matrix
 
@@ -190,7 +190,7 @@ def _board(
         )
     names = [*rows, *bare]
     nodes = {state: node for node, state in enumerate(names)}
-    model = Model(numbers([0]), numbers(), numbers(), [], bytearray())
+    model = Model(index_array([0]), index_array(), index_array(), [], bytearray())
     weight_ids: dict[tuple[int, Exact], int] = {}
     for state in names:
         is_left = any(target != state for target, _ in moves.get(state, ()))

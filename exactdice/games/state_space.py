@@ -19,7 +19,7 @@ from exactdice.die import Die, Face, number, weights
 from exactdice.display import diagram
 from exactdice.errors import DiceError
 from exactdice.games.rule import Choice, State, Stop, Swap, note_move, start_die
-from exactdice.linalg.graph import numbers
+from exactdice.linalg import index_array
 from exactdice.storing import Stored, stored_as
 
 Reward: TypeAlias = Callable[[State, Face], Any]
@@ -65,14 +65,16 @@ class StateSpace(Stored):
     def order(self) -> list[int]:
         """The nodes that roll, and then the ends; under a condition, those that it allows."""
         chain = self.chain
-        allowed = chain.model.graph.leading_to(chain.kept) if chain.kept is not None else None
+        allowed = (
+            chain.model.graph.leading_to(chain.condition) if chain.condition is not None else None
+        )
         nodes = (i for i in range(len(self.states)) if allowed is None or allowed[i])
         return sorted(nodes, key=chain.model.kinds.__getitem__)
 
     @lazy
     def sure(self) -> "StateSpace":
         """The board whose chances are those under the condition, so that it needs none."""
-        if self.chain.kept is None:
+        if self.chain.condition is None:
             return self
         model, start, origins = h_transform(self.chain)
         faces = [self.faces[code] for code in origins]
@@ -93,7 +95,7 @@ class StateSpace(Stored):
         is_state = isinstance(start, Die) and start in self.nodes
         table = {start: 1} if is_state else weights(start_die(start))
         chain = self.chain.starting([Entry(self.node_of(x), w) for x, w in table.items()])
-        if chain.kept is not None and not chain.ends:
+        if chain.condition is not None and not chain.ends:
             raise DiceError(f"the condition is impossible from {brief(start)}")
         return self.with_chain(chain)
 
@@ -115,8 +117,8 @@ class StateSpace(Stored):
         added = len(names) - len(plain)
         stopped = dataclasses.replace(
             model,
-            row_starts=model.row_starts + numbers([model.row_starts[-1]] * added),
-            targets=numbers(map(targets.__getitem__, model.targets)),
+            row_starts=model.row_starts + index_array([model.row_starts[-1]] * added),
+            targets=index_array(map(targets.__getitem__, model.targets)),
             kinds=model.kinds + bytes([END] * added),
         )
         chain = Chain(stopped, board.chain.start)
@@ -127,11 +129,15 @@ class StateSpace(Stored):
         chain, model = self.chain, self.chain.model
         if reward is None:
             gains = [effect.gain for effect in (*model.effects, *(e.effect for e in chain.start))]
-            effect_ids = model.effect_ids or numbers([0]) * len(model.targets)
+            effect_ids = model.effect_ids or index_array([0]) * len(model.targets)
             return Rewards(effect_ids, gains, range(len(model.effects), len(gains)))
         if not callable(reward):
             raise DiceError(f"reward must be a function of state and face, got {brief(reward)}")
-        weight_ids, amounts, reached = numbers([0]) * len(model.targets), {mpq(0): 0}, chain.reached
+        weight_ids, amounts, reached = (
+            index_array([0]) * len(model.targets),
+            {mpq(0): 0},
+            chain.reached,
+        )
         known: dict[tuple[type, Any], int] = {}
         for node, state in enumerate(progress(self.states, "adding rewards", len(self.states))):
             if not reached[node] or isinstance(state := _plain(state), Choice):
@@ -153,7 +159,7 @@ class StateSpace(Stored):
     def signed_rolls(self) -> Rewards:
         """Return the rewards of 1 for each of the first mover's rolls, and -1 for the other's."""
         mine, theirs, no_roll = range(3)
-        weight_ids = numbers()
+        weight_ids = index_array()
         for node, state in enumerate(self.states):
             if isinstance(_plain(state), Choice):
                 code = no_roll
@@ -192,8 +198,10 @@ class StateSpace(Stored):
         """Return the states and their moves, as text."""
         limits.MATRIX.check(len(self.order), "the diagram")
         places, chain = {node: k for k, node in enumerate(self.order)}, self.sure.chain
-        ring, total = chain.ring, sum(chain.masses.values())
-        firsts = {i: public(ring.exact(ring.quotient(w, total))) for i, w in chain.masses.items()}
+        ring, total = chain.ring, sum(chain.start_weights.values())
+        firsts = {
+            i: public(ring.exact(ring.quotient(w, total))) for i, w in chain.start_weights.items()
+        }
         arrows = [(-1, places[node], "" if p == 1 else _text(p)) for node, p in firsts.items()]
         arrows += [
             (places[i], places[j], _text(p)) for i in places for j, p in self.chances(i).items()

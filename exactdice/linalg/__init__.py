@@ -1,14 +1,49 @@
-"""The named solvers of a System, and the choice among them.
+"""Sparse exact linear algebra, and the graphs that it works on. It knows nothing of dice.
 
-| Solver | For |
+Read `system` first, for the equations, and then `solver`, which picks among the methods.
+
+| Module | For |
 |---|---|
-| `levels` | Everything outside cycles; it hands each cyclic part to one of the next two |
-| `elimination` | Small, thin and symbolic parts, and those on which floats fail |
-| `lifting` | The other parts: floats guide, and integers verify |
-| `refinement` | A proved enclosure of the solution of a whole system |
+| `indices`, `graph` | Graphs in flat arrays, and their strongly connected components |
+| `topological` | All that lies outside cycles. It hands each cyclic component to a solver |
+| `elimination` | Small, thin and symbolic components, and those on which floats fail |
+| `reconstruction` | The other components: floats guide, and integers verify |
+| `refinement` | The digits of a solution, with a proved bound on the error |
+| `lumping` | Equal equations, of which one is solved for all |
+| `arrays`, `array_graph`, `float_solvers` | What numpy and scipy do in bulk |
+
+The names below need neither numpy nor scipy. Import a module that does where it is first needed.
 """
 
+from exactdice.linalg.elimination import SparseRow, eliminate
+from exactdice.linalg.graph import Graph
+from exactdice.linalg.indices import (
+    IndexArray,
+    Mask,
+    full_mask,
+    index_array,
+    intersection,
+    nodes_in,
+)
 from exactdice.linalg.solver import Part, Solver, shared_part
+from exactdice.linalg.system import Scalar, System, Vector
 from exactdice.linalg.topological import Sweep
 
-__all__ = ["Part", "Solver", "Sweep", "shared_part"]
+__all__ = [
+    "Graph",
+    "IndexArray",
+    "Mask",
+    "Part",
+    "Scalar",
+    "Solver",
+    "SparseRow",
+    "Sweep",
+    "System",
+    "Vector",
+    "eliminate",
+    "full_mask",
+    "index_array",
+    "intersection",
+    "nodes_in",
+    "shared_part",
+]

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import csgraph, csr_array
 
 from exactdice import limits
-from exactdice.linalg.graph import Numbers
+from exactdice.linalg.indices import IndexArray
 
 Array: TypeAlias = Any  # of int64, floats or Python's own integers, as the weights allow
 
@@ -17,12 +17,12 @@ _INT64 = 2**63
 _LAST_NUMBER = np.iinfo(np.intc).max  # of a node or a move
 
 
-def view(values: Numbers | bytes | bytearray) -> Array:
+def view(values: IndexArray | bytes | bytearray) -> Array:
     """Return a flat array or a mask as numpy's, without a copy."""
     return np.frombuffer(values, np.intc if isinstance(values, array) else np.uint8)
 
 
-def flat(values: Array) -> Numbers:
+def flat(values: Array) -> IndexArray:
     """Return numpy's array of node or move numbers as a flat one, whose C ints they must fit."""
     if values.dtype != np.intc:
         limits.Limit(_LAST_NUMBER, "moves").check(int(values.max(initial=0)), "the game")
@@ -88,7 +88,9 @@ def matrix(row_starts: Array, targets: Array, values: Array | None = None) -> An
     )
 
 
-def turned(row_starts: Numbers, targets: Numbers) -> tuple[Numbers, Numbers, Numbers]:
+def turned(
+    row_starts: IndexArray, targets: IndexArray
+) -> tuple[IndexArray, IndexArray, IndexArray]:
     """Return the arrays of `Graph.backward`."""
     columns = matrix(
         view(row_starts), view(targets), np.arange(len(targets), dtype=np.intc)
@@ -96,7 +98,7 @@ def turned(row_starts: Numbers, targets: Numbers) -> tuple[Numbers, Numbers, Num
     return flat(columns.indptr), flat(columns.indices), flat(columns.data)
 
 
-def reach(row_starts: Numbers, targets: Numbers, sources: Numbers) -> bytes:
+def reach(row_starts: IndexArray, targets: IndexArray, sources: IndexArray) -> bytes:
     """Return the mask of `Graph.reach`, by a search from one more node before the sources."""
     size = len(row_starts) - 1
     longer = view(row_starts + array("i", [len(targets) + len(sources)]))
@@ -106,7 +108,9 @@ def reach(row_starts: Numbers, targets: Numbers, sources: Numbers) -> bytes:
     return seen[:size].tobytes()
 
 
-def condensed(row_starts: Numbers, targets: Numbers) -> tuple[Numbers, Numbers, Numbers] | None:
+def condensed(
+    row_starts: IndexArray, targets: IndexArray
+) -> tuple[IndexArray, IndexArray, IndexArray] | None:
     """Return the arrays of a `Structure`; None if scipy's labels are not in the order of moves."""
     graph = matrix(view(row_starts).copy(), view(targets).copy())
     graph.sum_duplicates()  # scipy's search can loop on a repeated entry
@@ -122,7 +126,7 @@ def condensed(row_starts: Numbers, targets: Numbers) -> tuple[Numbers, Numbers, 
 
 
 def levels(
-    labels: Numbers, depths: list[int], mask: bytes | bytearray
+    labels: IndexArray, depths: list[int], mask: bytes | bytearray
 ) -> list[tuple[Sequence[int], list[list[int]]]]:
     """Return `Structure.levels`."""
     nodes = np.flatnonzero(view(mask))
@@ -141,12 +145,12 @@ def levels(
 
 
 def without_loops(
-    row_starts: Numbers,
-    targets: Numbers,
-    weight_ids: Numbers,
+    row_starts: IndexArray,
+    targets: IndexArray,
+    weight_ids: IndexArray,
     weights: Sequence[int],
-    fixed: Numbers,
-) -> tuple[Numbers, Numbers, Numbers, list[int], list[int]]:
+    fixed: IndexArray,
+) -> tuple[IndexArray, IndexArray, IndexArray, list[int], list[int]]:
     """Return the arrays of `System.of`, its pivots and the totals."""
     begin, target, code = view(row_starts), view(targets), view(weight_ids)
     owner, weight = owners(begin), integers(weights, most_moves(begin))[code]
@@ -160,8 +164,8 @@ def without_loops(
 
 
 def restricted(
-    row_starts: Numbers, targets: Numbers, weight_ids: Numbers, nodes: Sequence[int]
-) -> tuple[Numbers, Numbers, Numbers]:
+    row_starts: IndexArray, targets: IndexArray, weight_ids: IndexArray, nodes: Sequence[int]
+) -> tuple[IndexArray, IndexArray, IndexArray]:
     """Return the arrays of the moves among some nodes, which are numbered anew."""
     chosen, places = np.asarray(nodes), np.full(len(row_starts) - 1, -1, np.intc)
     places[chosen] = np.arange(len(chosen))
@@ -175,7 +179,7 @@ def restricted(
     )
 
 
-def widest_front(row_starts: Numbers, targets: Numbers) -> int:
+def widest_front(row_starts: IndexArray, targets: IndexArray) -> int:
     """Return the most nodes at one distance from a far one. So many part the graph in two."""
     graph = matrix(view(row_starts), view(targets))
     far = csgraph.breadth_first_order(graph, 0, directed=False, return_predecessors=False)[-1]

@@ -18,7 +18,7 @@ from exactdice.linalg.system import System
 from exactdice.linalg.topological import Answer
 from exactdice.tuning import TUNING
 
-Row = dict[int, Element]
+SparseRow = dict[int, Element]
 
 _FREE = 4  # a pivot that touches so few entries adds none
 _SUBJECT = "the exact solution"
@@ -31,12 +31,15 @@ class Step(NamedTuple):
     """
 
     node: int
-    row: Row
+    row: SparseRow
     changes: list[tuple[int, Element, Element, Element]]
 
 
 def eliminate(
-    ring: Ring, pivots: dict[int, Element], rows: dict[int, Row], kept: Container[int] | None = None
+    ring: Ring,
+    pivots: dict[int, Element],
+    rows: dict[int, SparseRow],
+    kept: Container[int] | None = None,
 ) -> Iterator[Step]:
     """Take equations out of `rows`, cheapest first: all but `kept`, or until they are dense.
 
@@ -97,7 +100,7 @@ class Elimination:
     def __init__(self, system: System) -> None:
         ring = self._ring = system.ring
         self._pivots = dict(enumerate(map(ring.lift, system.pivots)))
-        self._core: dict[int, Row] = {node: {} for node in self._pivots}
+        self._core: dict[int, SparseRow] = {node: {} for node in self._pivots}
         for node, row in self._core.items():
             for target, weight in system.row(node):
                 row[target] = row[target] + weight if target in row else ring.lift(weight)

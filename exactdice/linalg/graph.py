@@ -5,42 +5,21 @@ A large graph goes to numpy and scipy, in `arrays`. A small one does not repay t
 
 import itertools
 import sys
-from array import array
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
 from exactdice.arith.components import components
 from exactdice.arith.lazy import lazy
+from exactdice.linalg.indices import IndexArray, Mask, index_array, nodes_in
 from exactdice.tuning import TUNING
 
-if TYPE_CHECKING:
-    Numbers: TypeAlias = array[int]
-else:
-    Numbers = array  # which takes no subscript before Python 3.12
-Mask: TypeAlias = bytes | bytearray  # one byte for each node
-
-_LARGE_IF_LOADED = 20  # times fewer moves make a graph large, once the import is paid for
-
-
-def numbers(values: Iterable[int] = ()) -> Numbers:
-    """Return a flat array of node or move numbers."""
-    return array("i", values)
-
-
-def marked(mask: Mask) -> list[int]:
-    """Return the nodes of a mask."""
-    return list(itertools.compress(range(len(mask)), mask))
-
-
-def both(left: Mask, right: Mask) -> bytes:
-    """Return the nodes that are in both masks."""
-    return (int.from_bytes(left) & int.from_bytes(right)).to_bytes(len(left))
+_LARGE_IF_LOADED = 20
 
 
 class Graph:
     """The moves of node i are those from first[i] to first[i + 1], and lead to their `targets`."""
 
-    def __init__(self, row_starts: Numbers, targets: Numbers) -> None:
+    def __init__(self, row_starts: IndexArray, targets: IndexArray) -> None:
         self.row_starts, self.targets, self.size = row_starts, targets, len(row_starts) - 1
 
     @property
@@ -53,12 +32,12 @@ class Graph:
         """Return the numbers of a node's moves."""
         return range(self.row_starts[node], self.row_starts[node + 1])
 
-    def row(self, node: int) -> Numbers:
+    def row(self, node: int) -> IndexArray:
         """Return the targets of a node's moves."""
         return self.targets[self.row_starts[node] : self.row_starts[node + 1]]
 
     @lazy
-    def backward(self) -> tuple["Graph", Numbers]:
+    def backward(self) -> tuple["Graph", IndexArray]:
         """The graph with every move turned round, and the old number of each move."""
         if self.is_large:
             from exactdice.linalg import arrays
@@ -66,12 +45,12 @@ class Graph:
             row_starts, sources, order = arrays.turned(self.row_starts, self.targets)
             return Graph(row_starts, sources), order
         owners = [node for node in range(self.size) for _ in self.moves(node)]
-        order = numbers(sorted(range(len(self.targets)), key=self.targets.__getitem__))
+        order = index_array(sorted(range(len(self.targets)), key=self.targets.__getitem__))
         counts = [0] * (self.size + 1)
         for target in self.targets:
             counts[target + 1] += 1
         return Graph(
-            numbers(itertools.accumulate(counts)), numbers(owners[k] for k in order)
+            index_array(itertools.accumulate(counts)), index_array(owners[k] for k in order)
         ), order
 
     def reach(self, sources: Iterable[int]) -> Mask:
@@ -79,7 +58,7 @@ class Graph:
         if self.is_large:
             from exactdice.linalg import arrays
 
-            return arrays.reach(self.row_starts, self.targets, numbers(sources))
+            return arrays.reach(self.row_starts, self.targets, index_array(sources))
         seen, front = bytearray(self.size), list(sources)
         for node in front:
             if not seen[node]:
@@ -100,11 +79,11 @@ class Graph:
             if found := arrays.condensed(self.row_starts, self.targets):
                 return Condensation(found[0], Graph(found[1], found[2]))
         parts = components([self.row(node) for node in range(self.size)])[::-1]
-        labels = numbers([0]) * self.size
+        labels = index_array([0]) * self.size
         for label, part in enumerate(parts):
             for node in part:
                 labels[node] = label
-        row_starts, exits = numbers([0]), numbers()
+        row_starts, exits = index_array([0]), index_array()
         for label, part in enumerate(parts):
             exits.extend({labels[j] for node in part for j in self.row(node)} - {label})
             row_starts.append(len(exits))
@@ -117,7 +96,7 @@ Level: TypeAlias = tuple[Sequence[int], list[list[int]]]  # its single nodes, an
 class Condensation:
     """Node i lies in the part labels[i]. `parts` has the moves between parts, to lower labels."""
 
-    def __init__(self, labels: Numbers, parts: Graph) -> None:
+    def __init__(self, labels: IndexArray, parts: Graph) -> None:
         self.labels, self.parts = labels, parts
 
     @lazy
@@ -125,9 +104,9 @@ class Condensation:
         """The parts that are never left."""
         row_starts = self.parts.row_starts
         classes: dict[int, list[int]] = {
-            label: [] for label in marked(bytes(map(int.__eq__, row_starts, row_starts[1:])))
+            label: [] for label in nodes_in(bytes(map(int.__eq__, row_starts, row_starts[1:])))
         }
-        for node in marked(bytes(map(classes.__contains__, self.labels))):
+        for node in nodes_in(bytes(map(classes.__contains__, self.labels))):
             classes[self.labels[node]].append(node)
         return list(classes.values())
 
@@ -147,7 +126,7 @@ class Condensation:
 
             return arrays.levels(self.labels, self.depths, nodes)
         parts: dict[int, list[int]] = {}
-        for node in marked(nodes):
+        for node in nodes_in(nodes):
             parts.setdefault(self.labels[node], []).append(node)
         levels: dict[int, tuple[list[int], list[list[int]]]] = {}
         for label, part in parts.items():

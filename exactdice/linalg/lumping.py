@@ -10,7 +10,8 @@ import numpy as np
 from exactdice.arith.rings import Element
 from exactdice.linalg import arrays
 from exactdice.linalg.arrays import Array, flat, view
-from exactdice.linalg.graph import Graph, Level, Numbers
+from exactdice.linalg.graph import Graph, Level
+from exactdice.linalg.indices import IndexArray
 from exactdice.linalg.system import System
 
 
@@ -28,7 +29,7 @@ def _mixed(keys: Array) -> Array:
 
 def lumped(
     system: System, levels: list[Level], right: Sequence[Element]
-) -> tuple[Graph, list[Level], Numbers]:
+) -> tuple[Graph, list[Level], IndexArray]:
     """Return the graph and levels with one node for each set of twins, and each node's twin."""
     first, targets, size = view(system.graph.row_starts), view(system.graph.targets), system.size
     weights = _numbered(system.weights)[view(system.weight_ids)]

@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, Protocol
 
 from flint import arb
 
@@ -10,11 +10,19 @@ from exactdice.arith.convert import to_ball
 from exactdice.arith.lazy import lazy
 from exactdice.arith.rings import INTEGERS, Element, Ring
 from exactdice.arith.types import Exact
-from exactdice.linalg.graph import Graph, Numbers, numbers
+from exactdice.linalg.graph import Graph
+from exactdice.linalg.indices import IndexArray, index_array
 from exactdice.tuning import TUNING
 
-if TYPE_CHECKING:
-    from exactdice.chains.model import Model
+
+class Scalar(Protocol):
+    """An exact number or a ball. Those that meet in one formula are of one kind."""
+
+    def __add__(self, other: "Scalar | int", /) -> "Scalar": ...
+    def __sub__(self, other: "Scalar", /) -> "Scalar": ...
+    def __mul__(self, other: "Scalar", /) -> "Scalar": ...
+    def __rmul__(self, other: int, /) -> "Scalar": ...
+    def __truediv__(self, other: "Scalar", /) -> "Scalar": ...
 
 
 class Vector(NamedTuple):
@@ -49,7 +57,7 @@ class System:
     def __init__(
         self,
         graph: Graph,
-        weight_ids: Numbers,
+        weight_ids: IndexArray,
         weights: Sequence[Element],
         pivots: Sequence[Element],
         ring: Ring = INTEGERS,
@@ -58,45 +66,56 @@ class System:
         self.pivots, self.ring, self.size = pivots, ring, graph.size
 
     @staticmethod
-    def of(model: "Model", fixed: Iterable[int]) -> tuple["System", Sequence[Element]]:
+    def of_walk(
+        graph: Graph,
+        all_ids: IndexArray,
+        weights: Sequence[Element],
+        ring: Ring,
+        fixed: Iterable[int],
+    ) -> tuple["System", Sequence[Element]]:
         """Return the system of a chain, and each node's total weight.
 
         A fixed node loses its moves, so that x is `right` there. Its total counts as 0.
         """
-        ring, pivots, totals = model.ring, list[Element](), list[Element]()
-        if ring is INTEGERS and model.graph.is_large:
+        pivots, totals = list[Element](), list[Element]()
+        if ring is INTEGERS and graph.is_large:
             from exactdice.linalg import arrays
 
             row_starts, targets, weight_ids, pivots, totals = arrays.without_loops(
-                model.row_starts, model.targets, model.weight_ids, model.weights, numbers(fixed)
+                graph.row_starts, graph.targets, all_ids, weights, index_array(fixed)
             )
         else:
             row_starts, targets, weight_ids, stopped = (
-                numbers([0]),
-                numbers(),
-                numbers(),
+                index_array([0]),
+                index_array(),
+                index_array(),
                 set(fixed),
             )
-            for node in range(model.graph.size):
+            for node in range(graph.size):
                 pivot = total = 0
-                for move in () if node in stopped else model.graph.moves(node):
-                    total += (weight := model.elements[model.weight_ids[move]])
-                    if model.targets[move] != node:
+                for move in () if node in stopped else graph.moves(node):
+                    total += (weight := weights[all_ids[move]])
+                    if graph.targets[move] != node:
                         pivot += weight
-                        targets.append(model.targets[move])
-                        weight_ids.append(model.weight_ids[move])
+                        targets.append(graph.targets[move])
+                        weight_ids.append(all_ids[move])
                 row_starts.append(len(targets))
                 pivots.append(pivot or (1 if ring is INTEGERS else ring.lift(1)))
                 totals.append(total)
-        return System(Graph(row_starts, targets), weight_ids, model.elements, pivots, ring), totals
+        return System(Graph(row_starts, targets), weight_ids, weights, pivots, ring), totals
 
     @staticmethod
     def of_rows(rows: Iterable[Iterable[tuple[int, int]]], pivots: Sequence[int]) -> "System":
         """Return the system with these (target, whole weight) from each node."""
-        from exactdice.chains.model import Model
-
-        model = Model.of(rows)
-        return System(model.graph, model.weight_ids, model.weights, pivots)
+        row_starts = index_array([0])
+        targets = index_array()
+        weights = []
+        for row in rows:
+            for target, weight in row:
+                targets.append(target)
+                weights.append(weight)
+            row_starts.append(len(targets))
+        return System(Graph(row_starts, targets), index_array(range(len(weights))), weights, pivots)
 
     def row(self, node: int) -> Iterable[tuple[int, Element]]:
         """Return the (target, weight) of a node's moves."""
@@ -108,7 +127,7 @@ class System:
     def transposed(self) -> "System":
         """The system with every move turned round."""
         graph, order = self.graph.backward
-        weight_ids = numbers(map(self.weight_ids.__getitem__, order))
+        weight_ids = index_array(map(self.weight_ids.__getitem__, order))
         return System(graph, weight_ids, self.weights, self.pivots, self.ring)
 
     def restricted(self, nodes: Sequence[int]) -> "System":
@@ -122,7 +141,7 @@ class System:
             )
         else:
             places = {node: place for place, node in enumerate(nodes)}
-            row_starts, targets, weight_ids = numbers([0]), numbers(), numbers()
+            row_starts, targets, weight_ids = index_array([0]), index_array(), index_array()
             for node in nodes:
                 for move in range(graph.row_starts[node], graph.row_starts[node + 1]):
                     if graph.targets[move] in places:

@@ -8,7 +8,8 @@ from typing import TypeAlias
 from exactdice import limits
 from exactdice.arith.progress import progress
 from exactdice.arith.rings import INTEGERS, Element, Ring
-from exactdice.linalg.graph import Condensation, Graph, Level, both, marked
+from exactdice.linalg.graph import Condensation, Graph, Level
+from exactdice.linalg.indices import intersection, nodes_in
 from exactdice.linalg.system import System
 from exactdice.tuning import TUNING
 
@@ -107,13 +108,13 @@ def by_levels(
     forward: bool,
 ) -> Answer:
     """Return the solution. Only the nodes between the wanted ones and `right` are worked on."""
-    sources = marked(bytes(map(bool, right)))
+    sources = nodes_in(bytes(map(bool, right)))
     solved = system.transposed if forward else system
     nodes = bytes([1]) * system.size
     if 2 * len(sources) < system.size:
         nodes = bytes(system.graph.reach(sources) if forward else system.graph.leading_to(sources))
     if wanted is not None:
-        nodes = both(nodes, solved.graph.reach(wanted))
+        nodes = intersection(nodes, solved.graph.reach(wanted))
     levels = structure.levels(nodes)[:: -1 if forward else 1]
     graph, twins = solved.graph, None
     is_wide = graph.is_large and sum(nodes) > TUNING.lumped_width * len(levels)

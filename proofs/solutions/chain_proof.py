@@ -11,10 +11,10 @@ from exactdice.arith.convert import public
 from exactdice.arith.rings import INTEGERS
 from exactdice.arith.text import brief
 from exactdice.arith.types import Exact
-from exactdice.chains import Model
+from exactdice.chains import EXACT, Model
 from exactdice.die import as_key
 from exactdice.games import Game, Stop, state_space_of
-from exactdice.linalg.system import Vector
+from exactdice.linalg import Vector
 from exactdice.proofs import checker
 from exactdice.proofs.algebra.proof import Proof
 from exactdice.proofs.checker import Node
@@ -151,7 +151,7 @@ class Working:
     def _chances(
         self, goals: Sequence[int], meaning: str, *, is_shown: bool = True
     ) -> tuple[Vector, str]:
-        values = self._chain.given(goals).prospects(0)
+        values = self._chain.given(goals).condition_chances(EXACT)
         given = {goal: 1 for goal in goals if goal in self._reached}
         assert values is not None
         fault = checker.chain_fault(self._nodes, self._own(values), given, values.denominator)
@@ -174,12 +174,12 @@ class Working:
                 "can be reached. So the mean number of rolls is infinite.",
             )
             return math.inf
-        each, totals = condition or Vector([1] * len(self._nodes)), self._chain.flows.totals
+        each, totals = condition or Vector([1] * len(self._nodes)), self._chain.fundamental.totals
         right = Vector(
             [total * top for total, top in zip(totals, each.numerators, strict=True)],
             each.denominator,
         )
-        values = self._chain.values(("rolls", self._kept), lambda: right, 0)
+        values = self._chain.values(("rolls", self._kept), lambda: right, EXACT)
         nodes = [
             Node([(j, w, each.numerators[i]) for j, w, _ in node.moves])
             for i, node in enumerate(self._nodes)

@@ -1,0 +1,37 @@
+"""Lists and sets of nodes in little memory: flat arrays of indices, and masks.
+
+Both come from the standard library, so a small graph needs no numpy, and numpy can view them
+without a copy.
+"""
+
+import itertools
+from array import array
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, TypeAlias
+
+if TYPE_CHECKING:
+    IndexArray: TypeAlias = array[int]
+else:
+    IndexArray = array  # which takes no subscript before Python 3.12
+
+Mask: TypeAlias = bytes | bytearray  # a set of nodes: 1 for each that is in it, and else 0
+
+
+def index_array(values: Iterable[int] = ()) -> IndexArray:
+    """Return the indices of nodes or moves as a flat array of C ints."""
+    return array("i", values)
+
+
+def full_mask(size: int) -> Mask:
+    """Return the set of all nodes."""
+    return bytes([1]) * size
+
+
+def nodes_in(mask: Mask) -> list[int]:
+    """Return the nodes of a mask, in order."""
+    return list(itertools.compress(range(len(mask)), mask))
+
+
+def intersection(left: Mask, right: Mask) -> Mask:
+    """Return the nodes that are in both masks."""
+    return (int.from_bytes(left) & int.from_bytes(right)).to_bytes(len(left))
