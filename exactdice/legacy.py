@@ -11,7 +11,7 @@ from functools import partial
 from typing import Any
 
 from exactdice import until
-from exactdice.chains import Chain, ChainLaw, Entry, Model
+from exactdice.chains import Chain, ChainLaw, Entry, model_of_rows
 from exactdice.die import Die
 from exactdice.die.weight_table import Uniform, total_of
 from exactdice.games import Game
@@ -41,7 +41,7 @@ def _stand_in(name: str, **names: Any) -> None:
 
 def _chain_law(law: ChainLaw, old: dict[str, Any]) -> None:
     chain = old["chain"]
-    model = Model.of(row.items() for row in chain.weights)
+    model = model_of_rows(row.items() for row in chain.weights)
     start = [Entry(node, weight) for node, weight in enumerate(chain.start)]
     ChainLaw.__init__(law, Chain(model, start, frozenset(old["_kept"]) if old["_kept"] else None))
 

@@ -1,5 +1,6 @@
 """Numbers only: a model in flat arrays, its structure, the solvers, and the questions."""
 
+from exactdice.chains.builder import ModelBuilder, model_of_rows
 from exactdice.chains.chain import EXACT, Chain, absorption_chance, mean_visits
 from exactdice.chains.duration import ChainLaw
 from exactdice.chains.model import END, FIRST, PLAIN, ROLL, SECOND, Effect, Entry, Model
@@ -23,6 +24,7 @@ __all__ = [
     "Entry",
     "ExactStepper",
     "Model",
+    "ModelBuilder",
     "Rewards",
     "TotalLaw",
     "TransitionRows",
@@ -36,4 +38,5 @@ __all__ = [
     "long_run",
     "mean_total",
     "mean_visits",
+    "model_of_rows",
 ]

@@ -15,8 +15,9 @@ from exactdice.arith.pade import rational_function
 from exactdice.arith.recurrence import Recurrence
 from exactdice.arith.rings import INTEGERS
 from exactdice.arith.types import Exact
+from exactdice.chains.builder import model_of_rows
 from exactdice.chains.chain import Chain, absorption_chance, question
-from exactdice.chains.model import ROLL, Model
+from exactdice.chains.model import ROLL
 from exactdice.chains.step_exact import FEWER_ROLLS, ExactStepper, TransitionRows
 from exactdice.errors import DiceError, LimitError
 from exactdice.linalg import Mask, Vector, intersection
@@ -317,7 +318,7 @@ class ChainLaw(RecurrentLaw):
             ]
             spent = [(lost, sum(w for _, w in moves) * (1 - z))] * (model.kinds[node] == ROLL)
             rows.append([(target, weight * z) for target, weight in moves] + spent)
-        damped = Model.of([*rows, []])
+        damped = model_of_rows([*rows, []])
         damped = dataclasses.replace(damped, weights=[*damped.weights, z])
         return (
             Chain(damped, chain.start).chance(frozenset(chain.ends), 0) / self._condition

@@ -1,8 +1,13 @@
-"""A game as numbers alone, in flat arrays."""
+"""A game as numbers alone: a Markov chain, a Markov decision process or a stochastic game.
+
+A node is a roll, an end, or a choice of one of two players. A roll takes each of its moves with a
+chance in proportion to the move's weight. An end has no moves: it is an absorbing state. The moves
+lie in flat arrays, as the compressed rows of a sparse matrix do.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from gmpy2 import mpq
 
@@ -13,7 +18,13 @@ from exactdice.arith.types import Exact
 from exactdice.linalg import Graph, IndexArray, System, index_array, nodes_in
 from exactdice.storing import Stored, stored_as
 
-ROLL, END, FIRST, SECOND = range(4)  # a die decides, nobody, player 0 or player 1
+# The kinds of nodes, by who decides there. Pickles hold these numbers.
+ROLL = 0  # a die
+END = 1  # nobody
+FIRST = 2  # player 0
+SECOND = 3  # player 1
+
+_IS_END = bytes(kind == END for kind in range(256))  # a table for bytes.translate
 
 
 class Effect(NamedTuple):
@@ -25,7 +36,9 @@ class Effect(NamedTuple):
     def then(self, other: "Effect") -> "Effect":
         """Return this effect followed by another."""
         first, later = alike(self.gain, other.gain)
-        return Effect(first - later if self.swaps else first + later, self.swaps != other.swaps)
+        if self.swaps:
+            return Effect(first - later, not other.swaps)
+        return Effect(first + later, other.swaps)
 
 
 PLAIN = Effect()
@@ -43,9 +56,10 @@ class Entry(NamedTuple):
 class Model(Stored):
     """Nodes with their moves. A model without choices and swaps is a Markov chain.
 
-    Move k leads to targets[k]. codes[k] numbers its face or its label, and picks its weight from
-    the table `weights`, which holds numbers of any length, or polynomials. marks[k] picks its
-    effect; `marks` is empty if every move is plain.
+    Node i is of kinds[i], and has the moves from row_starts[i] up to row_starts[i + 1]. Move k
+    leads to targets[k]. It has the weight weights[weight_ids[k]], a whole number of any length or
+    a polynomial; its id also stands for its face or its label. It has the effect
+    effects[effect_ids[k]]. Effect 0 is PLAIN, and `effect_ids` may be empty if every move is plain.
     """
 
     row_starts: IndexArray
@@ -56,26 +70,17 @@ class Model(Stored):
     effect_ids: IndexArray = field(default_factory=index_array)
     effects: list[Effect] = field(default_factory=lambda: [PLAIN])
 
-    @staticmethod
-    def of(rows: Iterable[Iterable[tuple[int, Exact]]]) -> "Model":
-        """Return the chain with these (target, weight) from each node.
-
-        One without any is an end.
-        """
-        model = Model(index_array([0]), index_array(), index_array(), [], bytearray())
-        weight_ids: dict[Exact, int] = {}
-        for row in rows:
-            for target, weight in row:
-                model.targets.append(target)
-                model.weight_ids.append(weight_ids.setdefault(weight, len(weight_ids)))
-            model.kinds.append(END if len(model.targets) == model.row_starts[-1] else ROLL)
-            model.row_starts.append(len(model.targets))
-        model.weights = list(weight_ids)
-        return model
-
     def _recipe(self) -> tuple[Any, ...]:
-        tables = self.weights, self.kinds, self.effect_ids, list(map(tuple, self.effects))
-        return _restored, self.row_starts, self.targets, self.weight_ids, *tables
+        return (
+            _restored,
+            self.row_starts,
+            self.targets,
+            self.weight_ids,
+            self.weights,
+            self.kinds,
+            self.effect_ids,
+            [tuple(effect) for effect in self.effects],
+        )
 
     @lazy
     def graph(self) -> Graph:
@@ -85,34 +90,49 @@ class Model(Stored):
     @lazy
     def ends(self) -> list[int]:
         """The nodes at which a play stops."""
-        return nodes_in(self.kinds.translate(bytes(kind == END for kind in range(256))))
+        return nodes_in(self.kinds.translate(_IS_END))
 
     @lazy
     def ring(self) -> Ring:
         """The integers, or the polynomials if a weight has symbols."""
-        return INTEGERS if set(map(type, self.weights)) <= {int} else Polynomials(set(self.weights))
+        if set(map(type, self.weights)) <= {int}:
+            return INTEGERS
+        return Polynomials(set(self.weights))
 
     @lazy
     def elements(self) -> Sequence[Element]:
         """The weights, in the ring."""
-        return self.weights if self.ring is INTEGERS else list(map(self.ring.lift, self.weights))
+        if self.ring is INTEGERS:
+            return self.whole_weights
+        return [self.ring.lift(weight) for weight in self.weights]
+
+    @property
+    def whole_weights(self) -> Sequence[int]:
+        """The weights of a model whose ring is the integers."""
+        return cast(Sequence[int], self.weights)
 
     def row(self, node: int) -> Iterable[tuple[int, Element]]:
         """Return the (target, weight) of a node's moves."""
-        low, high = self.row_starts[node], self.row_starts[node + 1]
-        return zip(
-            self.targets[low:high],
-            map(self.elements.__getitem__, self.weight_ids[low:high]),
-            strict=True,
-        )
+        low = self.row_starts[node]
+        high = self.row_starts[node + 1]
+        weights = map(self.elements.__getitem__, self.weight_ids[low:high])
+        return zip(self.targets[low:high], weights, strict=True)
 
-    def system(self, fixed: Iterable[int]) -> tuple[System, Sequence[Element]]:
-        """Return the first-step equations of the chain, and each node's total weight."""
-        return System.of_walk(self.graph, self.weight_ids, self.elements, self.ring, fixed)
+    def effect_id(self, move: int) -> int:
+        """Return the place of a move's effect in `effects`."""
+        if self.effect_ids:
+            return self.effect_ids[move]
+        return 0
 
     def effect(self, move: int) -> Effect:
         """Return the effect of a move."""
-        return self.effects[self.effect_ids[move]] if self.effect_ids else PLAIN
+        if self.effect_ids:
+            return self.effects[self.effect_ids[move]]
+        return PLAIN
+
+    def system(self, fixed: Iterable[int]) -> tuple[System, Sequence[Element]]:
+        """Return the first-step equations, and each node's total weight. See `System.of_walk`."""
+        return System.of_walk(self.graph, self.weight_ids, self.elements, self.ring, fixed)
 
 
 @stored_as("model")

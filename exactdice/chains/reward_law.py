@@ -16,9 +16,10 @@ from exactdice import limits
 from exactdice.arith.progress import progress
 from exactdice.arith.rings import INTEGERS, Element
 from exactdice.arith.types import Exact
+from exactdice.chains.builder import model_of_rows
 from exactdice.chains.chain import Chain
 from exactdice.chains.duration import ChainLaw
-from exactdice.chains.model import Entry, Model
+from exactdice.chains.model import Entry
 from exactdice.chains.reward_moments import (
     Rewards,
     certified_mean_total,
@@ -158,7 +159,7 @@ class TotalLaw(DeferredLaw):
         ends: list[int],
     ) -> Chain:
         weight = self._chain.ring.weight
-        model = Model.of([(j, weight(w)) for j, w in row] for row in rows)
+        model = model_of_rows([(j, weight(w)) for j, w in row] for row in rows)
         entries = [Entry(node, weight(w)) for node, w in start]
         return Chain(model, entries, None if self._chain.condition is None else frozenset(ends))
 

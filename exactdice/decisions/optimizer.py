@@ -145,7 +145,7 @@ class _Solution:
         self._swaps = _has_swaps(model, start)
         self.sides, amounts = 1 + is_unfolded, [per_roll, -per_roll, mpq(0), mpq(0)]
         if is_unfolded:
-            model, start, _ = unfolded(model, start)
+            model, start = unfolded(model, start)
             payoffs = {2 * i + s: 1 - x if s else x for i, x in payoffs.items() for s in (0, 1)}
         bases = index_array(iter(model.kinds))  # the kinds pick the first four amounts
         for node in range(1, len(bases), 2) if is_unfolded else ():

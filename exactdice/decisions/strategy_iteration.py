@@ -15,8 +15,8 @@ from gmpy2 import mpq
 
 from exactdice.arith.progress import progress
 from exactdice.arith.rings import INTEGERS, Element
+from exactdice.chains.builder import model_of_rows
 from exactdice.chains.chain import EXACT, FundamentalMatrix
-from exactdice.chains.model import Model
 from exactdice.chains.stationary import Returns
 from exactdice.decisions.subgame import attractor
 from exactdice.errors import UndecidedError
@@ -159,7 +159,7 @@ def _expansion(duel: ComponentGame, allowed: list[list[int]]) -> Iterator[Vector
     ):
         rows.append([move[:2] for move in ([row[k]] if owner else row)] if places else [])
         earned.append((row[k][2] if owner else constant) if places else 0)
-    flows = FundamentalMatrix(model := Model.of(rows))
+    flows = FundamentalMatrix(model := model_of_rows(rows))
     if not any(earned[node] for part in flows.recurrent_classes for node in part):
         yield Vector([0] * len(rows))
         right = Vector(earned)

@@ -22,7 +22,7 @@ from exactdice.chains import (
     Chain,
     ChainLaw,
     ExactStepper,
-    Model,
+    ModelBuilder,
     TransitionRows,
     absorption_chance,
 )
@@ -134,17 +134,16 @@ class _Frontier(Stored):
         with self.lock:
             self._extend(0)
             beyond = len(found.states)
-            first = model.row_starts[:]
-            targets = model.targets[:]
-            weight_ids = model.weight_ids[:]
+            builder = ModelBuilder.continuing(model)
+            unit_weight = builder.weight_id(1)
             for node in range(found.done, beyond):
-                if model.kinds[node] != END:
-                    targets.append(beyond)
-                    weight_ids.append(len(model.weights))
-                first.append(len(targets))
-            first.append(len(targets))
-            kinds = bytearray(END if kind == END else ROLL for kind in model.kinds) + bytes([END])
-            known = Model(first, targets, weight_ids, [*model.weights, 1], kinds)
+                if model.kinds[node] == END:
+                    builder.close_node(END)
+                else:
+                    builder.add_move(beyond, unit_weight)
+                    builder.close_node(ROLL)
+            builder.close_node(END)
+            known = builder.build()
         return _Truncation(Chain(known, found.start))
 
     def _widened(self, earlier_bits: int) -> _Truncation:

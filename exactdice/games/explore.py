@@ -11,7 +11,7 @@ from exactdice.arith.inputs import amount
 from exactdice.arith.progress import progress
 from exactdice.arith.text import brief
 from exactdice.arith.types import Exact
-from exactdice.chains import END, FIRST, PLAIN, ROLL, Effect, Entry, Model
+from exactdice.chains import END, FIRST, PLAIN, ROLL, Effect, Entry, Model, ModelBuilder
 from exactdice.die import Die, Face, weights
 from exactdice.errors import DiceError, LimitError, warn
 from exactdice.games.rule import (
@@ -64,7 +64,7 @@ class Explorer:
         self.nodes: dict[State, int] = {}
         self.names: dict[Hashable, int] = {}
         self.faces: list[Face] = []
-        self.model = Model(index_array([0]), index_array(), index_array(), [], bytearray())
+        self.model = ModelBuilder().build()  # empty: for speed, `run` appends to it directly
         self._marked, self._marks = index_array(), index_array()  # the moves that have an effect
         self._effects = {PLAIN: 0}
         self._wrapped: dict[Hashable, int] = {}

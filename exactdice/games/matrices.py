@@ -13,12 +13,11 @@ from exactdice.arith.convert import alike, fraction, is_sympy, public
 from exactdice.arith.inputs import amount, infinity, is_number
 from exactdice.arith.text import brief
 from exactdice.arith.types import Exact
-from exactdice.chains import END, ROLL, Chain, Entry, Model
+from exactdice.chains import END, ROLL, Chain, Entry, ModelBuilder
 from exactdice.die import Die, weights
 from exactdice.errors import DiceError, warn
 from exactdice.games.rule import State, Stop, check_hashable
 from exactdice.games.state_space import StateSpace
-from exactdice.linalg import index_array
 from exactdice.reals import Real, readable
 from exactdice.tables import read_matrix
 
@@ -190,27 +189,26 @@ def _board(
         )
     names = [*rows, *bare]
     nodes = {state: node for node, state in enumerate(names)}
-    model = Model(index_array([0]), index_array(), index_array(), [], bytearray())
-    weight_ids: dict[tuple[int, Exact], int] = {}
+    builder = ModelBuilder()
     for state in names:
-        is_left = any(target != state for target, _ in moves.get(state, ()))
-        for target, weight in moves[state] if is_left else ():
-            model.targets.append(nodes[target])
-            model.weight_ids.append(weight_ids.setdefault((nodes[target], weight), len(weight_ids)))
-        model.row_starts.append(len(model.targets))
-        model.kinds.append(ROLL if is_left else END)
+        if any(target != state for target, _ in moves.get(state, ())):
+            for target, weight in moves[state]:
+                builder.add_move(nodes[target], builder.weight_id(weight, label=nodes[target]))
+            builder.close_node(ROLL)
+        else:
+            builder.close_node(END)
+    model = builder.build()
     if start is None and model.kinds[0] == END and ROLL in model.kinds:
         warn(
             f"the game starts in its first state, {brief(names[0])}, which cannot be left, so it "
             f"is over at once; start= or --start picks another, such as "
             f"{brief(names[model.kinds.index(ROLL)])}"
         )
-    model.weights = [weight for _, weight in weight_ids]
     states = [
         x if kind == ROLL or isinstance(x, Stop) else Stop(x)
         for x, kind in zip(names, model.kinds, strict=True)
     ]
-    faces = [names[node] for node, _ in weight_ids]
+    faces = [names[node] for node in builder.labels]
     end_states = frozenset(names[end] for end in model.ends)
     board = StateSpace(Chain(model, [Entry(0)]), states, faces, end_states=end_states)
     return (

@@ -1,6 +1,5 @@
 """A chain together with the user's names for its nodes and moves."""
 
-import dataclasses
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
@@ -14,7 +13,17 @@ from exactdice.arith.progress import progress
 from exactdice.arith.rings import Element
 from exactdice.arith.text import brief
 from exactdice.arith.types import Exact, Expression
-from exactdice.chains import END, ROLL, Chain, Entry, Model, Rewards, h_transform, induced_chain
+from exactdice.chains import (
+    END,
+    ROLL,
+    Chain,
+    Entry,
+    Model,
+    ModelBuilder,
+    Rewards,
+    h_transform,
+    induced_chain,
+)
 from exactdice.die import Die, Face, number, weights
 from exactdice.display import diagram
 from exactdice.errors import DiceError
@@ -114,14 +123,11 @@ class StateSpace(Stored):
                 end_states.add(state)
                 targets[node] = nodes.setdefault(Stop(state), len(names))
                 names += [Stop(state)] * (targets[node] == len(names))
-        added = len(names) - len(plain)
-        stopped = dataclasses.replace(
-            model,
-            row_starts=model.row_starts + index_array([model.row_starts[-1]] * added),
-            targets=index_array(map(targets.__getitem__, model.targets)),
-            kinds=model.kinds + bytes([END] * added),
-        )
-        chain = Chain(stopped, board.chain.start)
+        builder = ModelBuilder.continuing(model)
+        builder.redirect(targets)
+        for _ in range(len(plain), len(names)):
+            builder.close_node(END)
+        chain = Chain(builder.build(), board.chain.start)
         return StateSpace(chain, names, board.faces, nodes, frozenset(end_states))
 
     def rewards(self, reward: Reward | None) -> Rewards:
