@@ -1,7 +1,7 @@
 """The distribution of how long something takes."""
 
 from exactdice.waiting.certified import Certified, Quantile
-from exactdice.waiting.combined import CappedLaw, SumLaw
+from exactdice.waiting.convolution import CappedLaw, SumLaw
 from exactdice.waiting.lattice import FiniteLaw, LatticeLaw
 from exactdice.waiting.law import Law, TailSumLaw, ball_tail_sum, exact_sf, tail_sum
 from exactdice.waiting.lazy_law import DeferredLaw

@@ -24,7 +24,7 @@ from exactdice.arith.types import Exact
 from exactdice.errors import DiceError, LimitError, UndecidedError
 from exactdice.reals import Real, ball_of, computed
 from exactdice.storing import stored_as
-from exactdice.waiting.combined import terms
+from exactdice.waiting.convolution import terms
 from exactdice.waiting.law import Law, TailSumLaw
 
 _SUBJECT = "the race"

@@ -16,8 +16,8 @@ from exactdice.reals import Real
 from exactdice.storing import Stored, stored_as
 from exactdice.waiting import plot_range
 from exactdice.waiting.certified import Certified, Quantile
-from exactdice.waiting.combined import added, capped
-from exactdice.waiting.dominant import dominant_term
+from exactdice.waiting.convolution import added, capped
+from exactdice.waiting.dominant_root import dominant_term
 from exactdice.waiting.lattice import LatticeLaw
 from exactdice.waiting.law import Law
 
