@@ -6,29 +6,64 @@ from types import FrameType
 
 
 class DiceError(ValueError):
-    """The input is bad; the message names the cause."""
+    """The input is bad; the message names the cause. It is the base of our other errors.
+
+    Examples:
+        >>> from exactdice import Die
+        >>> Die(6).quantile(2)
+        Traceback (most recent call last):
+        exactdice.errors.DiceError: probability must be between 0 and 1, got 2
+    """
 
 
 class LimitError(DiceError):
     """The work is too large.
 
-    `limit` is the most that is taken on and `size` what was needed, where they are known.
-    `advice` is the way round, and `cause` the message without it.
+    Attributes:
+        limit: The most that is taken on, where that is known.
+        size: What was needed, where that is known.
+        advice: The way round.
+        cause: The message without the advice.
+
+    Examples:
+        >>> from exactdice import Snake
+        >>> try:
+        ...     Snake().cdf(10**12)
+        ... except LimitError as error:
+        ...     print(error.advice)
+        ask .certified for guaranteed digits
     """
 
-    cause = advice = ""
+    cause = ""
+    advice = ""
     limit: int | None = None
     size: int | None = None
 
     def __init__(
         self, message: str = "", advice: str = "", limit: int | None = None, size: int | None = None
     ) -> None:
-        super().__init__(f"{message}; {advice}" if advice else message)
-        self.cause, self.advice, self.limit, self.size = message, advice, limit, size
+        if advice:
+            super().__init__(f"{message}; {advice}")
+        else:
+            super().__init__(message)
+        self.cause = message
+        self.advice = advice
+        self.limit = limit
+        self.size = size
 
 
 class UndecidedError(DiceError):
-    """The answer cannot be certified. `prefix` holds the digits that are certain."""
+    """The answer cannot be certified.
+
+    Attributes:
+        prefix: The digits that are certain.
+
+    Examples:
+        >>> from exactdice import EndlessGame
+        >>> EndlessGame(lambda total, face: total + face).duration.mean
+        Traceback (most recent call last):
+        exactdice.errors.UndecidedError: no finite part of an endless game certifies its mean ...
+    """
 
     def __init__(self, message: str, prefix: str = "") -> None:
         super().__init__(message)
@@ -44,7 +79,15 @@ class IrrationalChance(DiceError):
 
 
 class DiceWarning(UserWarning):
-    """The input is legal but doubtful; the message names the cause and the way round."""
+    """The input is legal but doubtful; the message names the cause and the way round.
+
+    Examples:
+        >>> from exactdice import Die
+        >>> with warnings.catch_warnings(record=True, action="always") as caught:
+        ...     die = Die("d66")
+        >>> caught[0].category.__name__
+        'DiceWarning'
+    """
 
 
 def reworded(error: LimitError, prefix: str) -> LimitError:
@@ -57,5 +100,6 @@ def warn(message: str) -> None:
     frame: FrameType | None = sys._getframe()
     level = 1
     while frame and frame.f_globals.get("__name__", "").startswith("exactdice."):
-        frame, level = frame.f_back, level + 1
+        frame = frame.f_back
+        level += 1
     warnings.warn(message, DiceWarning, stacklevel=level)

@@ -34,6 +34,11 @@ def digits_in_power(base: SupportsInt, exponent: SupportsInt) -> int:
     return int(exponent) * round(math.log10(int(base)) * 2**32) >> 32
 
 
+def digits_in_bits(bits: SupportsInt) -> int:
+    """Estimate the decimal digits of a number with so many bits."""
+    return int(bits) * 3 // 10
+
+
 USE_CERTIFIED = "ask .certified for guaranteed digits"
 FEWER_STATES = "describe the game with fewer states"
 

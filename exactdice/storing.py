@@ -16,7 +16,7 @@ VERSION = 3
 _BY_NAME: dict[str, Callable[..., Any]] = {}
 _NAMES: dict[Callable[..., Any], str] = {}
 
-# For a class of version 1, what turns its attributes into today's. `exactdice.legacy` fills it.
+# For a class that older pickles name, what updates its attributes. `exactdice.legacy` fills it.
 UPGRADES: dict[type, Callable[[Any, dict[str, Any]], None]] = {}
 
 
@@ -24,7 +24,8 @@ def stored_as(name: str) -> Callable[[F], F]:
     """Give a function or a class the name by which pickles know it."""
 
     def register(function: F) -> F:
-        _BY_NAME[name], _NAMES[function] = function, name
+        _BY_NAME[name] = function
+        _NAMES[function] = name
         return function
 
     return register
@@ -69,8 +70,11 @@ class Stored:
         return super().__reduce_ex__(protocol)
 
     def __setstate__(self, state: Any) -> None:
-        parts = state if isinstance(state, tuple) else (state,)  # a dict, and one for the slots
-        attributes = {name: value for part in parts if part for name, value in part.items()}
+        if isinstance(state, tuple):
+            in_dict, in_slots = state
+            attributes = {**(in_dict or {}), **(in_slots or {})}
+        else:
+            attributes = dict(state)
         if type(self) in UPGRADES:
             UPGRADES[type(self)](self, attributes)
         else:

@@ -1,4 +1,9 @@
-"""Strongly connected components."""
+"""Strongly connected components, by Tarjan's algorithm.
+
+A depth-first search keeps the nodes whose component is still open on a stack. A node's low link is
+the least height on that stack that its subtree reaches. If that is the node's own height, nothing
+above it leads further down, so all from it upwards is one component.
+"""
 
 from collections.abc import Iterable, Sequence
 
@@ -6,9 +11,9 @@ from collections.abc import Iterable, Sequence
 def components(successors: Sequence[Iterable[int]]) -> list[list[int]]:
     """Return the strongly connected components, so that every edge leads onward in the list.
 
-    This is Tarjan's method with an explicit stack, so a long path needs no recursion.
+    The search keeps its own path, so a long one needs no recursion.
 
-    >>> [sorted(part) for part in components([[1], [0, 2], []])]
+    >>> [sorted(component) for component in components([[1], [0, 2], []])]
     [[0, 1], [2]]
     """
     size = len(successors)

@@ -88,7 +88,7 @@ def alike(*values: object) -> object:
     return converted
 
 
-def to_fmpq(value: Ratio) -> fmpq:
+def to_fmpq(value: Exact) -> fmpq:
     """Return a rational as FLINT's type."""
     return fmpq(int(value.numerator), int(value.denominator))
 

@@ -1,4 +1,12 @@
-"""A far term of a recurrence, from its one largest rate and a bound on all the others."""
+"""A far term of a recurrence, from its one largest rate and a bound on all the others.
+
+Let P(z) / Q(z) have only simple poles. By partial fractions, its term n is the sum of
+
+    c(m) * m**-n,    with    c(m) = -P(m) / (m * Q'(m)),
+
+over the roots m of Q, from n = deg P on. The smallest root gives the leading term. The others add
+at most the sum of their |c(m)|, over the n-th power of the least size among them.
+"""
 
 from typing import NamedTuple
 
@@ -8,44 +16,43 @@ from exactdice.arith.precision import precision
 from exactdice.arith.roots import Coefficients, complex_roots, real_root, real_roots
 
 
-class Leading(NamedTuple):
-    """Term n of top/bottom is the sum of -top(m) / (m * bottom'(m)) * m**-n over the roots m.
+class DominantTerm(NamedTuple):
+    """The smallest root of Q, and the bound on what the other roots add."""
 
-    That holds if the roots are simple and n is at least deg top.
-    """
-
-    top: Coefficients
-    bottom: Coefficients
+    numerator: Coefficients
+    denominator: Coefficients
     place: int  # of the smallest root, among the real ones
-    others: arb  # the sum of the sizes of the other constants
-    gap: arb  # the size of the next root
+    other_constants: arb  # the sum of their sizes
+    next_size: arb  # a lower bound on the size of every other root
 
     def constant(self, root: arb | acb) -> arb | acb:
-        """Return the constant of one root."""
-        return -fmpz_poly(list(self.top))(root) / (
-            root * fmpz_poly(list(self.bottom)).derivative()(root)
-        )
+        """Return c(root)."""
+        slope = fmpz_poly(list(self.denominator)).derivative()(root)
+        return -fmpz_poly(list(self.numerator))(root) / (root * slope)
 
     def ball(self, n: int, bits: int) -> arb:
         """Return a ball around term n."""
-        with precision(bits + 2 * n.bit_length() + 4 * len(self.bottom)):
-            root = real_root(
-                self.bottom, self.place, bits + 2 * n.bit_length() + 4 * len(self.bottom)
-            )
-            rest = arb(0, (self.others / self.gap ** fmpz(n)).abs_upper())
-            return self.constant(root).real / root ** fmpz(n) + rest
+        bits += 2 * n.bit_length() + 4 * len(self.denominator)
+        with precision(bits):
+            root = real_root(self.denominator, self.place, bits)
+            rest = self.other_constants / self.next_size ** fmpz(n)
+            return self.constant(root).real / root ** fmpz(n) + arb(0, rest.abs_upper())
 
 
-def leading(top: Coefficients, bottom: Coefficients) -> Leading | None:
-    """Return the leading part, if all roots are simple and one is plainly the smallest."""
-    with precision(128 + 4 * len(bottom)):
-        found = complex_roots(fmpz_poly(list(bottom)))
-        if len(found) < max(2, len(bottom) - 1):
+def dominant_term_of(numerator: Coefficients, denominator: Coefficients) -> DominantTerm | None:
+    """Return the dominant term, if all roots are simple and one is plainly the smallest."""
+    degree = len(denominator) - 1
+    with precision(128 + 4 * len(denominator)):
+        roots = [root for root, _ in complex_roots(fmpz_poly(list(denominator)))]
+        if len(roots) < max(2, degree):
             return None
-        first, *rest = sorted((root for root, _ in found), key=lambda root: abs(root).mid())
-        places = [k for k, x in enumerate(real_roots(bottom)) if x.overlaps(first.real)]
-        gap = min(root.abs_lower() for root in rest)
-        if not (abs(first) < gap and len(places) == 1):
+        smallest, *others = sorted(roots, key=lambda root: abs(root).mid())
+        next_size = min(root.abs_lower() for root in others)
+        if not abs(smallest) < next_size:
             return None
-        part = Leading(top, bottom, places[0], arb(0), gap)
-        return part._replace(others=sum((abs(part.constant(root)) for root in rest), arb(0)))
+        indices = [k for k, x in enumerate(real_roots(denominator)) if x.overlaps(smallest.real)]
+        if len(indices) != 1:
+            return None
+        term = DominantTerm(numerator, denominator, indices[0], arb(0), next_size)
+        other_constants = sum((abs(term.constant(root)) for root in others), arb(0))
+        return term._replace(other_constants=other_constants)

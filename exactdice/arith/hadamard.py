@@ -1,4 +1,8 @@
-"""Products of two linear recurrences, term by term, and the sum of those products."""
+"""The Hadamard product of two linear recurrences, and the sum of its terms.
+
+The sequence a(n) * b(n) obeys a linear recurrence too. Its rates are the products of theirs, so its
+order is at most the product of their orders, and twice as many terms determine it.
+"""
 
 from flint import fmpz_mat, fmpz_poly
 from gmpy2 import mpq
@@ -12,7 +16,7 @@ _SUBJECT = "the product of the waits"
 
 
 def product(a: Recurrence, b: Recurrence) -> Recurrence:
-    """Return the sequence a(n) * b(n). Its rates are products of theirs, which are at most 1."""
+    """Return the sequence a(n) * b(n). The rates of both must be at most 1 in size."""
     order = a.order * b.order
     limits.ORDER.check(order, _SUBJECT, limits.USE_CERTIFIED)
     count = 2 * (order + max(a.delay, b.delay) + 1)
@@ -28,18 +32,27 @@ def inner_product(a: Recurrence, b: Recurrence) -> mpq:
     backwards. That function is U/Q + V/S~ with deg V < deg S~, where the second part has only
     negative powers of z. So the sum is U(0)/Q(0), and U and V solve one linear system.
     """
-    (p, q), (r, s) = a.polynomials(), b.polynomials()
+    p, q = a.polynomials()
+    r, s = b.polynomials()
     if not p or not r:
         return mpq(0)
     degree = max(r.degree(), s.degree())
-    top, bottom = (fmpz_poly(f.coeffs()[::-1]).left_shift(degree - f.degree()) for f in (r, s))
+    r_backwards = _backwards(r, degree)
+    s_backwards = _backwards(s, degree)
     size = degree + max(p.degree() + 1, q.degree())
     limits.DENSE.check(3 * size, _SUBJECT, limits.USE_CERTIFIED)
-    digits = size * max(q.height_bits(), s.height_bits()) * 3 // 10
+    digits = limits.digits_in_bits(size * max(q.height_bits(), s.height_bits()))
     limits.STEPS.check(limits.steps(size**2, digits) * 20, _SUBJECT, limits.USE_CERTIFIED)
-    columns = [bottom.left_shift(k) for k in range(size - degree)]
+    columns = [s_backwards.left_shift(k) for k in range(size - degree)]
     columns += [q.left_shift(k) for k in range(degree)]
-    matrix = fmpz_mat([[column[i] for column in columns] for i in range(size)])
-    right = p * top
-    solution = matrix.solve(fmpz_mat([[right[i]] for i in range(size)]))
+    rows = []
+    for i in range(size):
+        rows.append([column[i] for column in columns])
+    right = p * r_backwards
+    solution = fmpz_mat(rows).solve(fmpz_mat([[right[i]] for i in range(size)]))
     return to_mpq(solution[0, 0]) / int(q[0])
+
+
+def _backwards(polynomial: fmpz_poly, degree: int) -> fmpz_poly:
+    """Return z**degree * polynomial(1/z)."""
+    return fmpz_poly(polynomial.coeffs()[::-1]).left_shift(degree - polynomial.degree())

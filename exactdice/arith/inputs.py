@@ -13,12 +13,13 @@ from gmpy2 import mpq, mpz
 from exactdice import limits
 from exactdice.arith.convert import fraction, is_sympy, to_sympy
 from exactdice.arith.text import brief
-from exactdice.arith.types import Exact
+from exactdice.arith.types import Expression
 from exactdice.errors import DiceError
 
 Number: TypeAlias = SupportsFloat | str  # what may go in wherever a number does
 
-_FLOAT_FIGURES, _FLOAT_BITS = 12, 53
+_FLOAT_FIGURES = 12  # a double that prints more figures is probably rounded
+_FLOAT_BITS = 53
 _DIGITS = r"[0-9]+(?:_[0-9]+)*"
 DECIMAL = (
     rf"(?=\.?[0-9])(?P<whole>{_DIGITS})?"
@@ -30,12 +31,16 @@ _NUMBER = re.compile(rf"(?P<sign>[-+]?){DECIMAL}(?:\s*(?:\^|\*\*)\s*(?P<power>[-
 
 def decimal_parts(match: re.Match[str]) -> tuple[mpq, mpz]:
     """Return (m, e) such that a match of DECIMAL stands for m * 10**e."""
-    whole, places = ((match[name] or "").replace("_", "") for name in ("whole", "places"))
+    whole = (match["whole"] or "").replace("_", "")
+    places = (match["places"] or "").replace("_", "")
     mantissa = mpq(mpz(whole + places, 10))
-    if block := match["block"]:
+    block = match["block"]
+    if block:
         mantissa += mpq(mpz(block, 10), mpz(10) ** len(block) - 1)
     exponent = mpz((match["exponent"] or "0").lstrip("+"), 10)
-    return mantissa, exponent - len(places) - (2 if match["percent"] else 0)
+    if match["percent"]:
+        exponent -= 2
+    return mantissa, exponent - len(places)
 
 
 def rational(value: object, name: str) -> mpq:
@@ -54,36 +59,46 @@ def rational(value: object, name: str) -> mpq:
         return mpq(bool(value))
     if isinstance(value, str | Decimal):
         return _from_text(str(value), name)
-    if isinstance(value, numbers.Real) or (is_sympy(value) and getattr(value, "is_Float", False)):
+    if isinstance(value, numbers.Real) or _is_sympy_float(value):
         return _from_float(value, name)
     raise DiceError(f"{name} must be a rational number, got {brief(value)}")
 
 
 def is_number(value: object) -> bool:
     """Tell whether the value is a plain number of any library."""
-    is_float = is_sympy(value) and getattr(value, "is_Float", False)
-    return isinstance(value, numbers.Real | Decimal) or is_float or _is_numpy_bool(value)
+    if isinstance(value, numbers.Real | Decimal):
+        return True
+    return _is_sympy_float(value) or _is_numpy_bool(value)
+
+
+def _is_sympy_float(value: object) -> bool:
+    return is_sympy(value) and bool(value.is_Float)
 
 
 def _is_numpy_bool(value: object) -> bool:
     return isinstance(value, getattr(sys.modules.get("numpy"), "bool_", ()))
 
 
-def amount(value: object, name: str) -> Exact:
+def amount(value: object, name: str) -> mpq | Expression:
     """Return a rational as an mpq, or an expression with symbols as it is, but without floats."""
-    if is_sympy(value) and not getattr(value, "is_Number", False):
+    if is_sympy(value) and not value.is_Number:
         return without_floats(value, name)
     return rational(value, name)
 
 
-def infinity(value: Any) -> float | None:
+def infinity(value: object) -> float | None:
     """Return inf, -inf or nan, if the value is any library's or is the text for an infinity."""
-    if isinstance(value, numbers.Rational) or not (
-        is_number(value) or is_sympy(value) or isinstance(value, str)
-    ):
+    if isinstance(value, numbers.Rational):
+        return None
+    if not (is_number(value) or is_sympy(value) or isinstance(value, str)):
         return None
     match = re.fullmatch(r"(?i)([-+]?)(?:(inf|infinity|oo|∞)|s?nan)", str(value).strip())
-    return float(match[1] + ("inf" if match[2] else "nan")) if match else None
+    if match is None:
+        return None
+    sign, word = match.groups()
+    if word is None:
+        return math.nan
+    return float(sign + "inf")
 
 
 def whole(value: object, name: str, least: int | None = 0) -> int:
@@ -105,7 +120,7 @@ def probability(value: object) -> mpq:
     return number
 
 
-def without_floats(expression: Exact, name: str) -> Exact:
+def without_floats(expression: Expression, name: str) -> Expression:
     """Return a sympy expression with each float in it read as a rational."""
     import sympy
 
@@ -113,33 +128,45 @@ def without_floats(expression: Exact, name: str) -> Exact:
     return expression.xreplace({x: to_sympy(rational(x, name)) for x in floats})
 
 
-def _from_float(value: Any, name: str) -> mpq:
-    """Return the decimal that a float prints as, if that is short for its width and is the float.
-
-    sympy and mpmath print fewer digits than they hold, and a narrow float has few to print.
-    """
+def _from_float(value: object, name: str) -> mpq:
+    """Return the decimal that a float prints as, unless the float is probably rounded."""
     text = str(value)
-    try:
-        figures = len("".join(map(str, Decimal(text).as_tuple().digits)).strip("0"))
-        finite = Decimal(text).is_finite()
-    except ArithmeticError:
-        finite = False
-    if not finite:
+    figures = _figures(text)
+    if figures is None:
         raise DiceError(f"{name} must be a finite number, got {brief(value)}")
     if figures <= _FLOAT_FIGURES:
         printed = _from_text(text, name)
-        if isinstance(value, float):
-            return printed
-        held, bits = _binary(value)
-        is_short = figures <= max(1, bits * _FLOAT_FIGURES // _FLOAT_BITS)
-        if (is_short and abs(printed - held) * 2**bits <= abs(held)) or (
-            printed == held and abs(held) < 2 ** (bits - 1)
-        ):
+        if isinstance(value, float) or _stands_for(value, printed, figures):
             return printed
     raise DiceError(
         f"{name} is the float {text}, which is probably rounded; "
         'pass the exact value as text, such as "1/3"'
     )
+
+
+def _figures(text: str) -> int | None:
+    """Return the significant figures of a decimal, or None if it is no finite one."""
+    try:
+        decimal = Decimal(text)
+    except ArithmeticError:
+        return None
+    if not decimal.is_finite():
+        return None
+    digits = "".join(map(str, decimal.as_tuple().digits))
+    return len(digits.strip("0"))
+
+
+def _stands_for(value: object, printed: mpq, figures: int) -> bool:
+    """Tell whether another library's float is the decimal that it prints as.
+
+    sympy and mpmath print fewer digits than they hold, and a narrow float has few to print. So the
+    decimal must be short for the float's width, or else be its exact value.
+    """
+    held, bits = _binary(value)
+    if printed == held and abs(held) < 2 ** (bits - 1):
+        return True
+    is_short = figures <= max(1, bits * _FLOAT_FIGURES // _FLOAT_BITS)
+    return is_short and abs(printed - held) * 2**bits <= abs(held)
 
 
 def _binary(value: Any) -> tuple[mpq, int]:
@@ -150,33 +177,43 @@ def _binary(value: Any) -> tuple[mpq, int]:
         return mpq(*value.as_integer_ratio()), sys.modules["numpy"].finfo(value).nmant + 1
     if not hasattr(value, "_mpf_"):
         return mpq(float(value)), _FLOAT_BITS
-    sign, mantissa, exponent, _ = value._mpf_
-    bits = value._prec if is_sympy(value) else max(_FLOAT_BITS, value.context.prec)
-    return (-1) ** sign * int(mantissa) * mpq(2) ** int(exponent), bits
+    is_negative, mantissa, exponent, _ = value._mpf_
+    held = int(mantissa) * mpq(2) ** int(exponent)
+    if is_negative:
+        held = -held
+    if is_sympy(value):
+        return held, value._prec
+    return held, max(_FLOAT_BITS, value.context.prec)
 
 
 def _from_text(text: str, name: str) -> mpq:
+    """Return a number, or a quotient of two."""
     limits.FRACTION.check(len(text) // 2, name)
-    parts = [_NUMBER.fullmatch(part.strip()) for part in text.split("/", 2)]
-    values = [_value(part, name) for part in parts if part]
-    if not len(values) == len(parts) <= 2:
+    matches = [_NUMBER.fullmatch(part.strip()) for part in text.split("/", 2)]
+    values = [_from_match(match, name) for match in matches if match]
+    if len(values) < len(matches) or len(values) > 2:
         raise DiceError(
             f"{name} must be a number such as 12, 1/7, 0.95, 95% or 1e6, got {brief(text)}"
         )
-    if 0 in values[1:]:
+    if len(values) == 1:
+        return values[0]
+    numerator, denominator = values
+    if denominator == 0:
         raise DiceError(f"{name} divides by zero: {brief(text)}")
-    return values[0] / math.prod(values[1:])
+    return numerator / denominator
 
 
-def _value(match: re.Match[str], name: str) -> mpq:
+def _from_match(match: re.Match[str], name: str) -> mpq:
     mantissa, exponent = decimal_parts(match)
-    limits.FRACTION.check(int(abs(exponent)), name)
+    limits.FRACTION.check(abs(exponent), name)
     value = mantissa * mpq(10) ** int(exponent)
     if match["power"]:
         power = int(mpz(match["power"].lstrip("+"), 10))
-        height = max(value.numerator, value.denominator, 2)
+        height = max(value.numerator, value.denominator, mpz(2))
         limits.FRACTION.check(limits.digits_in_power(height, abs(power)), name)
-        if not value and power < 0:
+        if value == 0 and power < 0:
             raise DiceError(f"{name} divides by zero: {brief(match[0])}")
         value **= power
-    return -value if match["sign"] == "-" else value
+    if match["sign"] == "-":
+        return -value
+    return value

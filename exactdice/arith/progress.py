@@ -14,7 +14,9 @@ def progress(
     items: Iterable[T], label: str, total: int | None = None, scale: int = 1
 ) -> Iterable[T]:
     """Pass the items on; once they have taken a while, count each as `scale` on standard error."""
-    return _with_bar(iter(items), label, total, scale) if is_terminal(sys.stderr) else items
+    if not is_terminal(sys.stderr):
+        return items
+    return _with_bar(iter(items), label, total, scale)
 
 
 def is_terminal(stream: Any) -> bool:
@@ -32,6 +34,8 @@ def _with_bar(items: Iterator[T], label: str, total: int | None, scale: int) -> 
         if time.monotonic() > deadline:
             from tqdm import tqdm
 
-            units = {"unit": "", "unit_scale": scale > 1 and scale}
+            units: dict[str, object] = {"unit": ""}
+            if scale > 1:
+                units["unit_scale"] = scale
             yield from tqdm(items, desc=label, total=total, initial=done, leave=False, **units)
             return

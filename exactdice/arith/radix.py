@@ -14,7 +14,9 @@ _VALUES = bytes.maketrans(ALPHABET.encode(), bytes(range(len(ALPHABET))))
 
 def digit_text(number: mpz, base: int, count: int) -> str:
     """Return the `count` digits of a number below base**count, as text."""
-    return integer_text(number, base).zfill(count) if count else ""
+    if count == 0:
+        return ""
+    return integer_text(number, base).zfill(count)
 
 
 def digit_values(number: mpz, base: int, count: int) -> bytes | list[int]:
@@ -36,10 +38,13 @@ def preperiod(denominator: int, base: int) -> tuple[int, int]:
     >>> preperiod(28, 10)
     (2, 7)
     """
-    places, rest = 0, mpz(denominator)
-    while (common := gmpy2.gcd(rest, base)) != 1:
+    places = 0
+    rest = mpz(denominator)
+    common = gmpy2.gcd(rest, base)
+    while common != 1:
         rest, count = gmpy2.remove(rest, common)
         places += count
+        common = gmpy2.gcd(rest, base)
     return places, int(rest)
 
 
@@ -50,7 +55,8 @@ def period(modulus: int, base: int, most: int = limits.PERIOD.most) -> int | Non
     """
     stride = math.isqrt(min(most, modulus)) + 1
     seen: dict[int, int] = {}  # a residue can be long, so only its hash is kept
-    power = one = mpz(1) % modulus
+    one = mpz(1) % modulus
+    power = one
     for k in range(stride):
         seen[hash(power)] = k
         power = power * base % modulus
@@ -58,8 +64,11 @@ def period(modulus: int, base: int, most: int = limits.PERIOD.most) -> int | Non
             return k + 1
     giant = power
     for reach in range(stride, most + stride, stride):
-        length = reach - seen.get(hash(power), reach)
-        if length and gmpy2.powmod(base, length, modulus) == one:
-            return length if length <= most else None
+        if hash(power) in seen:
+            length = reach - seen[hash(power)]
+            if gmpy2.powmod(base, length, modulus) == one:
+                if length > most:
+                    return None
+                return length
         power = power * giant % modulus
     return None

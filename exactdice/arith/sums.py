@@ -1,20 +1,23 @@
-"""Sums and products of many terms, arranged so that the operands stay balanced."""
+"""Sums and products of many terms, by binary splitting.
+
+Long numbers multiply fastest when they are about equally long. So the terms are joined in a
+balanced tree, and not from left to right.
+"""
 
 import itertools
 import math
 import operator
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TypeVar
+from typing import Any, NamedTuple, TypeVar, overload
 
 from gmpy2 import mpq, mpz
 
 from exactdice.arith.convert import alike
-from exactdice.arith.types import Exact, Rational
+from exactdice.arith.types import Exact, Expression, Integer, Rational
 
 T = TypeVar("T")
 
-# The map x -> (a*x + b)/c, as (a, b, c).
-Affine = tuple[Exact, Exact, Exact]
+_BATCH = 32  # so many digits are joined as Python's own integers
 
 
 def geometric_sum(first: Exact, ratio: mpq | Rational) -> Exact:
@@ -33,7 +36,9 @@ def balanced(combine: Callable[[T, T], T], items: Iterable[T], empty: T) -> T:
             item = combine(stack.pop(), item)
             count //= 2
         stack.append(item)
-    result = stack.pop() if stack else empty
+    if not stack:
+        return empty
+    result = stack.pop()
     while stack:
         result = combine(stack.pop(), result)
     return result
@@ -54,33 +59,64 @@ def rational_sum(terms: Iterable[mpq]) -> mpq:
     return balanced(operator.add, terms, mpq(0))
 
 
-def sum_of_products(terms: Iterable[Sequence[Exact]]) -> Exact:
+@overload
+def sum_of_products(terms: Iterable[Sequence[Exact]]) -> mpq | Expression: ...
+@overload
+def sum_of_products(terms: Iterable[Sequence[Exact | T]]) -> mpq | Expression | T: ...
+def sum_of_products(terms: Iterable[Sequence[Any]]) -> object:
     """Return the sum of the products of rationals, sympy expressions or Reals."""
-    products = (math.prod(alike(*term)) for term in terms)
-    return balanced(lambda a, b: operator.add(*alike(a, b)), products, mpq(0))
+
+    def add(left: Any, right: Any) -> Any:
+        left, right = alike(left, right)
+        return left + right
+
+    products = (math.prod(alike(*factors)) for factors in terms)
+    return balanced(add, products, mpq(0))
 
 
-def compose(outer: Affine, inner: Affine) -> Affine:
-    """Return the map x -> outer(inner(x))."""
-    (a, b, c), (d, e, f) = outer, inner
-    return a * d, a * e + b * f, c * f
+class AffineMap(NamedTuple):
+    """The map x -> (slope * x + offset) / divisor."""
+
+    slope: Integer
+    offset: Integer
+    divisor: Integer
 
 
-def horner(digits: Iterable[int], base: int) -> mpz:
+def _composed(outer: AffineMap, inner: AffineMap) -> AffineMap:
+    offset = outer.slope * inner.offset + outer.offset * inner.divisor
+    return AffineMap(outer.slope * inner.slope, offset, outer.divisor * inner.divisor)
+
+
+def nested_value(maps: Iterable[AffineMap]) -> tuple[Integer, Integer]:
+    """Return the numerator and the denominator of f1(f2(...(0))), which may share a factor.
+
+    >>> nested_value([AffineMap(1, 1, 2), AffineMap(1, 1, 3)])
+    (4, 6)
+    """
+    whole = balanced(_composed, maps, AffineMap(1, 0, 1))
+    return whole.offset, whole.divisor
+
+
+class _Numeral(NamedTuple):
+    value: mpz
+    scale: mpz  # the base, to the power of the number of digits
+
+
+def horner(digits: Iterable[Integer], base: int) -> mpz:
     """Return the number that has these digits, highest first. A digit may exceed the base.
 
     >>> int(horner([1, 0, 12], 10))
     112
     """
 
-    def join(high: tuple[mpz, mpz], low: tuple[mpz, mpz]) -> tuple[mpz, mpz]:
-        return high[0] * low[1] + low[0], high[1] * low[1]
+    def join(high: _Numeral, low: _Numeral) -> _Numeral:
+        return _Numeral(high.value * low.scale + low.value, high.scale * low.scale)
 
-    def batches(rest: Iterator[int]) -> Iterator[tuple[mpz, mpz]]:
-        while batch := list(itertools.islice(rest, 32)):
-            number = 0
+    def batches(rest: Iterator[Integer]) -> Iterator[_Numeral]:
+        while batch := list(itertools.islice(rest, _BATCH)):
+            value: Integer = 0
             for digit in batch:
-                number = number * base + digit
-            yield mpz(number), mpz(base) ** len(batch)
+                value = value * base + digit
+            yield _Numeral(mpz(value), mpz(base) ** len(batch))
 
-    return balanced(join, batches(iter(digits)), (mpz(0), mpz(1)))[0]
+    return balanced(join, batches(iter(digits)), _Numeral(mpz(0), mpz(1))).value

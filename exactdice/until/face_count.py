@@ -19,7 +19,7 @@ from exactdice.arith.inputs import whole
 from exactdice.arith.lazy import lazy
 from exactdice.arith.precision import is_below, precision
 from exactdice.arith.progress import progress
-from exactdice.arith.sums import balanced, compose, power
+from exactdice.arith.sums import AffineMap, balanced, nested_value, power
 from exactdice.arith.types import Exact
 from exactdice.die import Die, DieLike, Face, as_key, is_fair, is_symbolic, sides, weight_counts
 from exactdice.games import Formulas, Game, State, Stop, ready
@@ -199,8 +199,8 @@ class RepeatLaw(TailSumLaw):
         """Return the sum of (slope * m + 1) * sf(m), by binary splitting of Horner's rule."""
         product, total = self._exact(self._last), mpz(self._total)
         tops = enumerate(product.numer().coeffs())
-        maps = ((mpz(m + 1), (slope * m + 1) * total * int(top), total) for m, top in tops)
-        _, top, bottom = balanced(compose, maps, (1, 0, 1))
+        maps = (AffineMap(mpz(m + 1), (slope * m + 1) * total * int(top), total) for m, top in tops)
+        top, bottom = nested_value(maps)
         return mpq(top, bottom * int(product.denom()))
 
     @stored_as("ball of a repeat's tail")
@@ -234,6 +234,6 @@ class RepeatLaw(TailSumLaw):
         k, total = self._times, self._total
         others = self._exact(self._last) // fmpq_poly(self._factor(weight, k, fmpq(1)))
         tops = enumerate(others.numer().coeffs())
-        maps = ((fmpz(m + k), top * total, fmpz(total)) for m, top in tops)
-        _, top, bottom = balanced(compose, maps, (fmpz(1), fmpz(0), fmpz(1)))
+        maps = (AffineMap(fmpz(m + k), top * total, fmpz(total)) for m, top in tops)
+        top, bottom = nested_value(maps)
         return mpq(int(top) * weight**k, math.prod([int(bottom), int(others.denom()), total**k]))

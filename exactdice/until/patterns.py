@@ -9,7 +9,7 @@ from typing import Any
 from gmpy2 import mpq, mpz
 
 from exactdice import limits
-from exactdice.arith.sums import balanced, compose
+from exactdice.arith.sums import AffineMap, nested_value
 from exactdice.arith.text import brief
 from exactdice.die import Die, DieLike, Face, as_key, is_symbolic, total_weight, weights
 from exactdice.errors import DiceError
@@ -60,9 +60,10 @@ def _moment(faces: Sequence[Face], borders: set[int], die: Die, order: int) -> m
     def summed(slope: int) -> mpq:
         factors = ((slope * (k - 1) + 1) * (k in borders) for k in range(1, len(faces) + 1))
         maps = (
-            (total, total * c, mpz(table[face])) for face, c in zip(faces, factors, strict=True)
+            AffineMap(total, total * c, mpz(table[face]))
+            for face, c in zip(faces, factors, strict=True)
         )
-        _, top, bottom = balanced(compose, maps, (1, 0, 1))
+        top, bottom = nested_value(maps)
         return mpq(top, bottom)
 
     return summed(0) if order == 1 else summed(0) ** 2 - summed(2)
