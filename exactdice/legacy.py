@@ -128,7 +128,9 @@ def install() -> None:
         _spread=_Record,
         **{x: getattr(until, x) for x in until.__all__},
     )
-    _stand_in("snake.tail", _root=dominant_root.smallest_root, _constant=dominant_root.dominant_constant)
+    _stand_in(
+        "snake.tail", _root=dominant_root.smallest_root, _constant=dominant_root.dominant_constant
+    )
     _stand_in("snake.closed_form", SumOverRoots=_SumOverRoots)
     for law in (face_count.RepeatLaw, TreeLaw):  # a Real names the methods that enclose it
         law._tail_sum, law._ball_tail_sum = tail_sum, ball_tail_sum  # type: ignore[union-attr]

@@ -52,6 +52,7 @@ class Tuning:
     # Waits and walks
     direct_terms: int = 300  # up to this n, adding terms is quicker than finding a recurrence
     far_term_bits: int = 16  # from so long an n on, a recurrence's largest rate may be enough
+    written_constant_degree: int = 40  # up to this, a tail's constant is a polynomial in its rate
     summed_harmonic_terms: int = 10**5  # up to so many, a certified harmonic number is exact
     exact_walk_rolls: int = 400  # up to so many, a walk's exact chance is at hand
     walk_block: int = 256  # rolls that the mass far from the wall makes in one product

@@ -36,6 +36,7 @@ OTHER_WAY = {
     "hinted_nodes": [0],
     "direct_terms": [0, 2],
     "far_term_bits": [0],
+    "written_constant_degree": [0],
     "summed_harmonic_terms": [0],
     "exact_walk_rolls": [0],
     "walk_block": [1, 3],

@@ -24,7 +24,7 @@ from exactdice.linalg import Mask, Vector, intersection
 from exactdice.reals import Real, ball_of, computed
 from exactdice.storing import stored_as
 from exactdice.tuning import TUNING
-from exactdice.waiting import Law, RecurrentLaw, exact_sf
+from exactdice.waiting import Law, SeriesLaw, exact_sf
 
 if TYPE_CHECKING:
     from exactdice.chains.step_rounded import RoundedStepper
@@ -70,7 +70,7 @@ def variance_of_rolls(chain: Chain, bits: int) -> Exact:
 
 
 @stored_as("chain law")
-class ChainLaw(RecurrentLaw):
+class ChainLaw(Law):
     """The rolls until an end is reached."""
 
     def __init__(self, chain: Chain) -> None:
@@ -197,7 +197,12 @@ class ChainLaw(RecurrentLaw):
         digits = limits.digits_in_power(self._shape[2], n)
         return limits.steps(len(self.chain.model.targets) * n, digits)
 
-    def _find_recurrence(self) -> Recurrence:
+    def recurrence(self) -> Recurrence:
+        return self._series.recurrence()
+
+    @lazy
+    def _series(self) -> SeriesLaw:
+        self.check_numeric()
         order, _, ratio = self._shape
         follower, condition = self._follower, mpq(self._condition)
         limits.POLYNOMIAL.check(
@@ -211,7 +216,7 @@ class ChainLaw(RecurrentLaw):
             top, bottom = follower.weights_within(n, limits.USE_CERTIFIED)
             stretch = at_start * mpz(ratio) ** n // bottom
             terms.append((bottom * condition.numerator - top * condition.denominator) * stretch)
-        return Recurrence(*rational_function(terms, ratio), scale, ratio)
+        return SeriesLaw(Recurrence(*rational_function(terms, ratio), scale, ratio))
 
     def _is_followed(self, n: int) -> bool:
         """Tell whether following to n is the only way, or shorter than finding the recurrence."""
@@ -220,16 +225,16 @@ class ChainLaw(RecurrentLaw):
     def sf(self, n: int) -> Exact:
         if not self._is_followed(n):
             self._check_length(n)
-            return super().sf(n)
+            return self._series.sf(n)
         last, advice = self.last(), FEWER_ROLLS if self.is_symbolic else limits.USE_CERTIFIED
         reached = self._follower.chance_within(n if last is None else min(n, last), advice)
         return 1 - self.chain.ring.exact(reached) / self._condition
 
     def pmf(self, n: int) -> Exact:
         if self._is_followed(n):
-            return Law.pmf(self, n)
+            return super().pmf(n)
         self._check_length(n)
-        return super().pmf(n)
+        return self._series.pmf(n)
 
     def _check_length(self, n: int) -> None:
         """Refuse a fraction that is too long before, and not after, the recurrence is found."""
@@ -256,12 +261,12 @@ class ChainLaw(RecurrentLaw):
             return Real(1)
         if self._is_rounded(n):
             return computed(ChainLaw._ball_sf, self, n, exact=exact_sf)
-        return Real(self.sf(n)) if self._is_followed(n) else super().certified_sf(n)
+        return Real(self.sf(n)) if self._is_followed(n) else self._series.certified_sf(n)
 
     def certified_pmf(self, n: int) -> Real:
         if self._work(min(n, 2 * self._shape[0])) > 3 * TUNING.exact_steps and self._is_rounded(n):
-            return Law.certified_pmf(self, n) if self._can_end_at(n) else Real(0)
-        return Real(self.pmf(n)) if self._is_followed(n) else super().certified_pmf(n)
+            return super().certified_pmf(n) if self._can_end_at(n) else Real(0)
+        return Real(self.pmf(n)) if self._is_followed(n) else self._series.certified_pmf(n)
 
     @lazy
     def _period(self) -> int:
@@ -287,7 +292,7 @@ class ChainLaw(RecurrentLaw):
             or self._work(2 * self._shape[0]) > TUNING.exact_steps
         )
         if not is_long or min(p, 1 - p) < 1e-80:
-            return self._searched(p, 0)
+            return self._search_from(0, p)
         goal, rest = (float(share * self._real_condition) for share in map(fraction, (p, 1 - p)))
 
         def likely() -> int:
@@ -301,7 +306,7 @@ class ChainLaw(RecurrentLaw):
 
         bounds = [(x * (1 - 2**-50), x * (1 + 2**-50)) for x in (goal, rest)]
         n, is_sure = self._rolling.bracket(bounds[0], bounds[1], likely)
-        return n if is_sure else self._searched(p, n)
+        return n if is_sure else self._search_from(n, p)
 
     def pgf(self, z: Exact) -> Exact:
         """With symbols, solve the chain in which each roll also ends the play with chance 1 - z."""

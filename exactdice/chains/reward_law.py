@@ -31,7 +31,7 @@ from exactdice.errors import DiceError
 from exactdice.linalg import SparseRow, eliminate
 from exactdice.storing import stored_as
 from exactdice.tuning import TUNING
-from exactdice.waiting import DeferredLaw, FiniteLaw, LatticeLaw, Law
+from exactdice.waiting import FiniteLaw, LatticeLaw, Law, LazyLaw
 
 _SUBJECT = "the law of the total"
 _STATES = limits.Limit(limits.STATES, "states")
@@ -41,23 +41,28 @@ Moves = list[tuple[int, Element, Exact]]  # target, weight, reward
 
 
 @stored_as("total law")
-class TotalLaw(DeferredLaw):
+class TotalLaw(LazyLaw):
     """The sum of the rewards over a play. Where they never stop, it is infinite."""
 
     is_total = True
 
     def __init__(self, chain: Chain, rewards: Rewards) -> None:
+        super().__init__(self._law_of_total)
         self._chain, self._rewards = chain, rewards
         self.is_symbolic = chain.ring is not INTEGERS or rewards.is_symbolic
 
     def _recipe(self) -> tuple[Any, ...]:
         return TotalLaw, self._chain, self._rewards
 
+    @property
+    def is_count(self) -> bool:  # type: ignore[override]
+        return self._law.is_count
+
     def may_not_end(self) -> bool:
         return endless(self._chain, self._rewards) > 0
 
     def never(self) -> Exact:
-        return super().never() if self.may_not_end() else mpq(0)
+        return self._law.never() if self.may_not_end() else mpq(0)
 
     def mean(self) -> Exact:
         return mean_total(self._chain, self._rewards)
@@ -73,7 +78,7 @@ class TotalLaw(DeferredLaw):
         is_endless = endless(self._chain, self._rewards)
         return math.inf if is_endless else self._chain.certified(variance_of_reward, self._rewards)
 
-    def _make(self) -> Law:
+    def _law_of_total(self) -> Law:
         if self._rewards.is_symbolic:
             raise DiceError("the chances of a total need rewards that are numbers, not symbols")
         rows = self._rows()

@@ -10,6 +10,7 @@ from exactdice.arith.text import brief
 from exactdice.arith.types import Exact
 from exactdice.errors import DiceError
 from exactdice.extras import require
+from exactdice.reals import Real
 
 Axes: TypeAlias = Any  # matplotlib is optional, so its class cannot be named
 
@@ -41,7 +42,7 @@ def check_kind(kind: str) -> None:
 def draw(
     ax: Axes | None,
     values: Sequence[Any],
-    chances: Sequence[Exact],
+    chances: Sequence[Exact | Real],
     *,
     unit: str,
     name: str,

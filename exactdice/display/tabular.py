@@ -28,7 +28,7 @@ def text_table(rows: Sequence[Sequence[str]]) -> str:
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
 
 
-def decimal_text(label: str, value: Exact) -> tuple[str, str, str]:
+def decimal_text(label: str, value: Exact | Real | float) -> tuple[str, str, str]:
     """Return the row of a label, a value's exact form and its decimal, as far as it has them."""
     if isinstance(value, Fraction):
         return label, brief(value), readable(Real(value), 6)

@@ -168,9 +168,9 @@ class WalkLaw(Law):
             first <= TUNING.exact_walk_rolls
             and self.certified_sf(min(TUNING.exact_walk_rolls, first + 100)) <= 1 - p
         ):
-            return self._searched(p, first)
+            return self._search_from(first, p)
         n, is_sure = self._bracket(p)
-        return n if is_sure else self._searched(p, max(first, n))
+        return n if is_sure else self._search_from(max(first, n), p)
 
     def _bracket(self, p: mpq) -> tuple[int, bool]:
         """Return a roll before which cdf < p, and whether it surely is the quantile, by floats.

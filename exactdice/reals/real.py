@@ -277,7 +277,7 @@ def _restored(rows: list[Any], text: str | None) -> Real:
 
 
 def computed(
-    ball: Callable[..., arb], *arguments: Hashable, exact: Callable[..., Exact] | None = None
+    ball: Callable[..., arb], *arguments: Hashable, exact: Callable[..., Exact | Real] | None = None
 ) -> Real:
     """Return the Real that ball(*arguments, bits) encloses; see forms.Computed."""
     return Real(forms.atomic("computed", forms.Computed(ball, arguments, exact)))

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
 from exactdice import limits
-from exactdice.arith.lazy import lazy
 from exactdice.arith.text import brief
 from exactdice.arith.types import Exact
 from exactdice.die import Chances, Die, Face, is_fair, weight_counts, weights
@@ -13,7 +12,7 @@ from exactdice.display import ROWS, decimal_text, html_table
 from exactdice.errors import DiceError
 from exactdice.games import Game
 from exactdice.storing import Stored, name_of, named, stored_as
-from exactdice.waiting import DeferredLaw, Law, WaitingTime, law_of
+from exactdice.waiting import Law, LazyLaw, WaitingTime, law_of
 
 L = TypeVar("L", bound=Law)
 
@@ -47,34 +46,15 @@ def spread(die: Die, chance_for: Callable[[Exact], Exact]) -> Die:
     return Die({face: chances[weight] for face, weight in weights(die).items()})
 
 
-class ReadyLaw(DeferredLaw):
+class ReadyLaw(LazyLaw):
     """The duration of a ready rule that surely ends. What has no formula comes from its states."""
 
-    is_count = True
-
-    def __init__(self, origin: tuple[Any, ...], make: Callable[[], Law]) -> None:
-        self._origin, self._maker = origin, make
+    def __init__(self, origin: tuple[Any, ...], *formulas: Any) -> None:
+        super().__init__(*formulas)
+        self._origin = origin
 
     def _recipe(self) -> tuple[Any, ...]:
         return _duration_of, name_of(self._origin[0]), self._origin[1:]
-
-    def _make(self) -> Law:
-        return self._maker()
-
-    def never(self) -> Exact:
-        return Law.never(self)
-
-    def mean(self) -> Exact:
-        return self._law.mean()
-
-    def variance(self) -> Exact:
-        return self._law.variance()
-
-    def certified_mean(self) -> Exact:
-        return self._law.certified_mean()
-
-    def certified_variance(self) -> Exact:
-        return self._law.certified_variance()
 
 
 class KnownMoments(ReadyLaw):
@@ -83,20 +63,7 @@ class KnownMoments(ReadyLaw):
     def __init__(
         self, origin: tuple[Any, ...], moment: Callable[[int], Exact], make: Callable[[], Law]
     ) -> None:
-        super().__init__(origin, make)
-        self._moment = moment
-
-    certified_mean, certified_variance = Law.certified_mean, Law.certified_variance
-
-    @lazy
-    def _mean(self) -> Exact:
-        return self._moment(1)
-
-    def mean(self) -> Exact:
-        return self._mean
-
-    def variance(self) -> Exact:
-        return self._moment(2)
+        super().__init__(origin, make, lambda: moment(1), lambda: moment(2))
 
     def quantile(self, p: Exact) -> Exact:
         if 0 < p < 1:

@@ -1,29 +1,36 @@
-"""The distribution of how long something takes."""
+"""The distribution of how long something takes. Read `law` first, and then `waiting_time`.
 
-from exactdice.waiting.certified import Certified, Quantile
-from exactdice.waiting.convolution import CappedLaw, SumLaw
-from exactdice.waiting.lattice import FiniteLaw, LatticeLaw
-from exactdice.waiting.law import Law, TailSumLaw, ball_tail_sum, exact_sf, tail_sum
-from exactdice.waiting.lazy_law import DeferredLaw
+A `WaitingTime` is what users hold, and a `Law` does its mathematics. The other modules are laws
+that are made from others, and the formulas that follow from a linear recurrence.
+"""
+
+from exactdice.waiting.certified import Certified
+from exactdice.waiting.finite import FiniteLaw
+from exactdice.waiting.geometric import RoundsLaw
+from exactdice.waiting.lattice import LatticeLaw
+from exactdice.waiting.law import Chance, Law, Moment, Quantile, as_certified, as_ratio, exact_sf
+from exactdice.waiting.lazy_law import LazyLaw
 from exactdice.waiting.race import RaceLaw
-from exactdice.waiting.recurrent import RecurrentLaw, RoundsLaw, SeriesLaw
+from exactdice.waiting.recurrent import SeriesLaw
+from exactdice.waiting.tail_sums import TailSumLaw, ball_tail_sum, tail_sum
 from exactdice.waiting.waiting_time import WaitingTime, counting_law, law_of
 
 __all__ = [
-    "CappedLaw",
     "Certified",
-    "DeferredLaw",
+    "Chance",
     "FiniteLaw",
     "LatticeLaw",
     "Law",
+    "LazyLaw",
+    "Moment",
     "Quantile",
     "RaceLaw",
-    "RecurrentLaw",
     "RoundsLaw",
     "SeriesLaw",
-    "SumLaw",
     "TailSumLaw",
     "WaitingTime",
+    "as_certified",
+    "as_ratio",
     "ball_tail_sum",
     "counting_law",
     "exact_sf",

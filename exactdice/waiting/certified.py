@@ -4,20 +4,27 @@ import itertools
 import math
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import Any
 
 from exactdice.arith.inputs import Number, probability
 from exactdice.arith.resumable import resumable
 from exactdice.reals import Real
 from exactdice.storing import Stored, stored_as
-from exactdice.waiting.law import Law
-
-Quantile: TypeAlias = int | Fraction | float  # a Fraction only for a total; the float is math.inf
+from exactdice.waiting.law import Law, Quantile
 
 
 @stored_as("certified wait")
 class Certified(Stored):
-    """Chances and moments as Reals, for sizes at which the fraction is too long."""
+    """The chances and moments of a wait as Reals, for sizes at which the fraction is too long.
+
+    `WaitingTime.certified` returns one. Its methods take the arguments of the wait's own, and
+    raise the same errors.
+
+    Examples:
+        >>> from exactdice import Snake
+        >>> Snake().certified.sf(10**12).scientific(3)
+        '3.00e-41743029756'
+    """
 
     __slots__ = ("_law",)
 
@@ -44,17 +51,25 @@ class Certified(Stored):
         """Return an endless iterator over P(T = 0), P(T = 1), and so on."""
         if not self._law.is_count:
             self._law.pmfs()  # which refuses
-        return resumable(lambda count: map(self.pmf, itertools.count(count)))
+
+        def after(count: int) -> Iterator[Real]:
+            return map(self.pmf, itertools.count(count))
+
+        return resumable(after)
 
     @property
     def mean(self) -> Real | float:
         """The mean, or math.inf."""
-        return math.inf if self._law.may_not_end() else self._law.certified_mean()
+        if self._law.may_not_end():
+            return math.inf
+        return self._law.certified_mean()
 
     @property
     def variance(self) -> Real | float:
         """The variance, or math.inf."""
-        return math.inf if self._law.may_not_end() else self._law.certified_variance()
+        if self._law.may_not_end():
+            return math.inf
+        return self._law.certified_variance()
 
     @property
     def never(self) -> Real:
@@ -63,8 +78,7 @@ class Certified(Stored):
 
     def quantile(self, p: Number) -> Quantile:
         """Return the least n with cdf(n) >= p, or math.inf."""
-        quantile: Quantile = self._law.quantile(probability(p))
-        return quantile
+        return self._law.quantile(probability(p))
 
     @property
     def median(self) -> Quantile:

@@ -1,140 +1,118 @@
-"""A recurrence solved in a symbolic n, as a sum over the roots of its polynomial.
+"""Solve a linear recurrence in a symbolic n, as Binet's formula does for Fibonacci's.
 
-Roots of degree 1 and 2 are written out. For the others, sympy's RootSum hangs when n is
-substituted. So their sum is an expression of our own, which is evaluated without finding any root.
+An irreducible factor f of the characteristic polynomial, which occurs m times, contributes
+
+    n**j * (the sum of r**(n + i) / f'(r) over the roots r of f),    for j < m and i < deg f.
+
+These sequences are rational, and are a basis of the solutions. So as many terms as there are of
+them fix their weights, by one linear system. Roots of degree 1 and 2 are written out, and the
+others stay a `SumOverRoots`. Kronecker deltas put right the terms before the recurrence takes over.
 """
 
-from typing import Any
+from typing import NamedTuple
 
 import sympy
-from flint import fmpq_mat, fmpq_poly, fmpz_poly
+from flint import fmpq_mat, fmpz_poly
 
 from exactdice import limits
-from exactdice.arith.convert import to_fmpq, to_mpq, to_sympy
-from exactdice.arith.recurrence import Recurrence, power_of_x
-from exactdice.arith.types import Exact
-from exactdice.storing import named, recipe
+from exactdice.arith.convert import to_mpq, to_sympy
+from exactdice.arith.recurrence import Recurrence
+from exactdice.arith.types import Expression
 from exactdice.waiting.law import Law, as_formula
-
-_ROOT = sympy.Symbol("r")
-
-
-class ClosedForm(sympy.Add):  # type: ignore[misc]
-    """A sum whose `doit` also multiplies out the powers of square roots, once n is a number."""
-
-    def doit(self, **hints: object) -> Exact:
-        """Return the rational value, if there is no symbol."""
-        value = sympy.Add(*(term.doit(**hints) for term in self.args))
-        return value if value.free_symbols else value.expand()
-
-    def __reduce_ex__(self, protocol: object) -> tuple[Any, ...]:
-        return recipe(named("closed form"), *self.args)
+from exactdice.waiting.sum_over_roots import ClosedForm, SumOverRoots
 
 
-class SumOverRoots(sympy.Expr):  # type: ignore[misc]
-    """The sum of g(r) * r**n / f'(r) over the roots r of f, which is monic and squarefree.
+class _RootTerm(NamedTuple):
+    """n**power * SumOverRoots(f, g, n), where the roots of f are rates of the sequence."""
 
-    The arguments are the coefficients of f and of g, lowest first, and n. By a formula of Euler
-    and Jacobi, the sum is the coefficient of r**(deg f - 1) in g * r**n modulo f.
-    """
-
-    is_commutative = True
-
-    def __new__(cls, f: Any, g: Any, n: Exact) -> Exact:
-        return super().__new__(cls, sympy.Tuple(*f), sympy.Tuple(*g), sympy.sympify(n, strict=True))
-
-    def __reduce_ex__(self, protocol: object) -> tuple[Any, ...]:
-        return recipe(named("sum over roots"), *self.args)
-
-    def doit(self, **hints: object) -> Exact:
-        """Return the rational value, if n is a whole number from 0 on."""
-        n = self.args[2].doit()
-        if not (n.is_Integer and n >= 0):
-            return self
-        f, g = (fmpq_poly([to_fmpq(c) for c in part]) for part in self.args[:2])
-        size = limits.digits_in_power(int(f.denom()), n)
-        limits.POLYNOMIAL.check(size, "the closed form", limits.USE_CERTIFIED)
-        return to_sympy(to_mpq((power_of_x(int(n), f) * g % f)[f.degree() - 1]))
-
-    def _eval_evalf(self, prec: int) -> Exact:
-        value = self.doit()
-        return None if value is self else value._eval_evalf(prec)
-
-    def _parts(self) -> tuple[Exact, Exact]:
-        """Return f(r) and the summand."""
-        f, g = (sympy.Poly(part[::-1], _ROOT).as_expr() for part in self.args[:2])
-        return f, g * _ROOT ** self.args[2] / f.diff(_ROOT)
-
-    def _sympystr(self, printer: Any) -> str:
-        f, summand = map(printer._print, self._parts())
-        return f"RootSum({f}, Lambda(r, {summand}))"
-
-    def _latex(self, printer: Any) -> str:
-        f, summand = map(printer._print, self._parts())
-        return rf"\left(\sum_{{r :\, {f} = 0}} {summand}\right)"
+    power: int
+    f: list[Expression]
+    g: list[Expression]
 
 
-def complement(sequence: Recurrence, n: Exact) -> Exact:
-    """Return 1 - term n, for every n from 0 on.
-
-    An irreducible factor f that occurs m times contributes n**j * SumOverRoots(f, r**i, n), for
-    j < m and i < deg f. As many terms of the sequence as there are such parts fix their weights.
-    The few terms before the recurrence takes over are put right by Kronecker deltas.
-    """
+def complement(sequence: Recurrence, n: Expression) -> Expression:
+    """Return 1 - term n, for every n from 0 on."""
     limits.ORDER.check(sequence.order, "the closed form")
     limits.DEGREE.check(sequence.delay, "the closed form")
-    factors = sequence.characteristic.factor()[1] if sequence.order else []
+    terms = _root_terms(sequence)
+    written = []
+    general = to_sympy(0)
+    for power, f, g in terms:
+        over_roots = n**power * SumOverRoots(f, g, n)
+        general += over_roots
+        if len(g) <= 2:
+            written.append(n**power * _in_radicals(f, g, n))
+        else:
+            written.append(over_roots)
+    for k in range(sequence.delay):
+        gap = to_sympy(sequence.term(k)) - general.subs(n, k).doit()
+        written.append(gap * sympy.KroneckerDelta(n, k))
+    formula: Expression = 1 - sympy.Add(*written)
+    has_square_roots = any(len(term.g) == 2 for term in terms)
+    if formula.is_Add and has_square_roots:
+        return ClosedForm(*formula.args)
+    return formula
+
+
+def _root_terms(sequence: Recurrence) -> list[_RootTerm]:
+    """Return the terms that add up to the sequence, from its delay on."""
+    if sequence.order == 0:
+        return []
+    _, factors = sequence.characteristic.factor()
+    weights = iter(_basis_weights(sequence, factors))
+    ratio = to_sympy(sequence.ratio)
+    terms = []
+    for factor, multiplicity in factors:
+        degree = factor.degree()
+        # The factor's roots are `ratio` times the rates, so f and g are scaled to the rates.
+        f = [int(c) * ratio ** (i - degree) for i, c in enumerate(factor.coeffs())]
+        for power in range(multiplicity):
+            g = [next(weights) * ratio ** (i + 1 - degree) / sequence.scale for i in range(degree)]
+            terms.append(_RootTerm(power, f, g))
+    return terms
+
+
+def _basis_weights(sequence: Recurrence, factors: list[tuple[fmpz_poly, int]]) -> list[Expression]:
+    """Return the weight of each sequence of the basis, by factor, then by j, then by i."""
     places = range(sequence.delay, sequence.delay + sequence.order)
     columns = []
-    for f, power in factors:
-        sums = _unit_sums(f, places.stop + f.degree())
-        for j in range(power):
-            columns += [[k**j * sums[k + i] for k in places] for i in range(f.degree())]
-    targets = fmpq_mat([[sequence.head[k]] for k in places])
-    weights = iter(fmpq_mat(columns).transpose().solve(targets).entries() if columns else ())
-    parts, general, ratio = [], [], sympy.Integer(sequence.ratio)
-    for f, power in factors:
-        degree = f.degree()
-        # The roots of f are `ratio` times the rates, so both polynomials are scaled to the rates.
-        rates = [int(c) * ratio ** (i - degree) for i, c in enumerate(f.coeffs())]
-        for j in range(power):
-            g = [to_sympy(to_mpq(next(weights))) * ratio ** (i + 1 - degree) for i in range(degree)]
-            g = [c / sequence.scale for c in g]
-            general.append(n**j * SumOverRoots(rates, g, n))
-            parts.append(n**j * _in_radicals(rates, g, n) if degree <= 2 else general[-1])
-    form = sympy.Add(*general)
-    gaps = (to_sympy(sequence.term(k)) - form.subs(n, k).doit() for k in range(sequence.delay))
-    parts += [gap * sympy.KroneckerDelta(n, k) for k, gap in enumerate(gaps)]
-    whole = 1 - sympy.Add(*parts)
-    return (
-        ClosedForm(*whole.args)
-        if whole.is_Add and any(f.degree() == 2 for f, _ in factors)
-        else whole
-    )
+    for factor, multiplicity in factors:
+        sums = _root_sums(factor, places.stop + factor.degree())
+        for j in range(multiplicity):
+            for i in range(factor.degree()):
+                columns.append([k**j * sums[k + i] for k in places])
+    terms = fmpq_mat([[sequence.head[k]] for k in places])
+    solution = fmpq_mat(columns).transpose().solve(terms)
+    return [to_sympy(to_mpq(weight)) for weight in solution.entries()]
 
 
-def listed(law: Law, n: Exact) -> Exact:
+def _root_sums(f: fmpz_poly, count: int) -> list[int]:
+    """Return the sums of r**k / f'(r) over the roots of f, for k below `count`."""
+    power = fmpz_poly([1])
+    sums = []
+    for _ in range(count):
+        sums.append(int(power[f.degree() - 1]))
+        power = power.left_shift(1) % f
+    return sums
+
+
+def _in_radicals(f: list[Expression], g: list[Expression], n: Expression) -> Expression:
+    """Return SumOverRoots(f, g, n), for an f of degree 1 or 2."""
+    if len(g) == 1:
+        return g[0] * (-f[0]) ** n
+    root_of_discriminant = sympy.sqrt(f[1] ** 2 - 4 * f[0])
+    total = to_sympy(0)
+    for slope in (root_of_discriminant, -root_of_discriminant):  # that is f'(root)
+        root = (slope - f[1]) / 2
+        total += ((g[0] + g[1] * root) / slope).expand() * root**n
+    return total
+
+
+def listed(law: Law, n: Expression) -> Expression:
     """Return the cdf of a wait with finitely many values, with a Kronecker delta for each."""
     last = law.last() or 0
     limits.DEGREE.check(last, "the closed form")
     never = as_formula(law.never())
     gaps = [(as_formula(law.sf(k)) - never) * sympy.KroneckerDelta(n, k) for k in range(last)]
-    return 1 - never - sympy.Add(*gaps)
-
-
-def _in_radicals(f: list[Exact], g: list[Exact], n: Exact) -> Exact:
-    """Return SumOverRoots(f, g, n), for an f of degree 1 or 2."""
-    if len(g) == 1:
-        return g[0] * (-f[0]) ** n
-    spread = sympy.sqrt(f[1] ** 2 - 4 * f[0])
-    roots = (((side * spread - f[1]) / 2, side * spread) for side in (1, -1))
-    return sympy.Add(*(((g[0] + g[1] * r) / slope).expand() * r**n for r, slope in roots))
-
-
-def _unit_sums(f: fmpz_poly, count: int) -> list[int]:
-    """Return the sums of r**k / f'(r) over the roots of f, for k below `count`."""
-    power, sums = fmpz_poly([1]), []
-    for _ in range(count):
-        sums.append(int(power[f.degree() - 1]))
-        power = power.left_shift(1) % f
-    return sums
+    formula: Expression = 1 - never - sympy.Add(*gaps)
+    return formula

@@ -1,29 +1,44 @@
-"""What a puzzle must work out to become a WaitingTime."""
+"""The base class of laws: what a puzzle must work out to become a WaitingTime.
+
+A wait T takes the values 0, 1, 2, ..., or is infinite. Its law is given by the survival function,
+or tail,
+
+    sf(n) = P(T > n),    so that    pmf(n) = sf(n - 1) - sf(n)    and    P(T = inf) = lim sf(n).
+
+Most questions have twins. One gives the exact value, which may be a very long fraction. The other,
+`certified_...`, gives a Real, which can find its digits without that fraction.
+"""
 
 import itertools
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from fractions import Fraction
+from typing import TypeAlias, cast
 
-from flint import arb
 from gmpy2 import mpq
 
 from exactdice import limits
 from exactdice.arith.convert import alike, to_sympy
 from exactdice.arith.inputs import rational, whole
-from exactdice.arith.lazy import Forgetful, lazy
+from exactdice.arith.lazy import Forgetful
 from exactdice.arith.recurrence import Recurrence
 from exactdice.arith.search import least
-from exactdice.arith.types import Exact
+from exactdice.arith.types import Exact, Expression, Ratio
 from exactdice.errors import DiceError, IrrationalChance
-from exactdice.reals import Real, as_fraction, computed, resolved
+from exactdice.reals import Real, as_fraction, resolved
 from exactdice.storing import Stored, stored_as
+
+Chance: TypeAlias = Exact | Real  # a Real only where it is irrational
+Moment: TypeAlias = Exact | Real | float  # the float is math.inf
+Quantile: TypeAlias = int | Fraction | float  # a Fraction only for a total; the float is math.inf
 
 
 class Law(Stored, Forgetful, ABC):
     """The mathematics of a waiting time T. Its arguments are already checked.
 
-    The `certified_` methods should be overridden wherever a fraction can grow too long.
+    A subclass gives the four abstract methods, and all else follows from those. It should override
+    the `certified_` methods wherever a fraction can grow too long.
     """
 
     is_symbolic = False
@@ -32,15 +47,15 @@ class Law(Stored, Forgetful, ABC):
     has_long_tail = False  # sf may fall more slowly than any geometric series
 
     @abstractmethod
-    def sf(self, n: int) -> Exact:
+    def sf(self, n: int) -> Chance:
         """Return P(T > n)."""
 
     @abstractmethod
-    def mean(self) -> Exact:
+    def mean(self) -> Moment:
         """Return E[T], for a T that surely ends."""
 
     @abstractmethod
-    def variance(self) -> Exact:
+    def variance(self) -> Moment:
         """Return the variance of a T that surely ends."""
 
     @abstractmethod
@@ -52,15 +67,15 @@ class Law(Stored, Forgetful, ABC):
         if self.is_symbolic:
             raise DiceError("this needs numbers, but the weights have symbols; substitute them")
 
-    def point(self, given: object) -> Exact:
+    def point(self, given: object) -> int:
         """Return the user's argument to pmf or sf, checked."""
         if not self.is_total:
             return whole(given, "n")
         value = rational(given, "the value")
         limits.COUNT.check(math.floor(value).num_digits() - 1, "the value")
-        return value
+        return as_point(value)
 
-    def never(self) -> Exact:
+    def never(self) -> Chance:
         """Return the chance that T is infinite."""
         return mpq(0)
 
@@ -70,43 +85,51 @@ class Law(Stored, Forgetful, ABC):
 
     def plausible_never(self) -> mpq:
         """Return a short fraction that is that chance or a little more, to frame a picture."""
-        return mpq(self.certified_never().enclose(80)[1])
+        _, upper = self.certified_never().enclose(80)
+        return mpq(upper)
 
-    def values(self, first: Exact, last: Exact, most: int) -> list[Exact]:
+    def values(self, first: int, last: int, most: int) -> list[int]:
         """Return the values in a range, thinned to about so many."""
         stride = (last - first) // most | 1  # odd, to meet both parities of a wait
         return list(range(first, last + 1, stride))
 
-    def pmf(self, n: int) -> Exact:
+    def pmf(self, n: int) -> Chance:
         """Return P(T = n)."""
-        before, after = alike(self.sf(n - 1) if n else 1, self.sf(n))
-        return before - after
+        if n == 0:
+            return _difference(1, self.sf(0))
+        return _difference(self.sf(n - 1), self.sf(n))
 
-    def pmfs(self) -> Iterator[Exact]:
+    def pmfs(self) -> Iterator[Chance]:
         """Yield P(T = 0), P(T = 1), and so on."""
-        tails = itertools.chain([1], map(self.sf, itertools.count()))
-        return (a - b for a, b in itertools.starmap(alike, itertools.pairwise(tails)))
+        before: Chance = 1
+        for n in itertools.count():
+            after = self.sf(n)
+            yield _difference(before, after)
+            before = after
 
-    def quantile(self, p: mpq) -> Exact:
+    def quantile(self, p: mpq) -> Quantile:
         """Return the least n with cdf(n) >= p, or math.inf."""
-        if not p:
+        if p == 0:
             return 0
         never = self.certified_never()
-        if 1 - p > never:
+        if never < 1 - p:
             return self.search(p)
-        last = self.last() if 1 - p == never else None
-        return math.inf if last is None else last
+        if never == 1 - p:
+            last = self.last()
+            if last is not None:
+                return last
+        return math.inf
 
     def search(self, p: mpq) -> int:
         """Return a quantile that exists."""
-        return self._searched(p, self.earliest(p))
+        return self._search_from(self.earliest(p), p)
 
-    def _searched(self, p: mpq, first: int) -> int:
-        """Search from a lower bound on. Enclosures steer, and only a tie goes exact."""
+    def _search_from(self, first: int, p: mpq) -> int:
+        """Bisect from a lower bound on. Enclosures steer, and only a tie goes exact."""
 
         def is_reached(n: int) -> bool:
-            limits.COUNT.check(n.bit_length() * 3 // 10, "the quantile")
-            return bool(self.certified_sf(n) <= 1 - p)
+            limits.COUNT.check(limits.digits_in_bits(n.bit_length()), "the quantile")
+            return self.certified_sf(n) <= 1 - p
 
         return least(is_reached, first)
 
@@ -117,21 +140,25 @@ class Law(Stored, Forgetful, ABC):
     def recurrence(self) -> Recurrence:
         """Return the sequence sf(n), if it obeys a linear recurrence with rational terms."""
         self.check_numeric()
-        if (last := self.last()) is None:
+        last = self.last()
+        if last is None:
             raise DiceError("this wait has no rational generating function that we know of")
         limits.DEGREE.check(last, "the generating function")
-        tails = [_rational(self.sf(n)) for n in range(last)]
-        return Recurrence.ending(tails, _rational(self.never()))
+        tails = [as_ratio(self.sf(n)) for n in range(last)]
+        return Recurrence.ending(tails, as_ratio(self.never()))
 
-    def pgf(self, z: Exact) -> Exact:
+    def pgf(self, z: Expression) -> Expression:
         """Return the sum of pmf(n) * z**n."""
         import sympy
 
-        if (last := self.last()) is None:
+        last = self.last()
+        if last is None:
             return self.recurrence().drops().generating_function(z)
         limits.DEGREE.check(last + 1, "the generating function")
         chances = itertools.islice(self.pmfs(), last + 1)
-        return sympy.Add(*(as_formula(chance) * z**n for n, chance in enumerate(chances)))
+        terms = [as_formula(chance) * z**n for n, chance in enumerate(chances)]
+        polynomial: Expression = sympy.Add(*terms)
+        return polynomial
 
     def certified_never(self) -> Real:
         """Return never() as a Real."""
@@ -143,79 +170,57 @@ class Law(Stored, Forgetful, ABC):
 
     def certified_pmf(self, n: int) -> Real:
         """Return pmf(n) as a Real."""
-        return (self.certified_sf(n - 1) if n else 1) - self.certified_sf(n)
+        if n == 0:
+            return 1 - self.certified_sf(0)
+        return self.certified_sf(n - 1) - self.certified_sf(n)
 
     def certified_mean(self) -> Real | float:
         """Return the mean as a Real, or math.inf."""
-        return _real(self.mean())
+        return as_certified(self.mean())
 
     def certified_variance(self) -> Real | float:
         """Return the variance as a Real, or math.inf."""
-        return _real(self.variance())
+        return as_certified(self.variance())
 
 
-def _rational(chance: Exact) -> Exact:
+def _difference(larger: Chance, smaller: Chance) -> Chance:
+    larger, smaller = alike(larger, smaller)
+    return larger - smaller
+
+
+def as_point(value: Ratio | float) -> int:
+    """Return a value of T under the type that `Law` gives it.
+
+    That is int. A law with `is_total` takes and gives any rational in its place.
+    """
+    return cast(int, value)
+
+
+def as_ratio(chance: Chance) -> Ratio:
+    """Return a chance that has no symbols as a rational, or raise IrrationalChance."""
     if not isinstance(chance, Real):
-        return chance
+        return cast(Ratio, chance)
     known = as_fraction(resolved(chance))
     if known is None:
         raise IrrationalChance("this needs rational chances, and those of this wait are not")
     return known
 
 
-def as_formula(chance: Exact) -> Exact:
-    """Return a chance, which may be a Real, as a sympy expression."""
+def as_formula(chance: Chance) -> Expression:
+    """Return a chance as a sympy expression."""
     if isinstance(chance, Real):
         return chance.to_sympy()
     return to_sympy(chance)
 
 
-def _real(value: Exact) -> Real | float:
-    return value if isinstance(value, float) else Real(value)
-
-
-class TailSumLaw(Law):
-    """E[T] is the sum of sf(n), and E[T**2] is the sum of (2n + 1) * sf(n)."""
-
-    @abstractmethod
-    def tail_sum(self, slope: int) -> Exact:
-        """Return the sum of (slope * n + 1) * sf(n)."""
-
-    @abstractmethod
-    def ball_tail_sum(self, slope: int, bits: int) -> arb:
-        """Return a ball around `tail_sum`."""
-
-    @lazy
-    def _mean(self) -> Exact:
-        return self.tail_sum(0)
-
-    def mean(self) -> Exact:
-        return self._mean
-
-    def variance(self) -> Exact:
-        second, mean = alike(self.tail_sum(2), self._mean)
-        return second - mean**2
-
-    def certified_mean(self) -> Real:
-        return computed(ball_tail_sum, self, 0, exact=tail_sum)
-
-    def certified_variance(self) -> Real:
-        return computed(ball_tail_sum, self, 2, exact=tail_sum) - self.certified_mean() ** 2
-
-
-# What a computed Real calls. As functions, these have one stored name for every law.
-
-
-@stored_as("tail sum")
-def tail_sum(law: TailSumLaw, slope: int) -> Exact:
-    return law.tail_sum(slope)
-
-
-@stored_as("ball of a tail sum")
-def ball_tail_sum(law: TailSumLaw, slope: int, bits: int) -> arb:
-    return law.ball_tail_sum(slope, bits)
+def as_certified(moment: Moment) -> Real | float:
+    """Return a moment as a Real, unless it is infinite."""
+    if isinstance(moment, float):
+        return moment
+    return Real(moment)
 
 
 @stored_as("sf")
-def exact_sf(law: Law, n: int) -> Exact:
+def exact_sf(law: Law, n: int) -> Chance:
+    """Return law.sf(n). A computed Real calls this, so that one stored name serves every law."""
     return law.sf(n)

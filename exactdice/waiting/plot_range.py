@@ -8,66 +8,99 @@ from gmpy2 import mpq
 
 from exactdice.arith.convert import public
 from exactdice.arith.text import brief
-from exactdice.arith.types import Exact
 from exactdice.display import BARS, Axes, check_kind, decimal_text, draw, html_table
 from exactdice.errors import DiceError, LimitError
 from exactdice.reals import Real, plainest, resolved
-from exactdice.waiting.law import Law
+from exactdice.waiting.law import Chance, Law, Moment, as_point
 
 _ROWS = 13
-_WRITTEN = 2000  # up to this n, a table tries for the fraction
-
-
-def _quantiles(law: Law, *shares: mpq) -> list[Exact]:
-    """Return the quantiles among the plays that end."""
-    ends = 1 - law.plausible_never()
-    return [law.quantile(ends * share) for share in shares]
+_SYMBOLIC_VALUES = 200  # so many are searched for chances that are not 0
+_LAST_FRACTION = 2000  # up to this n, a table tries for the fraction
+_PERCENTILES = (1, 5, 10, 20, 30, 40, 50, 60, 70, 80, 90, 95, 99)
 
 
 def plot(law: Law, ax: Axes | None, unit: str, name: str, label: object, kind: str) -> Axes:
     """Draw the wait."""
     check_kind(kind)
     law.check_numeric()
-    # Without a mean, the last of the chance lies so far out that the rest would be one bar.
-    top = mpq(3, 4) if law.has_long_tail else mpq(199, 200)
-    first, last = _quantiles(law, mpq(1, 20_000), top)
-    if law.is_count and last <= BARS:
-        first, last = 0, max(last, min(law.last() or 0, 30))
-    values = law.values(first, last, 2 * BARS)
-    chances = [law.certified_pmf(n) if kind == "pmf" else law.certified_sf(n) for n in values]
-    heights = [1 - chance for chance in chances] if kind == "cdf" else chances
+    values = _plotted_values(law)
+    if kind == "pmf":
+        heights = [law.certified_pmf(n) for n in values]
+    elif kind == "sf":
+        heights = [law.certified_sf(n) for n in values]
+    else:
+        heights = [1 - law.certified_sf(n) for n in values]
     return draw(ax, values, heights, unit=unit, name=name, label=label, kind=kind)
 
 
+def _plotted_values(law: Law) -> list[int]:
+    if law.has_long_tail:
+        # Without a mean, the last of the chance lies so far out that the rest would be one bar.
+        share = mpq(3, 4)
+    else:
+        share = mpq(199, 200)
+    first, last = _quantiles(law, [mpq(1, 20_000), share])
+    if law.is_count and last <= BARS:
+        first = 0
+        last = max(last, min(law.last() or 0, 30))
+    return law.values(first, last, 2 * BARS)
+
+
+def _quantiles(law: Law, shares: list[mpq]) -> list[int]:
+    """Return the quantiles among the plays that end, which are finite."""
+    ends = 1 - law.plausible_never()
+    return [as_point(law.quantile(ends * share)) for share in shares]
+
+
 def table(law: Law, unit: str, name: str) -> str:
-    """Return the mean and a dozen chances, as HTML."""
-    rows: list[tuple[str, Exact]] = []
+    """Return the mean and a dozen chances, as HTML. What cannot be worked out is left out."""
+    rows: list[tuple[str, Moment]] = []
     with suppress(DiceError):
-        mean = law.mean if law.is_symbolic else law.certified_mean
-        rows.append(("mean", math.inf if law.may_not_end() else public(mean())))
+        rows.append(("mean", _mean(law)))
     with suppress(DiceError):
         if law.is_symbolic:
-            chances = enumerate(map(public, itertools.islice(law.pmfs(), 200)))
-            shown = itertools.islice(((n, p) for n, p in chances if p != 0), _ROWS)
-            rows += [(f"P(T = {n})", chance) for n, chance in shown]
+            rows += _symbolic_rows(law)
         else:
-            rows += [(f"P(T = {brief(n)})", _chance(law, n)) for n in _likely(law)]
-    cells = [decimal_text(*row) for row in rows]
+            rows += [(f"P(T = {brief(n)})", _written_chance(law, n)) for n in _likely_values(law)]
+    cells = [decimal_text(label, value) for label, value in rows]
     return html_table(name, (unit, "exact", "decimal"), cells, more=True)
 
 
-def _likely(law: Law) -> list[Exact]:
+def _mean(law: Law) -> Moment:
+    if law.may_not_end():
+        return math.inf
+    if law.is_symbolic:
+        return public(law.mean())
+    return law.certified_mean()
+
+
+def _symbolic_rows(law: Law) -> list[tuple[str, Chance]]:
+    rows: list[tuple[str, Chance]] = []
+    for n, chance in enumerate(itertools.islice(law.pmfs(), _SYMBOLIC_VALUES)):
+        chance = public(chance)
+        if chance != 0:
+            rows.append((f"P(T = {n})", chance))
+        if len(rows) == _ROWS:
+            break
+    return rows
+
+
+def _likely_values(law: Law) -> list[int]:
     """Return the first values that matter, if they hold half the chance; else a spread of them."""
-    first, middle = _quantiles(law, mpq(1, 1000), mpq(1, 2))
-    if len(law.values(first, middle, 2 * _ROWS)) <= _ROWS or law.has_long_tail:
-        near = law.values(first, first + 2 * _ROWS + 2 * (middle - first), 10**4)[: 2 * _ROWS]
-        return [n for n in near if law.certified_pmf(n) != 0][:_ROWS]
-    shares = (mpq(k, 100) for k in (1, 5, *range(10, 100, 10), 95, 99))
-    return list(dict.fromkeys(_quantiles(law, *shares)))
+    first, median = _quantiles(law, [mpq(1, 1000), mpq(1, 2)])
+    if len(law.values(first, median, 2 * _ROWS)) <= _ROWS or law.has_long_tail:
+        last = first + 2 * _ROWS + 2 * (median - first)
+        near = law.values(first, last, 10**4)[: 2 * _ROWS]
+        possible = [n for n in near if law.certified_pmf(n) != 0]
+        return possible[:_ROWS]
+    percentiles = _quantiles(law, [mpq(percent, 100) for percent in _PERCENTILES])
+    return list(dict.fromkeys(percentiles))
 
 
-def _chance(law: Law, n: Exact) -> Exact:
+def _written_chance(law: Law, n: int) -> Chance:
+    """Return P(T = n), as a fraction where that is within reach."""
     chance: Real = law.certified_pmf(n)
-    with suppress(LimitError):
-        return plainest(resolved(chance) if abs(n) <= _WRITTEN else chance)
-    return chance
+    if abs(n) <= _LAST_FRACTION:
+        with suppress(LimitError):
+            chance = resolved(chance)
+    return plainest(chance)

@@ -1,4 +1,4 @@
-"""The public class of waiting times."""
+"""The public class of waiting times. It checks arguments, and leaves the mathematics to a Law."""
 
 import itertools
 import math
@@ -9,18 +9,20 @@ from exactdice.arith.convert import public
 from exactdice.arith.inputs import Number, is_number, whole
 from exactdice.arith.resumable import resumable
 from exactdice.arith.text import brief
-from exactdice.arith.types import Exact, Expression, Rational
+from exactdice.arith.types import Expression, Rational
 from exactdice.display import Axes
 from exactdice.errors import DiceError, IrrationalChance
 from exactdice.reals import Real
 from exactdice.storing import Stored, stored_as
 from exactdice.waiting import plot_range
-from exactdice.waiting.certified import Certified, Quantile
-from exactdice.waiting.convolution import added, capped
+from exactdice.waiting.capped import capped
+from exactdice.waiting.certified import Certified
+from exactdice.waiting.convolution import added
 from exactdice.waiting.dominant_root import dominant_term
 from exactdice.waiting.lattice import LatticeLaw
-from exactdice.waiting.law import Law
+from exactdice.waiting.law import Law, Moment, Quantile
 
+# The type of the answers.
 if TYPE_CHECKING:
     from typing_extensions import TypeVar
 
@@ -36,34 +38,78 @@ class WaitingTime(Stored, Generic[V]):
     """The distribution of a wait T on 0, 1, 2, ..., which may never end.
 
     Puzzles and games make these. Answers are Fractions, sympy expressions where the weights have
-    symbols, and Reals where they are irrational; `certified` gives all as Reals.
+    symbols, and Reals where they are irrational. An answer that is too long raises LimitError, and
+    `certified` then gives its digits.
+
+    Examples:
+        >>> from exactdice import until
+        >>> six = until.pattern([6]).duration
+        >>> six.mean, six.cdf(2), six.median
+        (Fraction(6, 1), Fraction(11, 36), 4)
     """
 
     __slots__ = ("_law", "_name", "_unit")
 
     def __init__(self, law: Law, name: str, unit: str = "rolls") -> None:
-        self._law, self._name, self._unit = law, name, unit
+        self._law = law
+        self._name = name
+        self._unit = unit
 
     def _recipe(self) -> tuple[Any, ...]:
         return WaitingTime, self._law, self._name, self._unit
 
-    def _answer(self, value: Exact) -> V:
+    def _answer(self, value: Moment) -> V:
         return cast(V, public(value))
 
     def pmf(self, n: Number) -> V:
-        """Return P(T = n)."""
+        """Return P(T = n).
+
+        Args:
+            n: A whole number from 0 on. A total, or a shifted wait, takes any rational.
+
+        Raises:
+            DiceError: If n is no such number.
+            LimitError: If the fraction is too long.
+
+        Examples:
+            >>> from exactdice import until
+            >>> until.pattern([6]).duration.pmf(2)
+            Fraction(5, 36)
+        """
         return self._answer(self._law.pmf(self._law.point(n)))
 
     def cdf(self, n: Number) -> V:
-        """Return P(T <= n)."""
+        """Return P(T <= n). The argument and the errors are those of `pmf`.
+
+        Examples:
+            >>> from exactdice import until
+            >>> until.pattern([6]).duration.cdf(4)
+            Fraction(671, 1296)
+        """
         return self._answer(1 - self._law.sf(self._law.point(n)))
 
     def sf(self, n: Number) -> V:
-        """Return P(T > n)."""
+        """Return P(T > n). The argument and the errors are those of `pmf`.
+
+        Examples:
+            >>> from exactdice import until
+            >>> until.pattern([6]).duration.sf(4)
+            Fraction(625, 1296)
+        """
         return self._answer(self._law.sf(self._law.point(n)))
 
     def pmfs(self) -> Iterator[V]:
-        """Return an endless iterator over P(T = 0), P(T = 1), and so on."""
+        """Return an endless iterator over P(T = 0), P(T = 1), and so on.
+
+        Raises:
+            DiceError: If this is a total with values other than 0, 1, 2, ...
+
+        Examples:
+            >>> from exactdice import until
+            >>> chances = until.pattern([6]).duration.pmfs()
+            >>> next(chances), next(chances), next(chances)
+            (Fraction(0, 1), Fraction(1, 6), Fraction(5, 36))
+        """
         self._law.pmfs()  # which refuses now, if the values are not 0, 1, 2, ...
 
         def after(count: int) -> Iterator[V]:
@@ -72,42 +118,109 @@ class WaitingTime(Stored, Generic[V]):
         return resumable(after)
 
     def quantile(self, p: Number) -> Quantile:
-        """Return the least n with cdf(n) >= p, as an int of any size, or math.inf."""
+        """Return the least n with cdf(n) >= p, as an int of any size; math.inf if there is none.
+
+        Args:
+            p: A chance from 0 to 1, such as 0.95, "95%" or "19/20".
+
+        Raises:
+            DiceError: If p is no such chance, or the weights have symbols.
+
+        Examples:
+            >>> from exactdice import until
+            >>> until.pattern([6]).duration.quantile("95%")
+            17
+        """
         return self.certified.quantile(p)
 
     @property
     def median(self) -> Quantile:
-        """The least n with cdf(n) >= 1/2, or math.inf."""
+        """The least n with cdf(n) >= 1/2, or math.inf.
+
+        Examples:
+            >>> from exactdice import FirstRepeat
+            >>> FirstRepeat(365).median
+            23
+        """
         return self.certified.median
 
     @property
     def mean(self) -> V | float:
-        """The mean; math.inf if the wait may never end."""
-        return math.inf if self._law.may_not_end() else self._answer(self._law.mean())
+        """The mean; math.inf if the wait may never end.
+
+        Examples:
+            >>> from exactdice import until
+            >>> until.pattern([6, 6]).duration.mean
+            Fraction(42, 1)
+        """
+        if self._law.may_not_end():
+            return math.inf
+        return self._answer(self._law.mean())
 
     @property
     def variance(self) -> V | float:
-        """The variance; math.inf if the wait may never end."""
-        return math.inf if self._law.may_not_end() else self._answer(self._law.variance())
+        """The variance; math.inf if the wait may never end.
+
+        Examples:
+            >>> from exactdice import until
+            >>> until.pattern([6]).duration.variance
+            Fraction(30, 1)
+        """
+        if self._law.may_not_end():
+            return math.inf
+        return self._answer(self._law.variance())
 
     @property
     def never(self) -> V:
-        """The chance that the wait never ends."""
+        """The chance that the wait never ends.
+
+        Examples:
+            >>> from exactdice import until
+            >>> until.ruin(1, "inf", die={1: 2, -1: 1}).duration.never
+            Fraction(1, 2)
+        """
         return self._answer(self._law.never())
 
     @property
     def certified(self) -> Certified:
-        """The same answers as Reals, for sizes at which the fraction is too long."""
+        """The same answers as Reals, for sizes at which the fraction is too long.
+
+        Raises:
+            DiceError: If the weights have symbols.
+
+        Examples:
+            >>> from exactdice import until
+            >>> until.pattern([6]).duration.certified.sf(10**9).scientific(3)
+            '8.96e-79181247'
+        """
         return Certified(self._law)
 
     def pgf(self) -> Expression:
-        """Return the sum of pmf(n) * z**n, as a sympy expression in Symbol("z")."""
+        """Return the sum of pmf(n) * z**n, as a sympy expression in Symbol("z").
+
+        Raises:
+            DiceError: If the wait has no generating function in closed form that we know of.
+
+        Examples:
+            >>> from exactdice import until
+            >>> until.pattern([6]).duration.pgf()
+            z/(6 - 5*z)
+        """
         import sympy
 
         return self._law.pgf(sympy.Symbol("z"))
 
     def closed_form(self) -> Expression:
-        """Return cdf(n) as a sympy expression in Symbol("n"); .subs(n, 50).doit() is exact."""
+        """Return cdf(n) as a sympy expression in Symbol("n"); .subs(n, 50).doit() is exact.
+
+        Raises:
+            DiceError: If the generating function is not rational, or the weights have symbols.
+
+        Examples:
+            >>> from exactdice import until
+            >>> until.pattern([6]).duration.closed_form()
+            1 - (5/6)**n
+        """
         import sympy
 
         from exactdice.waiting.closed_form import complement, listed
@@ -121,7 +234,16 @@ class WaitingTime(Stored, Generic[V]):
             return listed(self._law, n)
 
     def tail(self) -> tuple[Real, Real]:
-        """Return (constant, rate), for which sf(n) / (constant * rate**n) tends to 1."""
+        """Return (constant, rate), for which sf(n) / (constant * rate**n) tends to 1.
+
+        Raises:
+            DiceError: If there are none. The message says why.
+
+        Examples:
+            >>> from exactdice import until
+            >>> until.pattern([6]).duration.tail()
+            (Real('1'), Real('5/6'))
+        """
         if self._law.may_not_end():
             raise DiceError(
                 "no single root dominates a decaying tail: the wait may never end, so sf(n) tends "
@@ -132,19 +254,40 @@ class WaitingTime(Stored, Generic[V]):
         return dominant_term(self._law.recurrence())
 
     def capped(self, n: Number) -> "WaitingTime[V]":
-        """Return min(T, n)."""
+        """Return min(T, n).
+
+        Args:
+            n: A whole number from 0 on.
+
+        Raises:
+            DiceError: If n is no such number, or the wait has values other than 0, 1, 2, ...
+
+        Examples:
+            >>> from exactdice import until
+            >>> until.pattern([6]).duration.capped(2).mean
+            Fraction(11, 6)
+        """
         cap = whole(n, "the cap")
         law = capped(counting_law(self), cap)
         return WaitingTime(law, f"{self._name}.capped({brief(cap)})", self._unit)
 
-    def __add__(self, other: "WaitingTime[Any] | int") -> "WaitingTime[V]":
-        """Return the sum with an independent wait, or with a whole number."""
+    def __add__(self, other: "WaitingTime[Rational | Real] | int") -> "WaitingTime[V]":
+        """Return the sum with an independent wait, or with a whole number from 0 on.
+
+        Examples:
+            >>> from exactdice import until
+            >>> six = until.pattern([6]).duration
+            >>> (six + six + 1).mean
+            Fraction(13, 1)
+        """
         law: Law
         if isinstance(other, WaitingTime):
-            law, name = added(counting_law(self), counting_law(other)), other._name
+            law = added(counting_law(self), counting_law(other))
+            name = other._name
         elif is_number(other):
             shift = whole(other, "the number that is added to a wait")
-            law, name = LatticeLaw(self._law, shift, 1), brief(shift)
+            law = LatticeLaw(self._law, shift, 1)
+            name = brief(shift)
         else:
             return NotImplemented
         return WaitingTime(law, f"{self._name} + {name}", self._unit)
@@ -152,37 +295,57 @@ class WaitingTime(Stored, Generic[V]):
     __radd__ = __add__
 
     def plot(self, ax: Axes | None = None, *, label: str | None = None, kind: str = "pmf") -> Axes:
-        """Draw the pmf, cdf or sf on the current matplotlib Axes, or on `ax`, and return it."""
+        """Draw the distribution, and return the Axes. Plots on the same Axes overlay.
+
+        Args:
+            ax: The matplotlib Axes; by default, the current ones.
+            label: The name in the legend.
+            kind: "pmf", "cdf" or "sf".
+
+        Raises:
+            DiceError: If the kind is another, or the weights have symbols.
+
+        Examples:
+            >>> from matplotlib.figure import Figure
+            >>> from exactdice import until
+            >>> until.run(2).duration.plot(Figure().subplots()).get_xlabel()
+            'rolls'
+        """
         return plot_range.plot(self._law, ax, self._unit, self._name, label, kind)
 
     def __repr__(self) -> str:
-        return self._name if type(self) is not WaitingTime else f"<WaitingTime: {self._name}>"
+        if type(self) is WaitingTime:
+            return f"<WaitingTime: {self._name}>"
+        return self._name  # which is the call that made this Snake or FirstRepeat
 
     def _repr_html_(self) -> str:
         return plot_range.table(self._law, self._unit, self._name)
 
 
-def law_of(wait: WaitingTime[Any]) -> Law:
+def law_of(wait: WaitingTime[object]) -> Law:
     """Return the mathematics behind a waiting time."""
     return wait._law
 
 
-def counting_law(wait: WaitingTime[Any]) -> Law:
+def counting_law(wait: WaitingTime[object]) -> Law:
     """Return the law of a wait that is to be combined with others."""
     if not wait._law.is_count:
         raise DiceError(f"this needs whole values that are not negative, unlike {wait._name}")
     return wait._law
 
 
+# The two expressions of closed forms have their stored names here, so that sympy is imported late.
+
+
 @stored_as("sum over roots")
-def _sum_over_roots(*arguments: Exact) -> Exact:
-    from exactdice.waiting.closed_form import SumOverRoots
+def _sum_over_roots(*arguments: Any) -> Expression:
+    from exactdice.waiting.sum_over_roots import SumOverRoots
 
     return SumOverRoots(*arguments)
 
 
 @stored_as("closed form")
-def _closed_form(*terms: Exact) -> Exact:
-    from exactdice.waiting.closed_form import ClosedForm
+def _closed_form(*terms: Expression) -> Expression:
+    from exactdice.waiting.sum_over_roots import ClosedForm
 
     return ClosedForm(*terms)

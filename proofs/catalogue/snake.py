@@ -11,7 +11,7 @@ from exactdice.proofs.catalogue import cross_checks
 from exactdice.proofs.verdict import Verdict
 from exactdice.snake import Snake
 from exactdice.snake import snake as library
-from exactdice.waiting.closed_form import SumOverRoots
+from exactdice.waiting.sum_over_roots import SumOverRoots
 
 s, g = sympy.symbols("s g", integer=True, positive=True)
 n, k, x = sympy.symbols("n k x")
