@@ -17,10 +17,11 @@ from exactdice.proofs.algebra.boundaries import polynomial_roots
 from exactdice.proofs.algebra.budget import NO_ANSWER, OutOfReach, check_time
 from exactdice.proofs.algebra.counterexamples import cases, usual_values
 from exactdice.proofs.algebra.evaluation import value_at
-from exactdice.proofs.algebra.normal_form import is_positive, obstacles, slope_of, variables_of
+from exactdice.proofs.algebra.expressions import Case, slope_of, variables_of
 from exactdice.proofs.algebra.series import is_infinite_sum
+from exactdice.proofs.algebra.signs import is_positive, singular_parts
 from exactdice.proofs.algebra.sizes import check_factoring
-from exactdice.proofs.algebra.substitution import Case, written_out
+from exactdice.proofs.algebra.substitution import write_out
 
 _SCALES = (1, 2, 3, 6, 12, 30)  # powers of 10, for ratios that are small only far out or near 0
 _NEAR = sympy.Rational(1, 10**6)
@@ -82,10 +83,10 @@ def _is_defined(term: Exact, case: Case) -> bool:
     """A finite sum or an integral need not be worked out, but an infinite sum must converge."""
     if any(map(is_infinite_sum, term.atoms(sympy.Sum))):
         return value_at(term, case) is not None
-    if not term.has(sympy.nan, sympy.zoo) and not (case and obstacles(term, list(case))):
+    if not term.has(sympy.nan, sympy.zoo) and not (case and singular_parts(term, list(case))):
         return True
     try:
-        return not written_out(term, case).has(sympy.nan, sympy.zoo)
+        return not write_out(term, case).has(sympy.nan, sympy.zoo)
     except NO_ANSWER:
         return False
 
@@ -163,7 +164,7 @@ def _near_zeros(ratios: list[Exact], symbol: Exact, others: Case) -> list[Exact]
     found = []
     for ratio in ratios:
         try:
-            top = written_out(ratio.as_numer_denom()[0], others)
+            top = write_out(ratio.as_numer_denom()[0], others)
             slope = slope_of(top, symbol)
         except NO_ANSWER:
             continue

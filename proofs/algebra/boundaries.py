@@ -18,8 +18,8 @@ from exactdice.arith.types import Exact
 from exactdice.proofs.algebra.balls import sign_of
 from exactdice.proofs.algebra.budget import NO_ANSWER
 from exactdice.proofs.algebra.evaluation import value_at
-from exactdice.proofs.algebra.normal_form import rational_quotient
-from exactdice.proofs.algebra.substitution import Case, written_out
+from exactdice.proofs.algebra.expressions import Case, as_rational_function
+from exactdice.proofs.algebra.substitution import write_out
 
 _PLACES = 60
 _DOUBLINGS = 128
@@ -102,8 +102,8 @@ def _switches_at_ends(series: Exact) -> Iterator[tuple[Exact, bool]]:
 def polynomial_roots(value: Exact, symbol: Exact, others: Case) -> list[Root] | None:
     """Return the real zeros and poles in order; None unless it is a quotient over the rationals."""
     try:
-        value = written_out(value, others)
-        sides = rational_quotient(value, symbol)
+        value = write_out(value, others)
+        sides = as_rational_function(value, symbol)
     except NO_ANSWER:
         return None
     if sides is None:

@@ -7,8 +7,7 @@ import sympy
 
 from exactdice.arith.types import Exact
 from exactdice.proofs.algebra.boundaries import places
-from exactdice.proofs.algebra.normal_form import variables_of
-from exactdice.proofs.algebra.substitution import Case
+from exactdice.proofs.algebra.expressions import Case, variables_of
 
 _USUAL = [
     "0",

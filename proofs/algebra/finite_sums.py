@@ -12,19 +12,13 @@ from sympy.polys.matrices import DomainMatrix
 
 from exactdice.arith.types import Exact
 from exactdice.proofs.algebra.budget import check_time
-from exactdice.proofs.algebra.normal_form import (
-    as_gammas,
-    is_nonzero,
-    is_positive,
-    is_zero,
-    obstacles,
-    rational_form,
-    shifted,
-    slope_of,
-)
+from exactdice.proofs.algebra.expressions import slope_of, split_shift
+from exactdice.proofs.algebra.normal_form import is_zero, normal_form
 from exactdice.proofs.algebra.proof import Proof
+from exactdice.proofs.algebra.signs import is_nonzero, is_positive, singular_parts
 from exactdice.proofs.algebra.sizes import check_elimination, check_expansion, check_factoring
-from exactdice.proofs.algebra.substitution import written_out
+from exactdice.proofs.algebra.special_functions import as_gammas
+from exactdice.proofs.algebra.substitution import write_out
 
 _ORDERS, _DEGREES = (1, 2), 6
 _FIRST_VALUES = 80
@@ -101,11 +95,11 @@ def _by_differences(
         gained += factor * sum(
             part.function.subs(index, last + j + 1) for j in range(sympy.diff(high, n))
         )
-    start = written_out(difference, {n: sympy.Integer(first)})
+    start = write_out(difference, {n: sympy.Integer(first)})
     if (
         any(f.has(n) for f in factors)
-        or obstacles(now, [m])
-        or obstacles(gained, [m])
+        or singular_parts(now, [m])
+        or singular_parts(gained, [m])
         or not is_nonzero(scale.subs(n, value))
     ):
         return False
@@ -113,7 +107,7 @@ def _by_differences(
         return False
     proof.fact(f"It holds for {n} = {first}.", True)
     shown = {m: n - first}
-    proof.shown(
+    proof.show(
         f"From {n} to {n} + 1, both sides gain the same:",
         gained.subs(shown),
         "=",
@@ -162,19 +156,19 @@ def _by_recurrence(difference: Exact, total: Exact, n: Exact, first: int, proof:
                 for j, (weight, row) in enumerate(zip(weights, rows, strict=True))
                 for place in (last + 1 + i for i in range(j * sympy.diff(high, n)))
             )
-            outcome = certificate.subs(k, last + 1) - written_out(certificate, {k: low})
+            outcome = certificate.subs(k, last + 1) - write_out(certificate, {k: low})
             outcome += sympy.Add(*beyond)
             theirs = sympy.Add(*(w * claimed.subs(n, value + j) for j, w in enumerate(weights)))
             risky = [
                 x
-                for x in obstacles(outcome - theirs, [m])
+                for x in singular_parts(outcome - theirs, [m])
                 if not (x.args[0].free_symbols & generic)
             ]
             roots = _whole_roots(weights[-1], m, generic)
             if risky or roots is None or not is_zero(outcome - theirs, generic):
                 continue
             count = start + max(roots, default=-1) + order + 1
-            starts = (written_out(difference, {n: j}) for j in sympy.Range(first, count))
+            starts = (write_out(difference, {n: j}) for j in sympy.Range(first, count))
             if count > _FIRST_VALUES or not all(
                 not x.has(sympy.Sum) and is_zero(x) for x in starts
             ):
@@ -185,7 +179,7 @@ def _by_recurrence(difference: Exact, total: Exact, n: Exact, first: int, proof:
                 **{new: old for old, new in free.items()},
             }
             shown = [sympy.factor(w.subs(names)) for w in weights]
-            proof.shown(
+            proof.show(
                 f"Call the term F({n}, {index}). With the weights "
                 f"{shown}, F({n}, {index}), F({n} + 1, {index}), ... "
                 f"add up to G({index} + 1) - G({index}), where G has no pole in the range and is",
@@ -244,7 +238,7 @@ def _certificates(
             return
     ratios = []
     for row in (base.subs(k, k + 1), *rows):
-        ratio = rational_form(row / base)[0]
+        ratio = normal_form(row / base)[0]
         check_factoring(ratio)
         ratios.append(sympy.cancel(ratio))
     if any(not x.free_symbols <= set().union(*(r.free_symbols for r in rows)) for x in ratios):
@@ -309,7 +303,7 @@ def _base(rows: list[Exact], k: Exact) -> Exact | None:
                 slope = slope_of(argument, k)
                 if slope is None or not slope.is_Integer:
                     return None
-                rest, shift = shifted(argument)
+                rest, shift = split_shift(argument)
                 found[-1].setdefault((rest, count > 0), []).extend([shift] * abs(count))
     if any(
         {key: len(x) for key, x in own.items()} != {key: len(x) for key, x in found[0].items()}

@@ -16,19 +16,21 @@ from exactdice.proofs.algebra.assumptions import Conditions, are_contradictory
 from exactdice.proofs.algebra.balls import is_below_one
 from exactdice.proofs.algebra.counterexamples import boundary_cases, cases
 from exactdice.proofs.algebra.evaluation import holds_at, value_at
+from exactdice.proofs.algebra.expressions import Case, as_expression, variables_of
 from exactdice.proofs.algebra.finite_sums import proves_sum
 from exactdice.proofs.algebra.induction import Induction
-from exactdice.proofs.algebra.normal_form import expression, is_positive, is_zero, variables_of
+from exactdice.proofs.algebra.normal_form import is_zero
 from exactdice.proofs.algebra.proof import Proof, text
 from exactdice.proofs.algebra.search import concluded, started, stated_of
 from exactdice.proofs.algebra.series import (
-    geometric_parts,
-    geometric_value,
+    geometric_terms,
     is_infinite_sum,
-    rational_value,
+    sum_geometric_series,
+    sum_rational_series,
     term_of,
 )
-from exactdice.proofs.algebra.substitution import Case, written_out
+from exactdice.proofs.algebra.signs import is_positive
+from exactdice.proofs.algebra.substitution import write_out
 from exactdice.proofs.verdict import Verdict
 
 
@@ -39,7 +41,7 @@ def identity(left: Exact, right: Exact) -> Verdict:
     >>> identity((x + 1) ** 2, x**2 + 1).counterexample
     {x: 1}
     """
-    left, right = expression(left), expression(right)
+    left, right = as_expression(left), as_expression(right)
     # A limit of a sum that is not said to be whole is taken as one of 0, 1, 2, ... .
     ends = (
         end
@@ -86,7 +88,7 @@ def _as_whole(symbol: Exact) -> Exact:
 
 def _equated(proof: Proof, conditions: Conditions, left: Exact, right: Exact) -> bool:
     """Add the steps of a proof, and tell whether there is one."""
-    sides = [written_out(left), written_out(right)]
+    sides = [write_out(left), write_out(right)]
     # A series that cancels between the sides must converge too, so each side is searched.
     found = {series for side in sides for series in _free_series(side, frozenset())}
     values = {}
@@ -94,9 +96,9 @@ def _equated(proof: Proof, conditions: Conditions, left: Exact, right: Exact) ->
         term = term_of(series)
         if term is None:
             continue
-        parts = geometric_parts(term)
+        parts = geometric_terms(term)
         if parts is None:
-            value = rational_value(series, term, proof)
+            value = sum_rational_series(series, term, proof)
         else:
             conditions.ratios += [x.ratio for x in parts if x.ratio not in conditions.ratios]
             if are_contradictory(conditions.ratios):
@@ -104,16 +106,16 @@ def _equated(proof: Proof, conditions: Conditions, left: Exact, right: Exact) ->
                 if not any(side.has(sympy.Piecewise) for side in sides):
                     proof.refusal = _contradiction(conditions.ratios)
                 return False
-            value = geometric_value(parts, str(series.limits[0][0]), proof)
+            value = sum_geometric_series(parts, str(series.limits[0][0]), proof)
         if value is not None:
             values[series] = value
     for ratio in conditions.ratios:
         if not ratio.is_number and not (is_positive(1 - ratio) and is_positive(1 + ratio)):
             proof.assume(f"|{text(ratio)}| < 1")
-    conditions.terms = [written_out(side, values) for side in sides]
+    conditions.terms = [write_out(side, values) for side in sides]
     difference = conditions.terms[0] - conditions.terms[1]
     if is_zero(difference):
-        proof.shown("The difference reduces to 0:", left, "=", right)
+        proof.show("The difference reduces to 0:", left, "=", right)
         return True
     return difference.has(sympy.Sum) and proves_sum(difference, proof)
 
@@ -138,7 +140,7 @@ def _contradiction(ratios: list[Exact]) -> str:
 
 def geometric(first: Exact, ratio: Exact, total: Exact) -> Verdict:
     """Check that first + first*ratio + first*ratio**2 + ... has |ratio| < 1 and this total."""
-    first, ratio, total = map(expression, (first, ratio, total))
+    first, ratio, total = map(as_expression, (first, ratio, total))
     proof, divisors = started(
         f"The sum of ({text(first)}) * ({text(ratio)})**k for k >= 0 is {text(total)}",
         first,
@@ -180,7 +182,11 @@ def induction(
     """
     if not isinstance(n, sympy.Symbol) or not callable(step):
         raise DiceError(f"n must be a Symbol and step a function, got {brief(n)} and {brief(step)}")
-    formula, first, start = expression(formula), expression(first), whole(start, "start", None)
+    formula, first, start = (
+        as_expression(formula),
+        as_expression(first),
+        whole(start, "start", None),
+    )
     if any(sympy.check_assumptions(start + j, n) is False for j in (0, 1)):
         raise DiceError(f"the assumptions on {n} rule out {start} or {start + 1}; change start")
     if first.has(n):

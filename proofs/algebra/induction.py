@@ -14,15 +14,11 @@ from exactdice.proofs.algebra.branch_detection import stepped
 from exactdice.proofs.algebra.budget import NO_ANSWER, within
 from exactdice.proofs.algebra.counterexamples import cases
 from exactdice.proofs.algebra.evaluation import holds_at, value_at
-from exactdice.proofs.algebra.normal_form import (
-    expression,
-    is_nonzero,
-    is_zero,
-    obstacles,
-    variables_of,
-)
+from exactdice.proofs.algebra.expressions import Case, as_expression, variables_of
+from exactdice.proofs.algebra.normal_form import is_zero
 from exactdice.proofs.algebra.proof import Proof, text
 from exactdice.proofs.algebra.search import concluded, started
+from exactdice.proofs.algebra.signs import is_nonzero, singular_parts
 from exactdice.proofs.algebra.sizes import bits_in, check_expansion, check_factoring
 from exactdice.proofs.algebra.step_function import (
     IN_A_ROW,
@@ -33,7 +29,7 @@ from exactdice.proofs.algebra.step_function import (
     run,
     takes_index,
 )
-from exactdice.proofs.algebra.substitution import Case, written_out
+from exactdice.proofs.algebra.substitution import write_out
 from exactdice.proofs.verdict import Verdict
 
 _COMPARING = 25  # seconds
@@ -66,7 +62,7 @@ class Induction:
         if self._takes_index:
             self._rule = read_with_index(step, n, first, start)
         else:
-            self._rule = expression(stepped(step, TERM))
+            self._rule = as_expression(stepped(step, TERM))
         values = [formula, first]
         if self._rule is not None:
             values.append(self._rule)
@@ -174,20 +170,20 @@ class Induction:
             return False
         n = self._n
         start = self._start
-        now = written_out(self._formula, {n: start + _K})
-        after = written_out(self._formula, {n: start + _K + 1})
-        own = written_out(self._rule, {n: start + _K})
-        base = written_out(self._formula, {n: sympy.Integer(start)})
+        now = write_out(self._formula, {n: start + _K})
+        after = write_out(self._formula, {n: start + _K + 1})
+        own = write_out(self._rule, {n: start + _K})
+        base = write_out(self._formula, {n: sympy.Integer(start)})
         conditions.terms.append(base)
         proof.equal(f"It holds for {n} = {start}:", base, self._first)
-        result = written_out(own, {TERM: now})
+        result = write_out(own, {TERM: now})
         holds = is_zero(result - after) or _by_last_terms(result, after)
         reason = f"If it holds for {n} = {start} + k, it does for the next:"
-        proof.shown(reason, result, "=", after, holds=holds)
+        proof.show(reason, result, "=", after, holds=holds)
         proof.fact(
             f"No step divides by 0, so by induction it holds for every {n}.",
             not _may_have_poles(now)
-            and all(_is_safe(part, now) for part in obstacles(own, [_K, TERM])),
+            and all(_is_safe(part, now) for part in singular_parts(own, [_K, TERM])),
         )
         if self._takes_index:
             proof.fact("Besides, on plain integers the step agrees with its formula.", True)
@@ -259,15 +255,15 @@ class Induction:
 
 def _may_have_poles(formula: Exact) -> bool:
     """A finite sum is no obstacle by itself, but one of its terms may divide by 0."""
-    if any(not isinstance(part, sympy.Sum) for part in obstacles(formula, [_K])):
+    if any(not isinstance(part, sympy.Sum) for part in singular_parts(formula, [_K])):
         return True
     for series in formula.atoms(sympy.Sum):
         offsets = []
         term = series.function
         for index, low, _ in series.limits:
             offsets.append(sympy.Dummy(integer=True, nonnegative=True))
-            term = written_out(term, {index: low + offsets[-1]})
-        if any(part.is_Pow for part in obstacles(term, offsets)):
+            term = write_out(term, {index: low + offsets[-1]})
+        if any(part.is_Pow for part in singular_parts(term, offsets)):
             return True
     return False
 
@@ -276,7 +272,7 @@ def _is_safe(part: Exact, now: Exact) -> bool:
     """A divisor of the step is looked at with the formula in it, before anything cancels."""
     if not part.is_Pow:
         return False
-    divisor = written_out(part.base, {TERM: now})
+    divisor = write_out(part.base, {TERM: now})
     check_factoring(divisor)
     return is_nonzero(sympy.factor(divisor))
 

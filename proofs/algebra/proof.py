@@ -1,24 +1,29 @@
 """A proof in the making: a list of steps, each of which is checked as it is added."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 import sympy
 
 from exactdice.arith.text import brief
-from exactdice.arith.types import Exact
-from exactdice.proofs.algebra.normal_form import expression, is_positive, is_zero
+from exactdice.arith.types import Expression
+from exactdice.proofs.algebra.expressions import Case, ExpressionLike, as_expression
+from exactdice.proofs.algebra.normal_form import is_zero
+from exactdice.proofs.algebra.signs import is_positive
 from exactdice.proofs.verdict import Step, Verdict
 
+GEOMETRIC_DECAY = "A polynomial in k times r^k tends to 0 if |r| < 1"
+
 _LONG_BITS = 1000
+_LATEX_SIGNS = {">=": r"\geq"}
 
 
-def text(value: Exact, printer: Callable[[Exact], str] = str) -> str:
-    """Return an expression, with the length of each very long number in its place."""
-    long = (x for x in value.atoms(sympy.Rational) if max(abs(x.p), x.q).bit_length() > _LONG_BITS)
-    names = {
-        x: sympy.Symbol(f"({brief(x.p)}/{brief(x.q)})".replace("<", "").replace(">", ""))
-        for x in long
-    }
+def text(value: Expression, printer: Callable[[Expression], str] = str) -> str:
+    """Print an expression, with the length of each very long number in its place."""
+    names = {}
+    for number in value.atoms(sympy.Rational):
+        if max(abs(number.p), number.q).bit_length() > _LONG_BITS:
+            name = f"({brief(number.p)}/{brief(number.q)})"
+            names[number] = sympy.Symbol(name.replace("<", "").replace(">", ""))
     with sympy.evaluate(not names):
         return printer(value.xreplace(names))
 
@@ -27,13 +32,16 @@ class Proof:
     """Collects steps. Each is really checked, and one that cannot be settled fails."""
 
     def __init__(self, statement: str, assumptions: str = "") -> None:
-        self._statement, self._assumptions = statement, [assumptions] * bool(assumptions)
+        self._statement = statement
+        self._assumptions: list[str] = []
         self.steps: list[Step] = []
         self.theorems: list[str] = []
-        self.latex: str | None = None
+        self.latex: str | None = None  # the statement as one formula
         self.refusal = ""  # why the claim is false or has no meaning, if that has been found
         self.doubt = ""  # why there is no proof, if more is known than that none was found
         self.is_unsettled = False
+        if assumptions:
+            self.assume(assumptions)
 
     def assume(self, assumption: str) -> None:
         """Add an assumption."""
@@ -44,34 +52,50 @@ class Proof:
         if theorem not in self.theorems:
             self.theorems.append(theorem)
 
-    def shown(
-        self, reason: str, left: Exact, sign: str, right: Exact, *, holds: bool = True
+    def discard_steps(self) -> None:
+        """Forget an attempt that came to nothing. What it assumed stays."""
+        self.steps = []
+        self.theorems = []
+
+    def show(
+        self, reason: str, left: Expression, sign: str, right: Expression, *, holds: bool = True
     ) -> None:
         """Add a step with a formula, which the caller has checked."""
-        sides = [right] if left == right else [left, right]  # "0 = 0" would tell nothing
-        tex = {">=": r"\geq"}.get(sign, sign)
-        formula = f" {sign} ".join(map(text, sides))
-        self.steps.append(
-            Step(reason, holds, True, formula, f" {tex} ".join(text(x, sympy.latex) for x in sides))
-        )
+        formula = text(right)
+        latex = text(right, sympy.latex)
+        if left != right:  # "0 = 0" would tell nothing
+            formula = f"{text(left)} {sign} {formula}"
+            latex = f"{text(left, sympy.latex)} {_LATEX_SIGNS.get(sign, sign)} {latex}"
+        self.steps.append(Step(reason, holds, formula=formula, latex=latex))
 
-    def equal(self, reason: str, left: Exact, right: Exact) -> None:
+    def equal(self, reason: str, left: ExpressionLike, right: ExpressionLike) -> None:
         """Add the step that two expressions are the same for all values."""
-        left, right = expression(left), expression(right)
-        self.shown(reason, left, "=", right, holds=is_zero(left - right))
+        left = as_expression(left)
+        right = as_expression(right)
+        self.show(reason, left, "=", right, holds=is_zero(left - right))
 
-    def above(self, reason: str, left: Exact, right: Exact, *, or_equal: bool = False) -> None:
+    def above(
+        self, reason: str, left: ExpressionLike, right: ExpressionLike, *, or_equal: bool = False
+    ) -> None:
         """Add the step that one expression exceeds another for all values."""
-        left, right = expression(left), expression(right)
-        holds = is_positive(left - right, or_zero=or_equal)
-        self.shown(reason, left, ">=" if or_equal else ">", right, holds=holds)
+        left = as_expression(left)
+        right = as_expression(right)
+        sign = ">"
+        if or_equal:
+            sign = ">="
+        self.show(reason, left, sign, right, holds=is_positive(left - right, or_zero=or_equal))
 
     def fact(self, reason: str, holds: bool) -> None:
-        """Add a step that one exact calculation settles."""
+        """Add a step that one exact calculation settles. Only True itself counts as true."""
         self.steps.append(Step(reason, holds is True))
 
     def induction(
-        self, n: Exact, formula: Exact, first: Exact, following: Exact, what: str
+        self,
+        n: Expression,
+        formula: Expression,
+        first: ExpressionLike,
+        following: Expression,
+        what: str,
     ) -> None:
         """Add the steps by which a formula in n is `first` at 0, and `following` at n + 1."""
         self.equal(f"For {n} = 0, {what} is", formula.subs(n, 0), first)
@@ -81,9 +105,11 @@ class Proof:
             formula.subs(n, n + 1),
         )
 
-    def series(self, first: Exact, ratio: Exact, total: Exact) -> None:
+    def series(self, first: ExpressionLike, ratio: ExpressionLike, total: ExpressionLike) -> None:
         """Add the steps by which first + first*ratio + ... telescopes to the total."""
-        first, ratio, total = map(expression, (first, ratio, total))
+        first = as_expression(first)
+        ratio = as_expression(ratio)
+        total = as_expression(total)
         self.above("The ratio of the series is below 1:", 1, ratio)
         self.above("It is above -1:", ratio, -1)
         self.equal(
@@ -91,17 +117,16 @@ class Proof:
             first,
             total - total * ratio,
         )
-        self.cite("A polynomial in k times r^k tends to 0 if |r| < 1")
+        self.cite(GEOMETRIC_DECAY)
 
-    def verdict(self, counterexample: Mapping[Exact, Exact] | None = None) -> Verdict:
+    def verdict(self, counterexample: Case | None = None) -> Verdict:
         """Return the verdict."""
-        assumptions, theorems = "; ".join(self._assumptions), tuple(self.theorems)
         return Verdict(
             self._statement,
-            assumptions,
+            "; ".join(self._assumptions),
             tuple(self.steps),
             counterexample,
-            theorems,
+            tuple(self.theorems),
             self.latex,
             self.is_unsettled,
         )

@@ -1,10 +1,15 @@
-"""Enclose an integral over a finite range in a ball, by Arb's Gauss-Legendre quadrature."""
+"""Enclose an integral over a finite range in a ball, by Arb's Gauss-Legendre quadrature.
+
+Arb bounds the error by the size of the integrand on an ellipse around the range, where it must be
+analytic. So on request the integrand gives no finite ball if a logarithm or a root may meet its
+branch cut, the negative axis.
+"""
 
 import sympy
 from flint import acb
 
 from exactdice.arith.precision import is_below, precision
-from exactdice.arith.types import Exact
+from exactdice.arith.types import Expression
 from exactdice.proofs.algebra.balls import as_number, ball_of
 
 _BITS = 280
@@ -18,22 +23,22 @@ _MEROMORPHIC = (
 )
 
 
-def enclosed_integral(integral: Exact) -> Exact | None:
+def enclose_integral(integral: Expression) -> Expression | None:
     """Return the integral as a narrow ball, or None."""
     if len(integral.limits) != 1 or len(integral.limits[0]) != 3 or integral.free_symbols:
         return None
     variable, low, high = integral.limits[0]
     start = ball_of(low)
     end = ball_of(high)
-    point = as_number(acb(0))
+    point = as_number(acb(0))  # each evaluation gives it another ball
     integrand = integral.function.xreplace({variable: point})
-    cut = _arguments_with_cuts(integrand, point)
-    if start is None or end is None or cut is None:
+    arguments = _arguments_with_cuts(integrand, point)
+    if start is None or end is None or arguments is None:
         return None
 
     def value_at(ball: acb, must_be_analytic: bool) -> acb:
         point.ball = ball
-        if must_be_analytic and not all(map(_is_off_cut, cut)):
+        if must_be_analytic and not all(map(_is_off_cut, arguments)):
             return acb("nan")
         value = ball_of(integrand, _BITS)
         if value is None:
@@ -49,7 +54,7 @@ def enclosed_integral(integral: Exact) -> Exact | None:
     return as_number(found)
 
 
-def _arguments_with_cuts(integrand: Exact, point: Exact) -> list[Exact] | None:
+def _arguments_with_cuts(integrand: Expression, point: Expression) -> list[Expression] | None:
     """Return what must stay off the negative axis; None if some part may not be analytic."""
     found = []
     for part in sympy.preorder_traversal(integrand):
@@ -65,6 +70,6 @@ def _arguments_with_cuts(integrand: Exact, point: Exact) -> list[Exact] | None:
     return found
 
 
-def _is_off_cut(argument: Exact) -> bool:
+def _is_off_cut(argument: Expression) -> bool:
     ball = ball_of(argument, _BITS)
     return ball is not None and (ball.real > 0 or not ball.imag.contains(0))

@@ -8,9 +8,9 @@ import sympy
 from exactdice.arith.types import Exact
 from exactdice.proofs.algebra.assumptions import Conditions, witness
 from exactdice.proofs.algebra.budget import NO_ANSWER, within
-from exactdice.proofs.algebra.normal_form import is_nonzero
+from exactdice.proofs.algebra.expressions import Case
 from exactdice.proofs.algebra.proof import Proof, text
-from exactdice.proofs.algebra.substitution import Case
+from exactdice.proofs.algebra.signs import is_nonzero
 from exactdice.proofs.verdict import Step, Verdict
 
 Trials = Iterator[tuple[Case, bool | None]]

@@ -1,15 +1,27 @@
-"""The exact values of infinite sums that telescope: geometric ones, and some rational ones."""
+"""The exact values of infinite sums that telescope: geometric ones, and some rational ones.
+
+If term k is the drop T(k) - T(k + 1) of some T, the sum for k = 0, 1, 2, ... is T(0) - lim T(k).
+
+    The term          T(k)                               Its limit
+    p(k) r**k         t(k) r**k, with a polynomial t     0, if |r| < 1
+    p(k) / q(k)       from Gosper's algorithm            that of a rational function
+
+The search for T is not trusted. That the term is its drop is checked as a step of the proof.
+"""
 
 from typing import NamedTuple
 
 import sympy
 
-from exactdice.arith.types import Exact
+from exactdice.arith.types import Expression
 from exactdice.proofs.algebra.budget import check_time
-from exactdice.proofs.algebra.normal_form import as_powers, is_nonzero, is_zero, obstacles, slope_of
-from exactdice.proofs.algebra.proof import Proof, text
+from exactdice.proofs.algebra.expressions import slope_of
+from exactdice.proofs.algebra.normal_form import is_zero
+from exactdice.proofs.algebra.proof import GEOMETRIC_DECAY, Proof, text
+from exactdice.proofs.algebra.signs import is_nonzero, singular_parts
 from exactdice.proofs.algebra.sizes import check_expansion, check_factoring, check_power, is_short
-from exactdice.proofs.algebra.substitution import written_out
+from exactdice.proofs.algebra.special_functions import as_powers
+from exactdice.proofs.algebra.substitution import write_out
 
 INDEX = sympy.Dummy("k", integer=True, nonnegative=True)
 
@@ -17,94 +29,102 @@ _FACTORED_OPERATIONS = 60
 _WIDEST_SHIFT = 30  # between the poles of a term; Gosper's polynomials have such a degree
 
 
-class Geometric(NamedTuple):
+class GeometricTerm(NamedTuple):
     """The term polynomial * ratio**INDEX."""
 
-    polynomial: Exact
-    ratio: Exact
+    polynomial: Expression
+    ratio: Expression
 
 
-def is_infinite_sum(value: Exact) -> bool:
+def is_infinite_sum(value: Expression) -> bool:
     """Tell whether this is a sum with an infinite limit."""
     if not isinstance(value, sympy.Sum):
         return False
-    return any(limit.has(sympy.oo, -sympy.oo) for limit in value.limits)
+    return any(limit.has(sympy.oo, -sympy.oo) for limit in value.args[1:])
 
 
-def term_of(series: Exact) -> Exact | None:
+def term_of(series: Expression) -> Expression | None:
     """Return the term in INDEX = 0, 1, 2, ..., if the sum has one end, at a whole number."""
     if len(series.limits) != 1:
         return None
     index, low, high = series.limits[0]
     if low == -sympy.oo and high.is_integer:
-        return written_out(series.function, {index: high - INDEX})
+        return write_out(series.function, {index: high - INDEX})
     if high != sympy.oo or not low.is_integer:
         return None
-    return written_out(series.function, {index: INDEX + low})
+    return write_out(series.function, {index: INDEX + low})
 
 
-def geometric_parts(term: Exact) -> list[Geometric] | None:
+def geometric_terms(term: Expression) -> list[GeometricTerm] | None:
     """Write a term as a sum of geometric ones with different ratios, if it is such."""
     term = as_powers(term)
     check_expansion(term)
-    parts = _parts(term)
+    parts = _split(term)
     if parts is None:
         return None
     return [part for part in parts if not is_zero(part.polynomial)]
 
 
-def _parts(term: Exact) -> list[Geometric] | None:
+def _split(term: Expression) -> list[GeometricTerm] | None:
+    """Sums and products of sums of geometric terms are such sums again."""
     if not term.has(INDEX) or term == INDEX:
-        return [Geometric(term, sympy.S.One)]
+        return [GeometricTerm(term, sympy.S.One)]
     if term.is_Add or term.is_Mul:
-        arguments = term.args
+        operands = list(term.args)
     elif term.is_Pow and term.exp.is_Integer and term.exp > 0:
         check_factoring(term)
-        arguments = [term.base] * int(term.exp)
+        operands = [term.base] * int(term.exp)
     else:
-        return _power(*term.as_base_exp())
-    found = _parts(arguments[0])
-    for argument in arguments[1:]:
-        own = _parts(argument)
-        if found is None or own is None:
+        return _split_power(*term.as_base_exp())
+    found = _split(operands[0])
+    for operand in operands[1:]:
+        parts = _split(operand)
+        if found is None or parts is None:
             return None
         if term.is_Add:
-            found = _merged(found + own)
+            found = _merge(found + parts)
         else:
-            found = _merged([_times(one, other) for one in found for other in own])
+            found = _merge(_multiply(found, parts))
     return found
 
 
-def _power(base: Exact, exponent: Exact) -> list[Geometric] | None:
+def _split_power(base: Expression, exponent: Expression) -> list[GeometricTerm] | None:
     """b**(s k + c) is b**c (b**s)**k, if b is not 0 or the exponents are whole."""
     slope = slope_of(exponent, INDEX)
     if slope is None or base.has(INDEX):
         return None
     offset = sympy.expand(exponent - slope * INDEX)
-    if not ((slope.is_Integer and offset.is_integer) or is_nonzero(base)):
+    are_whole = slope.is_Integer and offset.is_integer
+    if not are_whole and not is_nonzero(base):
         return None
     check_power(base, slope)
     check_power(base, offset)
-    return [Geometric(base**offset, base**slope)]
+    return [GeometricTerm(base**offset, base**slope)]
 
 
-def _times(one: Geometric, other: Geometric) -> Geometric:
-    return Geometric(one.polynomial * other.polynomial, one.ratio * other.ratio)
+def _multiply(left: list[GeometricTerm], right: list[GeometricTerm]) -> list[GeometricTerm]:
+    products = []
+    for one in left:
+        for other in right:
+            polynomial = one.polynomial * other.polynomial
+            products.append(GeometricTerm(polynomial, one.ratio * other.ratio))
+    return products
 
 
-def _merged(parts: list[Geometric]) -> list[Geometric]:
-    found: dict[Exact, Geometric] = {}
+def _merge(parts: list[GeometricTerm]) -> list[GeometricTerm]:
+    """Add up the terms that have the same ratio."""
+    by_ratio: dict[Expression, GeometricTerm] = {}
     for polynomial, ratio in parts:
         check_expansion(ratio)
         key = sympy.expand(ratio)
-        if key in found:
-            polynomial += found[key].polynomial
+        if key in by_ratio:
+            polynomial += by_ratio[key].polynomial
         check_expansion(polynomial)
-        found[key] = Geometric(polynomial, ratio)
-    return list(found.values())
+        by_ratio[key] = GeometricTerm(polynomial, ratio)
+    return list(by_ratio.values())
 
 
-def geometric_tail(part: Geometric) -> Exact:
+def geometric_tail(part: GeometricTerm) -> Expression:
     """Return the polynomial t for which the term is the drop of t(k) * ratio**k.
 
     With the forward difference D, that says (1 - ratio - ratio D) t = polynomial. So t is the sum
@@ -120,9 +140,9 @@ def geometric_tail(part: Geometric) -> Exact:
     return tail
 
 
-def geometric_value(parts: list[Geometric], name: str, proof: Proof) -> Exact:
+def sum_geometric_series(parts: list[GeometricTerm], index_name: str, proof: Proof) -> Expression:
     """Return the sum, and add its steps. Every ratio must be below 1 in size."""
-    k = sympy.Symbol(name, integer=True, nonnegative=True)
+    k = sympy.Symbol(index_name, integer=True, nonnegative=True)
     if any(part.polynomial.has(k) or part.ratio.has(k) for part in parts):
         k = INDEX
     total = sympy.S.Zero
@@ -131,18 +151,19 @@ def geometric_value(parts: list[Geometric], name: str, proof: Proof) -> Exact:
         if sympy.count_ops(tail) <= _FACTORED_OPERATIONS:  # only to read better
             check_factoring(tail)
             tail = sympy.factor(tail)
+        drop = tail - part.ratio * tail.subs(INDEX, INDEX + 1)
         proof.equal(
             f"With t({k}) = {text(tail.subs(INDEX, k))}, "
             f"term {k} is the drop of t({k}) ({text(part.ratio)})^{k}:",
             part.polynomial.subs(INDEX, k),
-            (tail - part.ratio * tail.subs(INDEX, INDEX + 1)).subs(INDEX, k),
+            drop.subs(INDEX, k),
         )
         total += tail.subs(INDEX, 0)
-    proof.cite("A polynomial in k times r^k tends to 0 if |r| < 1")
+    proof.cite(GEOMETRIC_DECAY)
     return total
 
 
-def rational_value(series: Exact, term: Exact, proof: Proof) -> Exact | None:
+def sum_rational_series(series: Expression, term: Expression, proof: Proof) -> Expression | None:
     """Return the sum of a rational term and add its step, if it telescopes."""
     from sympy.concrete.gosper import gosper_term
 
@@ -153,32 +174,33 @@ def rational_value(series: Exact, term: Exact, proof: Proof) -> Exact | None:
     check_factoring(term)
     if not has_near_poles(term, k):
         return None
-    if (ratio := gosper_term(term, k)) is None:
+    certificate = gosper_term(term, k)
+    if certificate is None:
         return None
-    tail = sympy.factor(-ratio * term)
-    top, bottom = tail.as_numer_denom()
-    if (
-        obstacles(tail, [k])
-        or obstacles(term, [k])
-        or sympy.degree(top, k) > sympy.degree(bottom, k)
-    ):
+    tail = sympy.factor(-certificate * term)
+    if singular_parts(tail, [k]) or singular_parts(term, [k]):
+        return None
+    numerator, denominator = tail.as_numer_denom()
+    if sympy.degree(numerator, k) > sympy.degree(denominator, k):
         return None
     proof.equal(
         f"The terms telescope, as the drops of {tail.subs(k, index - low)}:",
         term,
         tail - tail.subs(k, k + 1),
     )
-    return tail.subs(k, 0) - sympy.cancel(tail).subs(k, 1 / k).cancel().subs(k, 0)
+    at_infinity = sympy.cancel(tail).subs(k, 1 / k).cancel().subs(k, 0)
+    return tail.subs(k, 0) - at_infinity
 
 
-def has_near_poles(term: Exact, index: Exact) -> bool:
+def has_near_poles(term: Expression, index: Expression) -> bool:
     """Tell whether the factors of a rational term lie close enough for Gosper's algorithm.
 
     Factors that are shifts of each other differ by that shift in the mean of their roots.
     """
     means = []
     for side in term.as_numer_denom():
-        for factor, _ in sympy.Poly(side, index).factor_list()[1]:
+        _, factors = sympy.Poly(side, index).factor_list()
+        for factor, _ in factors:
             first, second = factor.all_coeffs()[:2]
             means.append(second / first / factor.degree())
     if not all(mean.is_Rational for mean in means):

@@ -2,6 +2,9 @@
 
 sympy works out 2**(2**60) or (x + y + z)**1000 as soon as it is asked, and cannot be stopped.
 The estimates only choose what is tried, so a rough one never makes a verdict wrong.
+
+Two counts bound an expansion. A sum of t terms to the power n has at most C(n + t - 1, n) terms,
+and there are C(d + v, d) monomials of degree up to d in v variables.
 """
 
 import math
@@ -11,7 +14,7 @@ from typing import NamedTuple
 import sympy
 from sympy.core.function import AppliedUndef
 
-from exactdice.arith.types import Exact
+from exactdice.arith.types import Expression
 from exactdice.proofs.algebra.balls import ball_of, is_number
 from exactdice.proofs.algebra.budget import OutOfReach, check_time, is_bounded
 
@@ -28,7 +31,8 @@ _MINOR_TERMS = 5_000
 _SHORT_OPERATIONS = 16
 _SHORT_NUMBER = 100
 
-_SMALL_POWERS = frozenset(map(sympy.S, (0, 1, -1, sympy.I, -sympy.I)))
+# The powers of these do not grow.
+_SMALL_BASES = frozenset([sympy.S.Zero, sympy.S.One, sympy.S.NegativeOne, sympy.I, -sympy.I])
 
 # Their cost follows the length of an argument, and not its size.
 _CHEAP = (
@@ -37,8 +41,10 @@ _CHEAP = (
     *(sympy.log, sympy.atan, sympy.asin, sympy.acos, sympy.asinh, sympy.acosh, sympy.atanh),
     *(sympy.Piecewise, AppliedUndef),
 )
-_WAVES = (sympy.sin, sympy.cos, sympy.tan, sympy.cot, sympy.sec, sympy.csc)
+_TRIGONOMETRIC = (sympy.sin, sympy.cos, sympy.tan, sympy.cot, sympy.sec, sympy.csc)
 _EXPONENTIALS = (sympy.exp, sympy.sinh, sympy.cosh, sympy.tanh, sympy.coth)
+# The second argument of each is its number of factors.
+_FACTORIAL_POWERS = (sympy.binomial, sympy.rf, sympy.ff)
 # At a whole number n, each takes about n multiplications.
 _COUNTING = (
     *(sympy.factorial, sympy.factorial2, sympy.gamma, sympy.binomial, sympy.catalan),
@@ -47,7 +53,7 @@ _COUNTING = (
 )
 
 
-def bits_in(value: Exact) -> int:
+def bits_in(value: Expression) -> int:
     """Estimate the length of the numbers in an expression, once it is multiplied out."""
     if value.is_Rational:
         return int(max(abs(value.p), value.q).bit_length())
@@ -58,7 +64,7 @@ def bits_in(value: Exact) -> int:
     return 1 + sum(map(bits_in, value.args))
 
 
-def _size(number: Exact) -> int:
+def _size(number: Expression) -> int:
     """Return a whole number that is about as large as this one, or larger."""
     if number.is_Rational:
         return int(max(abs(number.p), number.q))
@@ -73,37 +79,38 @@ def _check(size: int, most: int) -> None:
         raise OutOfReach
 
 
-def check_power(base: Exact, exponent: Exact) -> None:
+def check_power(base: Expression, exponent: Expression) -> None:
     """Refuse base**exponent if it is too long."""
     if not is_number(exponent):
         return
-    if exponent.is_Rational and base in _SMALL_POWERS:
+    if exponent.is_Rational and base in _SMALL_BASES:
         return
     _check(bits_in(base) * _size(exponent), _POWER_BITS)
     if not exponent.is_Integer:
         _check(bits_in(base), _ROOT_BITS)
 
 
-def check_call(function: Exact, arguments: Sequence[Exact]) -> None:
+def check_call(function: type[Expression], arguments: Sequence[Expression]) -> None:
     """Refuse function(*arguments) if sympy would take long over it."""
     if function is sympy.Add or function is sympy.Mul:
         _check(sum(map(bits_in, arguments)), _OPERAND_BITS)
-        return
-    if function is sympy.Pow:
+    elif function is sympy.Pow:
         check_power(*arguments)
-        return
-    if not issubclass(function, sympy.Function) or issubclass(function, _CHEAP):
-        return
+    elif issubclass(function, sympy.Function) and not issubclass(function, _CHEAP):
+        _check_special_function(function, arguments)
+
+
+def _check_special_function(function: type[Expression], arguments: Sequence[Expression]) -> None:
     numbers = [x for x in arguments if isinstance(x, sympy.Expr) and is_number(x)]
-    if function in _WAVES:
+    if function in _TRIGONOMETRIC:
         for number in numbers:
             _check(bits_in(number), _ROOT_BITS)
             if not number.is_Rational:
-                check_power(sympy.E, number.coeff(sympy.I))
+                check_power(sympy.E, number.coeff(sympy.I))  # sin(i x) grows as exp(x)
     elif function in _EXPONENTIALS:
         for number in numbers:
             check_power(sympy.E, number)
-    elif function in (sympy.binomial, sympy.rf, sympy.ff) and _is_few(arguments[1]):
+    elif function in _FACTORIAL_POWERS and _is_few(arguments[1]):
         check_power(*arguments)
     elif function in _COUNTING and all(x.is_Integer for x in arguments):
         _check(max(map(_size, numbers)), _COUNTING_ARGUMENT)
@@ -115,65 +122,73 @@ def check_call(function: Exact, arguments: Sequence[Exact]) -> None:
         _check(max(map(_size, numbers), default=0), _OTHER_ARGUMENT)
 
 
-def _is_few(count: Exact) -> bool:
+def _is_few(count: Expression) -> bool:
     return bool(count.is_Integer and abs(count) <= _OTHER_ARGUMENT)
 
 
-class _Shape(NamedTuple):
+class _PolynomialSize(NamedTuple):
     """Bounds on a polynomial. Whatever is no sum, product or power counts as a variable."""
 
     terms: int
     degree: int
-    variables: frozenset[Exact]
+    variables: frozenset[Expression]
 
 
-def _shape(terms: int, degree: int, variables: frozenset[Exact]) -> _Shape:
-    """Allow for like terms: there are only so many monomials of a degree."""
-    return _Shape(min(terms, math.comb(degree + len(variables), degree)), degree, variables)
+def _count_monomials(degree: int, variables: int) -> int:
+    return math.comb(degree + variables, degree)
 
 
-class _Expansion:
+def _collect(terms: int, degree: int, variables: frozenset[Expression]) -> _PolynomialSize:
+    """Return the size of a polynomial once its like terms are collected."""
+    return _PolynomialSize(min(terms, _count_monomials(degree, len(variables))), degree, variables)
+
+
+class _ExpansionMeter:
     """Follows sympy.expand, and counts the products of terms that it would form."""
 
     def __init__(self) -> None:
         self._products = 0
-        self._shapes: dict[Exact, _Shape] = {}
+        self._sizes: dict[Expression, _PolynomialSize] = {}
         self.degree = 0  # the highest of any part
 
-    def __call__(self, value: Exact) -> _Shape:
-        if value not in self._shapes:
-            shape = self._measured(value)
-            self.degree = max(self.degree, shape.degree)
-            self._shapes[value] = shape
-        return self._shapes[value]
+    def measure(self, value: Expression) -> _PolynomialSize:
+        if value not in self._sizes:
+            size = self._measure_new(value)
+            self.degree = max(self.degree, size.degree)
+            self._sizes[value] = size
+        return self._sizes[value]
 
     def _count(self, products: int) -> None:
         self._products += products
         _check(self._products, _PRODUCTS)
 
-    def _measured(self, value: Exact) -> _Shape:
+    def _measure_new(self, value: Expression) -> _PolynomialSize:
         if value.is_Rational:
-            return _Shape(1, 0, frozenset())
-        parts = [self(argument) for argument in value.args]
+            return _PolynomialSize(1, 0, frozenset())
+        parts = [self.measure(argument) for argument in value.args]
         if value.is_Add:
-            variables = frozenset().union(*(part.variables for part in parts))
-            return _shape(sum(x.terms for x in parts), max(x.degree for x in parts), variables)
+            terms = sum(part.terms for part in parts)
+            degree = max(part.degree for part in parts)
+            variables = frozenset[Expression]().union(*(part.variables for part in parts))
+            return _collect(terms, degree, variables)
         if value.is_Mul:
-            product = parts[0]
-            for part in parts[1:]:
-                terms = product.terms * part.terms
-                self._count(terms)
-                product = _shape(
-                    terms, product.degree + part.degree, product.variables | part.variables
-                )
-            return product
+            return self._measure_product(parts)
         if value.is_Pow or isinstance(value, sympy.exp):
-            return self._power(value)
+            return self._measure_power(value)
         if value.is_Function and is_number(value):
             check_call(value.func, value.args)
-        return _Shape(1, 1, frozenset([value]))
+        return _PolynomialSize(1, 1, frozenset([value]))
 
-    def _power(self, value: Exact) -> _Shape:
+    def _measure_product(self, factors: list[_PolynomialSize]) -> _PolynomialSize:
+        product = factors[0]
+        for factor in factors[1:]:
+            terms = product.terms * factor.terms
+            self._count(terms)
+            degree = product.degree + factor.degree
+            product = _collect(terms, degree, product.variables | factor.variables)
+        return product
+
+    def _measure_power(self, value: Expression) -> _PolynomialSize:
         """b**(2x + 3) becomes (b**x)**2 times b**3 multiplied out."""
         base, exponent = value.as_base_exp()
         constant, rest = sympy.expand(exponent).as_coeff_Add()
@@ -181,70 +196,72 @@ class _Expansion:
             raise OutOfReach
         check_power(base, constant)
         power = abs(constant.p) // constant.q
-        inner = self(base)
+        inner = self.measure(base)
         terms = 1
         if inner.terms > 1:
             _check(power, _PRODUCTS)
             terms = math.comb(power + inner.terms - 1, power)
             self._count(terms)
         if exponent.is_Integer:
-            return _shape(terms, inner.degree * power, inner.variables)
+            return _collect(terms, inner.degree * power, inner.variables)
         multiples = [term.as_coeff_Mul(rational=True)[0] for term in sympy.Add.make_args(rest)]
         degree = inner.degree * power + max(1, *(abs(x.p) for x in multiples))
-        return _shape(terms, degree, inner.variables | {value})
+        return _collect(terms, degree, inner.variables | {value})
 
 
-# The checks below do nothing outside `within`: the library's own proofs must not give up.
+# The next three checks do nothing outside `within`: the library's own proofs must not give up.
 
 
-def check_expansion(value: Exact) -> None:
+def check_expansion(value: Expression) -> None:
     """Refuse an expression that is too large to multiply out."""
     if is_bounded():
         check_time()
-        _Expansion()(value)
+        _ExpansionMeter().measure(value)
 
 
-def check_divisors(value: Exact) -> None:
+def check_divisors(value: Expression) -> None:
     """Refuse an expression that has too many divisors to bring over one denominator."""
     if is_bounded():
         powers = value.atoms(sympy.Pow)
-        _check(len({x.base for x in powers if x.base.is_Add and x.exp.is_negative}), _DIVISORS)
+        divisors = {power.base for power in powers if power.base.is_Add and power.exp.is_negative}
+        _check(len(divisors), _DIVISORS)
 
 
-def check_factoring(value: Exact) -> None:
+def check_factoring(value: Expression) -> None:
     """Refuse an expression that is too large to factor, cancel or find the roots of."""
     if not is_bounded():
         return
     check_expansion(value)
     check_divisors(value)
-    expansion = _Expansion()
+    meter = _ExpansionMeter()
     for side in value.as_numer_denom():
-        _check(expansion(side).terms, _FACTORED_TERMS)
-    _check(expansion.degree, _FACTORED_DEGREE)
+        _check(meter.measure(side).terms, _FACTORED_TERMS)
+    _check(meter.degree, _FACTORED_DEGREE)
 
 
-def check_elimination(matrix: Exact) -> None:
+def check_elimination(matrix: sympy.Matrix) -> None:
     """Refuse a matrix of polynomials whose minors may have too many terms."""
-    expansion = _Expansion()
+    meter = _ExpansionMeter()
     degree = 0
-    variables: set[Exact] = set()
+    variables: set[Expression] = set()
     for column in range(matrix.cols):
-        shapes = [expansion(entry) for entry in matrix.col(column)]
-        degree += max(shape.degree for shape in shapes)
-        variables.update(*(shape.variables for shape in shapes))
-    _check(math.comb(degree + len(variables), degree), _MINOR_TERMS)
+        sizes = [meter.measure(entry) for entry in matrix.col(column)]
+        degree += max(size.degree for size in sizes)
+        variables.update(*(size.variables for size in sizes))
+    _check(_count_monomials(degree, len(variables)), _MINOR_TERMS)
 
 
-def is_short(value: Exact) -> bool:
+def is_short(value: Expression) -> bool:
     """Tell whether sympy's own sums, integrals and limits may be tried on an expression."""
     if sympy.count_ops(value) > _SHORT_OPERATIONS:
         return False
-    numbers = value.atoms(sympy.Rational)
-    functions = value.atoms(sympy.Function) | {
-        x for x in value.atoms(sympy.Pow) if x.exp.free_symbols
-    }
-    is_elementary = all(x.is_Pow or isinstance(x, (sympy.exp, sympy.Abs)) for x in functions)
+    powers = value.atoms(sympy.Pow)
+    exponentials = {power for power in powers if power.exp.free_symbols}
+    functions = value.atoms(sympy.Function) | exponentials
+    is_elementary = all(x.is_Pow or isinstance(x, sympy.exp | sympy.Abs) for x in functions)
     if isinstance(value, sympy.Integral | sympy.Limit) and is_elementary and len(functions) <= 1:
         # A large number costs only as a degree, or as the ratio of two functions' arguments.
-        numbers = {power.exp for power in value.atoms(sympy.Pow) if power.exp.is_Rational}
+        numbers = {power.exp for power in powers if power.exp.is_Rational}
+    else:
+        numbers = value.atoms(sympy.Rational)
     return all(_size(number) <= _SHORT_NUMBER for number in numbers)

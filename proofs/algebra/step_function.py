@@ -20,8 +20,8 @@ from exactdice.proofs.algebra.boundaries import places
 from exactdice.proofs.algebra.branch_detection import stepped
 from exactdice.proofs.algebra.budget import NO_ANSWER, check_time
 from exactdice.proofs.algebra.evaluation import value_at
-from exactdice.proofs.algebra.normal_form import expression
-from exactdice.proofs.algebra.substitution import Case, written_out
+from exactdice.proofs.algebra.expressions import Case, as_expression
+from exactdice.proofs.algebra.substitution import write_out
 
 TERM = sympy.Dummy("a")  # stands for a(n) in a formula
 
@@ -56,12 +56,12 @@ def takes_index(step: Callable[..., Exact]) -> bool:
 def read_with_index(step: Callable[..., Exact], n: Exact, first: Exact, start: int) -> Exact | None:
     """Return step(TERM, n) as a formula, or None if the step works on numbers only."""
     with contextlib.suppress(*NO_ANSWER, LookupError):
-        return expression(stepped(step, TERM, n))
+        return as_expression(stepped(step, TERM, n))
     # A step that does not work on numbers either has a bug, and the user must see its error.
     try:
-        expression(step(first, sympy.Integer(start)))
+        as_expression(step(first, sympy.Integer(start)))
     except NO_ANSWER:
-        expression(step(_plain(first), start))
+        as_expression(step(_plain(first), start))
     return None
 
 
@@ -81,7 +81,7 @@ def run(step: Callable[..., Exact], term: Exact, place: int, case: Case) -> Exac
     except (AttributeError, TypeError):  # it may use what only sympy's numbers have
         return _run_exactly(step, term, place, case)
     if not _has_float(found):
-        return value_at(expression(found), case)
+        return value_at(as_expression(found), case)
     # 1 / (n + 1) is a float for an int. The exact value counts only if the float is near it.
     exact = _run_exactly(step, term, place, case)
     if exact is None or not _is_near(sympy.sympify(found), exact, term, case):
@@ -91,7 +91,7 @@ def run(step: Callable[..., Exact], term: Exact, place: int, case: Case) -> Exac
 
 def _run_exactly(step: Callable[..., Exact], term: Exact, place: int, case: Case) -> Exact | None:
     try:
-        return value_at(expression(step(term, sympy.Integer(place))), case)
+        return value_at(as_expression(step(term, sympy.Integer(place))), case)
     except (*NO_ANSWER, LookupError):
         return None
 
@@ -158,7 +158,7 @@ def _is_small(rule: Exact, case: Case) -> bool:
     """Nothing bounds the numbers in the user's code, which works out even a branch not taken."""
     for part in rule.atoms(sympy.Pow, sympy.Function):
         try:
-            written_out(part, case)
+            write_out(part, case)
         except NO_ANSWER:
             return False
     return True

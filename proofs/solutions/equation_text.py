@@ -10,7 +10,8 @@ from exactdice.arith.inputs import infinity
 from exactdice.arith.text import brief
 from exactdice.arith.types import Exact
 from exactdice.display import escaped
-from exactdice.proofs.algebra.normal_form import expression, is_zero
+from exactdice.proofs.algebra.expressions import as_expression
+from exactdice.proofs.algebra.normal_form import is_zero
 from exactdice.proofs.algebra.proof import Proof, text
 from exactdice.proofs.verdict import Step, Verdict
 from exactdice.reals import Real, readable
@@ -20,7 +21,7 @@ _LONG_BITS = 270  # a longer fraction shows as its first digits
 
 
 def claimed_value(value: Any) -> Exact:
-    return infinity(value) or expression(value)
+    return infinity(value) or as_expression(value)
 
 
 def is_same(claimed: Exact, found: Exact) -> bool:
