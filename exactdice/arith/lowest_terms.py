@@ -25,7 +25,7 @@ def in_lowest_terms(value: Expression) -> Expression:
 def _is_long_and_reduced(value: Expression) -> bool:
     if not value.is_Mul or len(value.args) != 2:
         return False
-    bases = {}
+    bases: dict[Expression | int, Expression] = {}  # by exponent; sympy's 1 is the key 1
     for factor in value.args:
         base, exponent = factor.as_base_exp()
         bases[exponent] = base

@@ -19,7 +19,7 @@ from exactdice.storing import named, recipe
 _ROOT = sympy.Symbol("r")
 
 
-class ClosedForm(sympy.Add):  # type: ignore[misc]
+class ClosedForm(sympy.Add):
     """A sum whose `doit` also multiplies out the powers of square roots, once n is a number."""
 
     def doit(self, **hints: object) -> Expression:
