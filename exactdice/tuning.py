@@ -16,21 +16,24 @@ class Tuning:
 
     # Graphs
     array_moves: int = 60_000  # moves, above which numpy and scipy repay their import
-    array_part: int = 200  # nodes of a part, above which it is cut out by arrays
+    loaded_array_size: int = 3_000  # moves or nodes, above which they pay if already imported
+    array_component: int = 200  # nodes of a component, above which it is cut out by arrays
 
     # Exact solutions
-    eliminated_nodes: int = 1_500  # up to so many, a part is eliminated and not lifted
-    thin_front: int = 12  # nodes at one distance, up to which a larger part is eliminated too
+    eliminated_nodes: int = 1_500  # up to so many, a component is eliminated and not lifted
+    thin_front: int = 12  # nodes at one distance, up to which a larger one is eliminated too
     sparse_pivot: int = 2  # entries for each row left, up to which a pivot beats the dense solver
     long_right_bits: int = 4096  # of a right side, from which rows of the inverse are quicker
+    inverse_rows: int = 4  # up to so many such rows are worked out
     reduced_bits: int = 2048  # of a denominator, below which a quotient is kept in lowest terms
     lumped_width: int = 40  # nodes on an average level, above which finding equal rows pays
     shared_ends: int = 30  # up to so many, all starts share one solution for each end
 
     # Solutions in floats
     written_nodes: int = 1_500  # up to so many, a certified answer is the exact fraction
-    separate_nodes: int = 300  # a part with more is ordered and factored by itself
+    separate_nodes: int = 300  # a component with more is ordered and factored by itself
     factored_front: int = 3_000  # a front of more nodes would fill the factors with its square
+    panel_nodes: int = 20_000  # from so many, dense panels in the factors repay their cost
     plain_iterations: int = 50  # of BiCGSTAB, before it gets a preconditioner
 
     # Following a play roll by roll
@@ -47,7 +50,7 @@ class Tuning:
     pruned_moves: int = 4_000  # with more, floats rule options out first
     batch_nodes: int = 6_000  # so many are weighed together
     sweeps: int = 200  # of value iteration, before policy iteration takes over
-    hinted_nodes: int = 50  # up to so many, a part is first tried with the floats' policy
+    hinted_nodes: int = 50  # up to so many, a component is first tried with the floats' policy
 
     # Waits and walks
     direct_terms: int = 300  # up to this n, adding terms is quicker than finding a recurrence

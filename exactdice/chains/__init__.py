@@ -1,8 +1,9 @@
 """Numbers only: a model in flat arrays, its structure, the solvers, and the questions."""
 
 from exactdice.chains.builder import ModelBuilder, model_of_rows
-from exactdice.chains.chain import EXACT, Chain, absorption_chance, mean_visits
+from exactdice.chains.chain import Chain, absorption_chance, mean_visits
 from exactdice.chains.duration import ChainLaw
+from exactdice.chains.fundamental import EXACT, RightSide
 from exactdice.chains.model import END, FIRST, PLAIN, ROLL, SECOND, Effect, Entry, Model
 from exactdice.chains.n_step import after, certified_after
 from exactdice.chains.reward_law import TotalLaw
@@ -26,6 +27,7 @@ __all__ = [
     "Model",
     "ModelBuilder",
     "Rewards",
+    "RightSide",
     "TotalLaw",
     "TransitionRows",
     "absorption_chance",

@@ -1,12 +1,21 @@
-"""A Markov chain with a start and perhaps a condition, and the flows through it.
+"""An absorbing Markov chain with a start and perhaps a condition: where it ends, and its visits.
 
-Each question is written once. With bits=0 its answer is exact, and else it is a ball.
+With the start v and the fundamental matrix N (see `fundamental`):
+
+    the chance of coming to rest in a set G       v N 1_G
+    the mean visits to node j                     (v N)[j]
+
+A condition is a set of ends. With h = N 1_condition, its chance from each node, whatever happens at
+node j counts h[j] times, and the sum is divided by v h. That is Doob's h-transform.
+
+Each question is a function (chain, ..., bits), written once. With bits=EXACT its answer is exact,
+and else it is a ball. `Chain.exact`, `Chain.ball` and `Chain.certified` ask it.
 """
 
 import dataclasses
-from collections.abc import Callable, Collection, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, Protocol, TypeAlias, TypeVar, cast
 
 from flint import arb
 
@@ -14,91 +23,48 @@ from exactdice.arith.convert import to_ball
 from exactdice.arith.lazy import lazy
 from exactdice.arith.rings import INTEGERS, Element
 from exactdice.arith.types import Exact
-from exactdice.chains.model import END, Effect, Entry, Model
+from exactdice.chains.fundamental import EXACT, FundamentalMatrix, NeedsExact, RightSide
+from exactdice.chains.model import Effect, Entry, Model
 from exactdice.errors import LimitError
-from exactdice.linalg import Mask, Solver, Vector, intersection
+from exactdice.linalg import Mask, Vector, intersection
 from exactdice.reals import Real, computed
 from exactdice.storing import Stored, stored_as
 from exactdice.tuning import TUNING
 
-EXACT = 0  # in place of a number of bits, it asks for the exact answer
-_FIRST_BITS = 192  # enough for the usual 20 digits, so that they take one refinement
+
+class Scalar(Protocol):
+    """An exact number if bits is EXACT, and else a ball. Those in one formula are of one kind."""
+
+    def __add__(self, other: "Scalar | int", /) -> "Scalar": ...
+    def __sub__(self, other: "Scalar", /) -> "Scalar": ...
+    def __mul__(self, other: "Scalar", /) -> "Scalar": ...
+    def __rmul__(self, other: int, /) -> "Scalar": ...
+    def __truediv__(self, other: "Scalar", /) -> "Scalar": ...
 
 
-class FundamentalMatrix:
-    """What all starts and conditions of one model share: its system, and what is solved.
-
-    In the system, ends and traps have no moves. A trap is a part that the play never leaves.
-    """
-
-    def __init__(self, model: Model) -> None:
-        self.model = model
-        self.is_shared = False  # several starts are asked about, so whole vectors are kept
-        self._known: dict[Hashable, tuple[int, Collection[int] | None, Vector]] = {}
-
-    @lazy
-    def recurrent_classes(self) -> list[list[int]]:
-        """The closed classes that are not ends."""
-        kinds = self.model.kinds
-        return [part for part in self.model.graph.structure.closed if kinds[part[0]] != END]
-
-    @lazy
-    def _built(self) -> tuple[Solver, Sequence[Element]]:
-        system, totals = self.model.system(node for part in self.recurrent_classes for node in part)
-        return Solver(system, self.model.graph.structure), totals
-
-    @property
-    def totals(self) -> Sequence[Element]:
-        """The weights of each node together; 0 at ends and in traps."""
-        return self._built[1]
-
-    def solved(
-        self,
-        key: Hashable,
-        right: Callable[[], Vector],
-        wanted: Collection[int] | None,
-        bits: int,
-        *,
-        forward: bool = False,
-    ) -> Vector:
-        """Return the solution that is known by this key, or find it."""
-        if key in self._known:
-            own, have, vector = self._known[key]
-            is_whole = (
-                have is None or have is wanted or (wanted is not None and set(wanted) <= set(have))
-            )
-            if is_whole and (not own or 0 < bits <= own):
-                return vector
-        bits, solver = bits and max(_FIRST_BITS, 1 << (bits - 1).bit_length()), self._built[0]
-        given = right()
-        found = solver.enclosed(given, wanted, bits, forward=forward) if bits else None
-        if found is None:
-            if given.radius:
-                raise NeedsExact
-            bits, found = 0, solver.exact(given, wanted, forward=forward)
-        self._known[key] = bits, wanted, found
-        return found
-
-
-class NeedsExact(ArithmeticError):
-    """Floats failed half way through a certified answer."""
+Question: TypeAlias = Callable[..., Scalar]
+Q = TypeVar("Q", bound=Question)
 
 
 class Chain(Stored):
-    """The play from `start`; given that it ends in `kept`, unless that is None."""
+    """The play from `start`; given that it ends in `condition`, unless that is None."""
 
     def __init__(
         self,
         model: Model,
         start: Sequence[Entry],
-        kept: frozenset[int] | None = None,
-        flows: FundamentalMatrix | None = None,
+        condition: frozenset[int] | None = None,
+        fundamental: FundamentalMatrix | None = None,
     ) -> None:
-        symbols = [e.weight for e in start if type(e.weight) is not int]
+        symbols = [entry.weight for entry in start if type(entry.weight) is not int]
         if symbols and not set(symbols) <= set(model.weights):  # they must be in the ring
-            model, flows = dataclasses.replace(model, weights=model.weights + symbols), None
-        self.model, self.start, self.condition = model, start, kept
-        self.fundamental, self.ring = flows or FundamentalMatrix(model), model.ring
+            model = dataclasses.replace(model, weights=model.weights + symbols)
+            fundamental = None
+        self.model = model
+        self.start = start
+        self.condition = condition
+        self.fundamental = fundamental or FundamentalMatrix(model)
+        self.ring = model.ring
 
     def _recipe(self) -> tuple[Any, ...]:
         start = [(node, weight, tuple(effect)) for node, weight, effect in self.start]
@@ -109,29 +75,30 @@ class Chain(Stored):
         self.fundamental.is_shared = True
         return Chain(self.model, start, self.condition, self.fundamental)
 
-    def given(self, kept: Collection[int] | None) -> "Chain":
-        """Return the chain under another condition."""
-        return Chain(
-            self.model, self.start, kept if kept is None else frozenset(kept), self.fundamental
-        )
+    def given(self, ends: Collection[int] | None) -> "Chain":
+        """Return the chain under another condition, or under none."""
+        if ends is None:
+            return Chain(self.model, self.start, None, self.fundamental)
+        return Chain(self.model, self.start, frozenset(ends), self.fundamental)
+
+    # What the graph alone tells
 
     @lazy
     def start_weights(self) -> dict[int, Element]:
         """The weight with which the play starts at each node."""
-        masses: dict[int, Element] = {}
+        weights: dict[int, Element] = {}
         for node, weight, _ in self.start:
-            masses[node] = masses.get(node, 0) + self.ring.lift(weight)
-        return masses
+            weights[node] = weights.get(node, 0) + self.ring.lift(weight)
+        return weights
 
     @lazy
     def reached(self) -> Mask:
         """The nodes that the play can visit, also under its condition."""
-        seen = self.model.graph.reach(self.start_weights)
-        return (
-            seen
-            if self.condition is None
-            else intersection(seen, self.model.graph.leading_to(self.condition))
-        )
+        graph = self.model.graph
+        reached = graph.reach(self.start_weights)
+        if self.condition is None:
+            return reached
+        return intersection(reached, graph.leading_to(self.condition))
 
     @lazy
     def ends(self) -> list[int]:
@@ -140,132 +107,165 @@ class Chain(Stored):
 
     @lazy
     def recurrent_classes(self) -> list[list[int]]:
-        """The traps that can be reached."""
-        return [part for part in self.fundamental.recurrent_classes if self.reached[part[0]]]
+        """The recurrent classes that can be reached."""
+        return [nodes for nodes in self.model.recurrent_classes if self.reached[nodes[0]]]
 
-    def vector(self, entries: dict[int, Element], bottom: Element = 1) -> Vector:
+    @lazy
+    def _resting_nodes(self) -> frozenset[int]:
+        """All ends, and all nodes of recurrent classes."""
+        return frozenset(self.model.ends).union(*self.model.recurrent_classes)
+
+    # Products with the fundamental matrix
+
+    def dot(self, left: Vector, right: Vector, bits: int) -> Scalar:
+        """Return an inner product, exactly or as a ball."""
+        if bits == EXACT:
+            return cast(Scalar, left.exact_dot(right, self.ring))
+        return cast(Scalar, left.ball_dot(right))
+
+    def entry_sum(self, vector: Vector, nodes: Collection[int], bits: int) -> Scalar:
+        """Return the sum of some entries of a vector."""
+        return self.dot(vector.at(nodes), Vector([1] * len(nodes)), bits)
+
+    def _vector(self, entries: Mapping[int, Element], denominator: Element = 1) -> Vector:
         """Return the vector that is 0 but for these entries."""
-        tops = [0] * self.model.graph.size
-        for node, top in entries.items():
-            tops[node] = top
-        return Vector(tops, bottom)
+        numerators: list[Element] = [0] * self.model.graph.size
+        for node, numerator in entries.items():
+            numerators[node] = numerator
+        return Vector(numerators, denominator)
+
+    def _indicator(self, nodes: frozenset[int]) -> RightSide:
+        return RightSide(nodes, lambda: self._vector(dict.fromkeys(nodes, 1)))
 
     def flow(self, bits: int, wanted: Collection[int] | None = None) -> Vector:
-        """Return the mean visits of each node over its total; at ends and traps, what arrives.
+        """Return v N: each node's mean visits over its total; where a play rests, what arrives.
 
         The condition plays no part.
         """
-        masses = self.start_weights
-        key = "flow", *((node, weight) for node, weight, _ in self.start)
-        return self.fundamental.solved(
-            key, lambda: self.vector(masses, sum(masses.values())), wanted, bits, forward=True
-        )
+        weights = self.start_weights
+        key = "flow", *((entry.node, entry.weight) for entry in self.start)
+        start = RightSide(key, lambda: self._vector(weights, sum(weights.values())))
+        return self.fundamental.solve(start, wanted, bits, transposed=True)
 
-    def values(self, key: Hashable, right: Callable[[], Vector], bits: int) -> Vector:
-        """Return, from every node, the mean sum of right / total over the nodes that it visits."""
-        return self.fundamental.solved(key, right, None, bits)
+    def values(self, right: RightSide, bits: int) -> Vector:
+        """Return N b: from every node, the mean sum of right / total over the nodes it visits."""
+        return self.fundamental.solve(right, None, bits)
 
-    def value(self, key: Hashable, right: Callable[[], Vector], bits: int) -> Exact:
-        """Return the same from the start."""
-        wanted = None if self.fundamental.is_shared else self.start_weights.keys()
-        tops, bottom, radius = self.fundamental.solved(key, right, wanted, bits)
-        weights = list(self.start_weights.values())
-        own = Vector([tops[node] for node in self.start_weights], bottom, radius)
-        return Vector(weights, sum(weights)).dot(own, self.ring, as_ball=bits > 0)
-
-    def long_value(self, key: Hashable, right: Callable[[], Vector], bits: int) -> Exact:
-        """Return `value`, for a right side of long numbers: the flow needs only short ones."""
+    def _start_values(self, right: RightSide, bits: int) -> Vector:
+        """Return the entries of N b at the nodes of the start."""
         if self.fundamental.is_shared:
-            return self.value(key, right, bits)
-        return self.flow(bits).dot(right(), self.ring, as_ball=bits > 0)
+            values = self.values(right, bits)
+        else:
+            values = self.fundamental.solve(right, self.start_weights.keys(), bits)
+        return values.at(self.start_weights)
 
-    def _reaching(self, goals: frozenset[int]) -> tuple[Hashable, Callable[[], Vector]]:
-        return goals, lambda: self.vector(dict.fromkeys(goals, 1))
+    def value(self, right: RightSide, bits: int) -> Scalar:
+        """Return v (N b)."""
+        weights = list(self.start_weights.values())
+        return self.dot(Vector(weights, sum(weights)), self._start_values(right, bits), bits)
+
+    def value_by_flow(self, right: RightSide, bits: int) -> Scalar:
+        """Return the same as (v N) b. That is quicker if b has long numbers, which v has not."""
+        if self.fundamental.is_shared:
+            return self.value(right, bits)
+        return self.dot(self.flow(bits), right.make(), bits)
+
+    # Absorption
 
     def condition_chances(self, bits: int) -> Vector | None:
-        """Return the chance of the condition from each node, if there is one."""
-        return (
-            None if self.condition is None else self.values(*self._reaching(self.condition), bits)
-        )
+        """Return h, the chance of the condition from each node, if there is a condition."""
+        if self.condition is None:
+            return None
+        return self.values(self._indicator(self.condition), bits)
 
-    def chance(self, goals: frozenset[int], bits: int) -> Exact:
+    def chance(self, goals: frozenset[int], bits: int) -> Scalar:
         """Return the chance of coming to rest on these nodes. The condition plays no part."""
-        count = len(self.model.ends) + len(self.fundamental.recurrent_classes)
-        if count <= (TUNING.shared_ends if self.fundamental.is_shared else 2):
-            return self.value(*self._reaching(goals), bits)
-        tops, bottom, radius = self.flow(bits, self._rests)
-        own = Vector([tops[node] for node in goals], bottom, radius)
-        return own.dot(Vector([1] * len(goals)), self.ring, as_ball=bits > 0)
+        places = len(self.model.ends) + len(self.model.recurrent_classes)
+        if self.fundamental.is_shared:
+            is_few = places <= TUNING.shared_ends
+        else:
+            is_few = places <= 2
+        if is_few:
+            return self.value(self._indicator(goals), bits)
+        return self.entry_sum(self.flow(bits, self._resting_nodes), goals, bits)
 
-    @lazy
-    def _rests(self) -> frozenset[int]:
-        return frozenset(self.model.ends).union(*self.fundamental.recurrent_classes)
-
-    def share(self, amount: Exact, bits: int) -> Exact:
+    def conditional(self, amount: Scalar, bits: int) -> Scalar:
         """Return an amount over the chance of the condition."""
-        return amount if self.condition is None else amount / self.chance(self.condition, bits)
+        if self.condition is None:
+            return amount
+        return amount / self.chance(self.condition, bits)
+
+    def conditional_value(self, right: RightSide, bits: int) -> Scalar:
+        """Return v N b for a right side that has h as a factor, and so is long if there is one."""
+        if self.condition is None:
+            return self.value(right, bits)
+        return self.value_by_flow(right, bits)
 
     def outcomes(self) -> tuple[dict[int, Element], Element]:
         """Return the weight of each end that can be reached, and of all plays."""
-        ends, is_sure, ring = self.ends, not self.recurrent_classes, self.ring
+        ends = self.ends
+        is_sure = not self.recurrent_classes
+        is_shared = self.fundamental.is_shared
         if is_sure and len(ends) == 1:
             return {ends[0]: 1}, 1
-        if (
-            self.condition is None
-            and len(ends) == 2 - len(self.recurrent_classes)
-            and not self.fundamental.is_shared
-        ):
-            tops, bottom, _ = self.fundamental.solved(
-                *self._reaching(frozenset(ends[:1])), self.start_weights.keys(), 0
-            )
-            top = sum(tops[node] * weight for node, weight in self.start_weights.items())
-            total = bottom * sum(self.start_weights.values())
-            return dict(zip(ends, [top, total - top], strict=False)), total
-        if self.fundamental.is_shared and len(self.model.ends) <= TUNING.shared_ends:
-            chances = []
-            for end in ends:
-                tops, bottom, _ = self.values(*self._reaching(frozenset([end])), 0)
-                chances.append(
-                    ring.quotient(sum(tops[i] * w for i, w in self.start_weights.items()), bottom)
-                )
-            weights, total = ring.common(chances)
+        has_two_fates = len(ends) + len(self.recurrent_classes) == 2
+        if has_two_fates and self.condition is None and not is_shared:
+            weight, denominator = self._weight_of(ends[:1])
+            total = denominator * sum(self.start_weights.values())
+            return dict(zip(ends, [weight, total - weight], strict=False)), total
+        if is_shared and len(self.model.ends) <= TUNING.shared_ends:
+            chances = [self.ring.quotient(*self._weight_of([end])) for end in ends]
+            weights, total = self.ring.common(chances)
             total *= sum(self.start_weights.values())
         else:
-            tops, total, _ = self.flow(0, self._rests)
-            weights = [tops[end] for end in ends]
-        return dict(zip(ends, weights, strict=True)), sum(weights) if is_sure else total
+            flow = self.flow(EXACT, self._resting_nodes)
+            weights = [flow.numerators[end] for end in ends]
+            total = flow.denominator
+        if is_sure:
+            total = sum(weights)
+        return dict(zip(ends, weights, strict=True)), total
 
-    def exact(self, question: Callable[..., Exact], *arguments: Hashable) -> Exact:
+    def _weight_of(self, ends: list[int]) -> tuple[Element, Element]:
+        """Return the chance of some ends, times the start's total weight, as a quotient."""
+        chances = self._start_values(self._indicator(frozenset(ends)), EXACT)
+        pairs = zip(chances.numerators, self.start_weights.values(), strict=True)
+        return sum(chance * weight for chance, weight in pairs), chances.denominator
+
+    # Asking a question
+
+    def exact(self, question: Question, *arguments: Hashable) -> Exact:
         """Return the exact answer to a question."""
-        return question(self, *arguments, EXACT)
+        return cast(Exact, question(self, *arguments, EXACT))
 
-    def ball(self, question: Callable[..., Exact], *arguments: Hashable, bits: int) -> arb:
+    def ball(self, question: Question, *arguments: Hashable, bits: int) -> arb:
         """Return a ball around the answer to a question, about 2**-bits wide."""
-        return _ball(_STORED_NAMES[question], self, *arguments, bits)
+        try:
+            return cast(arb, question(self, *arguments, bits))
+        except NeedsExact:
+            return to_ball(self.exact(question, *arguments))
 
-    def certified(self, question: Callable[..., Exact], *arguments: Hashable) -> Real:
-        """Return question(chain, *arguments, bits) as a Real; if large, without its fraction."""
+    def certified(self, question: Question, *arguments: Hashable) -> Real:
+        """Return the answer to a question as a Real; in a large chain, without its fraction."""
         if self.ring is not INTEGERS or self.model.graph.size <= TUNING.written_nodes:
             with suppress(LimitError):
-                return Real(question(self, *arguments, 0))
+                return Real(self.exact(question, *arguments))
         return computed(_ball, _STORED_NAMES[question], self, *arguments, exact=_exact)
 
 
 @stored_as("chain")
-def _restored(model: Model, start: list[Any], kept: frozenset[int] | None) -> Chain:
-    return Chain(
-        model, [Entry(node, weight, Effect(*effect)) for node, weight, effect in start], kept
-    )
+def _restored(model: Model, start: list[Any], condition: frozenset[int] | None) -> Chain:
+    entries = [Entry(node, weight, Effect(*effect)) for node, weight, effect in start]
+    return Chain(model, entries, condition)
 
 
-_QUESTIONS: dict[str, Callable[..., Exact]] = {}
-_STORED_NAMES: dict[Callable[..., Exact], str] = {}
+_QUESTIONS: dict[str, Question] = {}
+_STORED_NAMES: dict[Question, str] = {}
 
 
-def question(stored_name: str) -> Callable[[Any], Any]:
+def question(stored_name: str) -> Callable[[Q], Q]:
     """Let `Chain.certified` ask a function. Pickles know it by this name, which must stay."""
 
-    def register(function: Any) -> Any:
+    def register(function: Q) -> Q:
         _QUESTIONS[stored_name] = function
         _STORED_NAMES[function] = stored_name
         return function
@@ -274,31 +274,27 @@ def question(stored_name: str) -> Callable[[Any], Any]:
 
 
 @stored_as("answer of a chain")
-def _exact(name: str, *arguments: Any) -> Exact:
-    return _QUESTIONS[name](*arguments, 0)
+def _exact(name: str, chain: Chain, *arguments: Hashable) -> Exact:
+    return chain.exact(_QUESTIONS[name], *arguments)
 
 
 @stored_as("ball of an answer of a chain")
-def _ball(name: str, *arguments: Any) -> Exact:
-    try:
-        return _QUESTIONS[name](*arguments)
-    except NeedsExact:
-        return to_ball(_exact(name, *arguments[:-1]))
+def _ball(name: str, chain: Chain, *arguments_and_bits: Any) -> arb:
+    *arguments, bits = arguments_and_bits
+    return chain.ball(_QUESTIONS[name], *arguments, bits=bits)
 
 
 @question("visits")
-def mean_visits(chain: Chain, node: int, bits: int) -> Exact:
-    """Return the mean number of rolls at a node that is in no trap."""
-    total, (flows, scale, radius) = chain.fundamental.totals[node], chain.flow(bits)
-    onward = chain.condition_chances(bits)
-    onward = (
-        Vector([1]) if onward is None else onward._replace(numerators=[onward.numerators[node]])
-    )
-    own = Vector([flows[node] * total], scale, radius and radius * total)
-    return chain.share(own.dot(onward, chain.ring, as_ball=bits > 0), bits)
+def mean_visits(chain: Chain, node: int, bits: int) -> Scalar:
+    """Return the mean number of rolls at a transient node."""
+    visits = chain.flow(bits).at([node]).scaled([chain.fundamental.totals[node]])
+    chances = chain.condition_chances(bits)
+    if chances is None:
+        return chain.dot(visits, Vector([1]), bits)
+    return chain.conditional(chain.dot(visits, chances.at([node]), bits), bits)
 
 
 @question("arrival")
-def absorption_chance(chain: Chain, goals: frozenset[int], bits: int) -> Exact:
+def absorption_chance(chain: Chain, goals: frozenset[int], bits: int) -> Scalar:
     """Return the chance of coming to rest on these nodes, under the condition."""
-    return chain.share(chain.chance(goals, bits), bits)
+    return chain.conditional(chain.chance(goals, bits), bits)

@@ -16,7 +16,8 @@ from exactdice.arith.recurrence import Recurrence
 from exactdice.arith.rings import INTEGERS
 from exactdice.arith.types import Exact
 from exactdice.chains.builder import model_of_rows
-from exactdice.chains.chain import Chain, absorption_chance, question
+from exactdice.chains.chain import Chain, Scalar, absorption_chance, question
+from exactdice.chains.fundamental import RightSide
 from exactdice.chains.model import ROLL
 from exactdice.chains.step_exact import FEWER_ROLLS, ExactStepper, TransitionRows
 from exactdice.errors import DiceError, LimitError
@@ -35,38 +36,31 @@ def _per_roll(chain: Chain, values: Vector | None) -> Vector:
     totals = chain.fundamental.totals
     if values is None:
         return Vector(totals)
-    tops = [total * top for total, top in zip(totals, values.numerators, strict=True)]
-    return Vector(tops, values.denominator, values.radius and values.radius * max(totals))
+    return values.scaled(totals)
+
+
+def _rolls_side(chain: Chain, bits: int) -> RightSide:
+    """Return h, as the right side whose values are N h."""
+    key = "rolls", chain.condition
+    return RightSide(key, lambda: _per_roll(chain, chain.condition_chances(bits)))
 
 
 @question("mean_rolls")
-def mean_rolls(chain: Chain, bits: int) -> Exact:
-    """With the start v, N = (E - M)**-1 and the chances h of the condition, E[T] is v N h."""
-    ask = chain.value if chain.condition is None else chain.long_value
-    return chain.share(
-        ask(
-            ("rolls", chain.condition),
-            lambda: _per_roll(chain, chain.condition_chances(bits)),
-            bits,
-        ),
-        bits,
-    )
+def mean_rolls(chain: Chain, bits: int) -> Scalar:
+    """Return E[T] = v N h, over the chance of the condition."""
+    return chain.conditional(chain.conditional_value(_rolls_side(chain, bits), bits), bits)
 
 
 @question("variance_of_rolls")
-def variance_of_rolls(chain: Chain, bits: int) -> Exact:
-    """E[T(T + 1)/2] is v N N h."""
+def variance_of_rolls(chain: Chain, bits: int) -> Scalar:
+    """Return the variance, from E[T (T + 1) / 2] = v N N h."""
 
-    def rolls() -> Vector:
-        return chain.values(
-            ("rolls", chain.condition),
-            lambda: _per_roll(chain, chain.condition_chances(bits)),
-            bits,
-        )
+    def rolls_to_come() -> Vector:
+        return _per_roll(chain, chain.values(_rolls_side(chain, bits), bits))
 
-    pairs = chain.long_value(("pairs", chain.condition), lambda: _per_roll(chain, rolls()), bits)
+    pairs = chain.value_by_flow(RightSide(("pairs", chain.condition), rolls_to_come), bits)
     mean = mean_rolls(chain, bits)
-    return 2 * chain.share(pairs, bits) - mean * (mean + 1)
+    return 2 * chain.conditional(pairs, bits) - mean * (mean + 1)
 
 
 @stored_as("chain law")
@@ -154,7 +148,7 @@ class ChainLaw(Law):
         """
         model, useful, totals = self.chain.model, self._useful, self.chain.fundamental.totals
         graph, order, is_finite, longest = model.graph, 1, True, dict[int, int]()
-        for singles, parts in graph.structure.levels(useful):
+        for singles, parts in graph.condensation.levels(useful):
             loops = [node for node in singles if node in graph.row(node)]
             if not self.is_symbolic:
                 order += 1 + len(

@@ -93,6 +93,12 @@ class Model(Stored):
         return nodes_in(self.kinds.translate(_IS_END))
 
     @lazy
+    def recurrent_classes(self) -> list[list[int]]:
+        """The closed classes of a chain that are not ends: there a play goes on for ever."""
+        closed = self.graph.condensation.closed_components
+        return [nodes for nodes in closed if self.kinds[nodes[0]] != END]
+
+    @lazy
     def ring(self) -> Ring:
         """The integers, or the polynomials if a weight has symbols."""
         if set(map(type, self.weights)) <= {int}:

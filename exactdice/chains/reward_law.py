@@ -23,7 +23,7 @@ from exactdice.chains.model import Entry
 from exactdice.chains.reward_moments import (
     Rewards,
     certified_mean_total,
-    endless,
+    endless_total,
     mean_total,
     variance_of_reward,
 )
@@ -59,7 +59,7 @@ class TotalLaw(LazyLaw):
         return self._law.is_count
 
     def may_not_end(self) -> bool:
-        return endless(self._chain, self._rewards) > 0
+        return endless_total(self._chain, self._rewards) == math.inf
 
     def never(self) -> Exact:
         return self._law.never() if self.may_not_end() else mpq(0)
@@ -71,11 +71,11 @@ class TotalLaw(LazyLaw):
         return certified_mean_total(self._chain, self._rewards)
 
     def variance(self) -> Exact:
-        is_endless = endless(self._chain, self._rewards)
+        is_endless = endless_total(self._chain, self._rewards)
         return math.inf if is_endless else variance_of_reward(self._chain, self._rewards, 0)
 
     def certified_variance(self) -> Exact:
-        is_endless = endless(self._chain, self._rewards)
+        is_endless = endless_total(self._chain, self._rewards)
         return math.inf if is_endless else self._chain.certified(variance_of_reward, self._rewards)
 
     def _law_of_total(self) -> Law:
@@ -153,7 +153,7 @@ class TotalLaw(LazyLaw):
         return least, is_finite
 
     def _parts(self, rows: dict[int, Moves]) -> Iterator[list[int]]:
-        for singles, parts in self._chain.model.graph.structure.levels(self._chain.reached):
+        for singles, parts in self._chain.model.graph.condensation.levels(self._chain.reached):
             yield from (part for part in [*([node] for node in singles), *parts] if part[0] in rows)
         yield [_START]
 

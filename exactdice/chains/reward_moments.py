@@ -1,76 +1,112 @@
-"""The mean and the variance of a sum of rewards over a play."""
+"""The mean and the variance of the total reward of a Markov reward process.
+
+Move k, from i to j with the chance p, earns r(k). For a vector f, let R f be the vector whose entry
+i is the sum of p r(k) f[j] over the moves of i. With the start v, the fundamental matrix N and the
+chances h of the condition (all 1 if there is none), the total S has
+
+    E[S]   = v N R h
+    E[S^2] = v N R2 h + 2 v N R (N R h),    where R2 has the squared rewards,
+
+since the square of a sum has each term's own square, and twice its product with all later terms.
+Both are divided by the chance of the condition. The start may earn too, as one more move.
+
+Both moments are multilinear in the rewards. So those are split into units, such as 1/6 or a symbol,
+times whole numbers, and the solvers see only the whole numbers.
+"""
 
 import itertools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from operator import mul
-from typing import Any
+from typing import Any, NamedTuple, cast
 
 import gmpy2
+from flint import arb
 from gmpy2 import mpq
 
 from exactdice.arith.convert import is_sympy, to_ball
 from exactdice.arith.lazy import lazy
+from exactdice.arith.rings import Element
 from exactdice.arith.sums import sum_of_products
 from exactdice.arith.types import Exact
-from exactdice.chains.chain import Chain, question
+from exactdice.chains.chain import Chain, Scalar, question
+from exactdice.chains.fundamental import EXACT, RightSide
 from exactdice.errors import DiceError
-from exactdice.linalg import IndexArray, Vector
+from exactdice.linalg import IndexArray, Vector, as_integers
 from exactdice.reals import Real
 from exactdice.storing import Stored, stored_as
 
 
+class _UnitRewards(NamedTuple):
+    """One summand of the rewards: of amount i, it has multiples[i] times the unit."""
+
+    unit: Exact
+    multiples: list[int]
+
+
 @stored_as("rewards")
 class Rewards(Stored):
-    """Move k earns amounts[codes[k]], and a start amounts[starts[its place]]."""
+    """Move k earns amounts[amount_ids[k]], and a start amounts[starts[its place]]."""
 
     def __init__(
         self, amount_ids: IndexArray, amounts: Sequence[Exact], starts: Sequence[int]
     ) -> None:
-        self.amount_ids, self.amounts, self.starts = amount_ids, amounts, starts
+        self.amount_ids = amount_ids
+        self.amounts = amounts
+        self.starts = starts
         self.is_symbolic = any(map(is_sympy, amounts))
 
     def _recipe(self) -> tuple[Any, ...]:
         return Rewards, self.amount_ids, self.amounts, self.starts
 
+    def of_move(self, move: int) -> Exact:
+        """Return what a move earns."""
+        return self.amounts[self.amount_ids[move]]
+
     @lazy
-    def parts(self) -> list[tuple[Exact, list[int]]]:
+    def by_unit(self) -> list[_UnitRewards]:
         """The amounts as a sum of units, which may be symbols, times whole numbers."""
-        tables: dict[Exact, list[mpq]] = {}
+        coefficients: dict[Exact, list[mpq]] = {}
         for place, amount in enumerate(self.amounts):
-            terms = amount.expand().as_coefficients_dict() if is_sympy(amount) else {1: amount}
-            for unit, c in terms.items():
-                table = tables.setdefault(1 if unit == 1 else unit, [mpq(0)] * len(self.amounts))
-                table[place] = mpq(int(c.numerator), int(c.denominator))
-        scales = {
-            unit: gmpy2.lcm(*(c.denominator for c in table)) for unit, table in tables.items()
-        }
-        return [
-            (
-                sum_of_products([(unit, mpq(1, scales[unit]))]),
-                [int(c * scales[unit]) for c in table],
-            )
-            for unit, table in tables.items()
-        ]
+            for monomial, coefficient in _terms(amount).items():
+                if monomial not in coefficients:
+                    coefficients[monomial] = [mpq(0)] * len(self.amounts)
+                coefficients[monomial][place] = coefficient
+        summands = []
+        for monomial, column in coefficients.items():
+            scale = gmpy2.lcm(*(coefficient.denominator for coefficient in column))
+            unit = sum_of_products([(monomial, mpq(1, scale))])
+            summands.append(_UnitRewards(unit, [int(c * scale) for c in column]))
+        return summands
 
 
-def endless(chain: Chain, rewards: Rewards) -> float:
-    """Return the sum that the traps make infinite, or else 0."""
-    moves = (
-        k
-        for part in chain.recurrent_classes
-        for node in part
-        for k in chain.model.graph.moves(node)
-    )
-    amounts = [
-        x for code in {rewards.amount_ids[k] for k in moves} if (x := rewards.amounts[code]) != 0
-    ]
+def _terms(amount: Exact) -> dict[Exact, mpq]:
+    """Return the coefficient of each monomial in an amount. That of a number is 1."""
+    if not is_sympy(amount):
+        return {1: mpq(int(amount.numerator), int(amount.denominator))}
+    terms: dict[Exact, mpq] = {}
+    for monomial, coefficient in amount.expand().as_coefficients_dict().items():
+        ratio = mpq(int(coefficient.numerator), int(coefficient.denominator))
+        if monomial == 1:
+            terms[1] = ratio  # and not under sympy's own 1
+        else:
+            terms[monomial] = ratio
+    return terms
+
+
+def endless_total(chain: Chain, rewards: Rewards) -> float | None:
+    """Return the infinity that recurrent classes make of the total, if they earn anything."""
+    amount_ids: set[int] = set()
+    for nodes in chain.recurrent_classes:
+        for node in nodes:
+            amount_ids.update(map(rewards.amount_ids.__getitem__, chain.model.graph.moves(node)))
+    amounts = [rewards.amounts[i] for i in amount_ids if rewards.amounts[i] != 0]
     if not amounts:
-        return 0
-    if all(x.is_positive if is_sympy(x) else x > 0 for x in amounts):
+        return None
+    if all(_is_surely_positive(amount) for amount in amounts):
         return math.inf
-    if all(x.is_negative if is_sympy(x) else x < 0 for x in amounts):
+    if all(_is_surely_positive(-amount) for amount in amounts):
         return -math.inf
     raise DiceError(
         "the game may go on for ever with both gains and losses, so their sum has no mean; "
@@ -78,102 +114,115 @@ def endless(chain: Chain, rewards: Rewards) -> float:
     )
 
 
-def _earned(chain: Chain, rewards: Rewards, table: list[int], onward: Vector | None) -> Vector:
-    """Return, for each node, the sum of weight * reward * onward[target] over its moves."""
-    model, totals = chain.model, chain.fundamental.totals
-    terms = map(
-        mul,
-        map(model.elements.__getitem__, model.weight_ids),
-        map(table.__getitem__, rewards.amount_ids),
-    )
-    if onward is not None:
-        terms = map(mul, terms, map(onward.numerators.__getitem__, model.targets))
-    sums = (
-        sum(itertools.islice(terms, high - low))
-        for low, high in itertools.pairwise(model.row_starts)
-    )
-    tops = [top if total else 0 for top, total in zip(sums, totals, strict=True)]
-    if onward is None:
-        return Vector(tops)
-    return Vector(
-        tops,
-        onward.denominator,
-        onward.radius and onward.radius * max(totals) * max(map(abs, table)),
-    )
+def _is_surely_positive(amount: Exact) -> bool:
+    if is_sympy(amount):
+        return bool(amount.is_positive)
+    return amount > 0
 
 
-def _at_start(
-    chain: Chain, rewards: Rewards, table: list[int], onward: Callable[[], Vector | None], bits: int
-) -> Exact:
-    """Return the same for the moves by which the play starts."""
+def _earned(chain: Chain, rewards: Rewards, multiples: list[int], f: Vector | None) -> Vector:
+    """Return R f, times each node's total weight. None stands for an f that is 1 everywhere."""
+    model = chain.model
+    totals = chain.fundamental.totals
+    weights = map(model.elements.__getitem__, model.weight_ids)
+    terms = map(mul, weights, map(multiples.__getitem__, rewards.amount_ids))
+    if f is not None:
+        terms = map(mul, terms, map(f.numerators.__getitem__, model.targets))
+    sums: list[Element] = []
+    for (low, high), total in zip(itertools.pairwise(model.row_starts), totals, strict=True):
+        row_sum = sum(itertools.islice(terms, high - low))
+        if total:
+            sums.append(row_sum)
+        else:
+            sums.append(0)
+    if f is None:
+        return Vector(sums)
+    if not f.radius:
+        return Vector(sums, f.denominator)
+    radius = f.radius * max(as_integers(totals)) * max(map(abs, multiples))
+    return Vector(sums, f.denominator, radius)
+
+
+def _earned_at_start(
+    chain: Chain, rewards: Rewards, multiples: list[int], f: Callable[[], Vector | None], bits: int
+) -> Scalar:
+    """Return R f for the moves by which the play starts. It asks for f only if they earn."""
     weights = [chain.ring.lift(entry.weight) for entry in chain.start]
-    tops = [weight * table[code] for weight, code in zip(weights, rewards.starts, strict=True)]
-    values = (onward() if any(tops) else None) or Vector([1] * chain.model.graph.size)
-    own = values._replace(numerators=[values.numerators[entry.node] for entry in chain.start])
-    return Vector(tops, sum(weights)).dot(own, chain.ring, as_ball=bits > 0)
+    earned = [weight * multiples[i] for weight, i in zip(weights, rewards.starts, strict=True)]
+    at_targets = Vector([1] * len(earned))
+    if any(earned):
+        everywhere = f()
+        if everywhere is not None:
+            at_targets = everywhere.at(entry.node for entry in chain.start)
+    return chain.dot(Vector(earned, sum(weights)), at_targets, bits)
 
 
-def _total(terms: list[tuple[Exact, ...]], bits: int) -> Exact:
+def _sum_in_units(terms: list[tuple[Scalar, list[Exact]]], bits: int) -> Scalar:
     """Return the sum of the products of a value and its units."""
-    if bits:
-        return sum(value * to_ball(math.prod(units)) for value, *units in terms)
-    return sum_of_products(terms)
+    if bits == EXACT:
+        products = [(cast(Exact, value), *units) for value, units in terms]
+        return cast(Scalar, sum_of_products(products))
+    total = arb(0)
+    for value, units in terms:
+        total += cast(arb, value) * to_ball(sum_of_products([tuple(units)]))
+    return cast(Scalar, total)
+
+
+def _mean_side(chain: Chain, rewards: Rewards, multiples: list[int], bits: int) -> RightSide:
+    """Return R h."""
+    key = "reward", rewards.amount_ids.tobytes(), tuple(multiples), chain.condition
+    return RightSide(key, lambda: _earned(chain, rewards, multiples, chain.condition_chances(bits)))
 
 
 @question("mean_reward")
-def mean_reward(chain: Chain, rewards: Rewards, bits: int) -> Exact:
-    """Each move adds its reward as often as it is made, times the chance of the condition after."""
+def mean_reward(chain: Chain, rewards: Rewards, bits: int) -> Scalar:
+    """Return E[S], where recurrent classes earn nothing."""
+    h = partial(chain.condition_chances, bits)
     terms = []
-    for place, (unit, table) in enumerate(rewards.parts):
-        ask = chain.value if chain.condition is None else chain.long_value
-        later = ask(*_right(chain, rewards, place, bits), bits)
-        first = _at_start(chain, rewards, table, lambda: chain.condition_chances(bits), bits)
-        terms.append((chain.share(first + later, bits), unit))
-    return _total(terms, bits)
-
-
-def _right(
-    chain: Chain, rewards: Rewards, place: int, bits: int
-) -> tuple[Any, Callable[[], Vector]]:
-    """Return the key and the right side for the mean of one part of the rewards."""
-    table = rewards.parts[place][1]
-    key = "reward", rewards.amount_ids.tobytes(), tuple(table), chain.condition
-    return key, lambda: _earned(chain, rewards, table, chain.condition_chances(bits))
+    for unit, multiples in rewards.by_unit:
+        later = chain.conditional_value(_mean_side(chain, rewards, multiples, bits), bits)
+        first = _earned_at_start(chain, rewards, multiples, h, bits)
+        terms.append((chain.conditional(first + later, bits), [unit]))
+    return _sum_in_units(terms, bits)
 
 
 @question("variance_of_reward")
-def variance_of_reward(chain: Chain, rewards: Rewards, bits: int) -> Exact:
-    """The square of the sum has each reward's own square, and twice its product with all later."""
+def variance_of_reward(chain: Chain, rewards: Rewards, bits: int) -> Scalar:
+    """Return E[S^2] - E[S]^2, where recurrent classes earn nothing."""
 
-    def moment(key: Any, table: list[int], onward: Callable[[], Vector | None]) -> Exact:
-        later = chain.long_value(key, lambda: _earned(chain, rewards, table, onward()), bits)
-        return chain.share(_at_start(chain, rewards, table, onward, bits) + later, bits)
+    def weighted(key: Hashable, multiples: list[int], f: Callable[[], Vector | None]) -> Scalar:
+        """Return v N R f, with the start's own rewards and under the condition."""
+        right = RightSide(key, lambda: _earned(chain, rewards, multiples, f()))
+        later = chain.value_by_flow(right, bits)
+        first = _earned_at_start(chain, rewards, multiples, f, bits)
+        return chain.conditional(first + later, bits)
 
+    h = partial(chain.condition_chances, bits)
     terms = []
-    for (a, (unit, table)), (b, (other, second)) in itertools.product(
-        enumerate(rewards.parts), repeat=2
-    ):
-        key, right = _right(chain, rewards, b, bits)
-        own = moment(
-            (key, a, "own", tuple(table)),
-            list(map(mul, table, second)),
-            lambda: chain.condition_chances(bits),
-        )
-        later = moment(
-            (key, a, "later", tuple(table)), table, partial(chain.values, key, right, bits)
-        )
-        terms.append((own + 2 * later, unit, other))
+    for first, second in itertools.product(rewards.by_unit, repeat=2):
+        mean_side = _mean_side(chain, rewards, second.multiples, bits)
+        key = mean_side.key, tuple(first.multiples)
+        squares = weighted((key, "squares"), list(map(mul, first.multiples, second.multiples)), h)
+        still_to_earn = partial(chain.values, mean_side, bits)
+        products = weighted((key, "products"), first.multiples, still_to_earn)
+        terms.append((squares + 2 * products, [first.unit, second.unit]))
     mean = mean_reward(chain, rewards, bits)
-    return _total(terms, bits) - mean * mean
+    return _sum_in_units(terms, bits) - mean * mean
 
 
-def mean_total(chain: Chain, rewards: Rewards) -> Exact:
-    """Return the mean of the sum, which may be infinite."""
-    return endless(chain, rewards) or mean_reward(chain, rewards, 0)
+def mean_total(chain: Chain, rewards: Rewards) -> Exact | float:
+    """Return the mean of the total, which may be infinite."""
+    infinity = endless_total(chain, rewards)
+    if infinity is not None:
+        return infinity
+    return chain.exact(mean_reward, rewards)
 
 
 def certified_mean_total(chain: Chain, rewards: Rewards) -> Real | float:
     """Return the same as a Real."""
     if rewards.is_symbolic:
         raise DiceError("this needs numbers, but the rewards have symbols; substitute them")
-    return endless(chain, rewards) or chain.certified(mean_reward, rewards)
+    infinity = endless_total(chain, rewards)
+    if infinity is not None:
+        return infinity
+    return chain.certified(mean_reward, rewards)

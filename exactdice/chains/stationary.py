@@ -1,74 +1,103 @@
-"""The long-run share of the time: each trap's stationary law, times the chance of reaching it."""
+"""The long-run share of the time at each node: the limit of the averages of v P^n.
 
-from collections.abc import Sequence
+A play ends, or enters a recurrent class. There it spends its time by the class's stationary law,
+also if the class is periodic. So a node's share is the chance of reaching its class, times its
+stationary chance.
+
+The stationary law is in proportion to the mean visits in one cycle from a fixed node back to it
+(the cycle formula; Norris, Markov Chains, theorem 1.7.5). Those visits are the flow of the chain
+that is stopped at the fixed node.
+"""
+
 from weakref import WeakKeyDictionary
 
+from exactdice.arith.precision import cached_precision
 from exactdice.arith.rings import Element
-from exactdice.arith.types import Exact
-from exactdice.chains.chain import EXACT, Chain, FundamentalMatrix, question
+from exactdice.chains.chain import Chain, Scalar, question
+from exactdice.chains.fundamental import EXACT, FIRST_BITS
 from exactdice.chains.model import Model
 from exactdice.linalg import Solver, Vector
 
 
-class Returns:
-    """The mean visits to the nodes of each trap between two visits to its first node.
+class CycleVisits:
+    """The mean visits to the nodes of each recurrent class between two visits to its first node.
 
-    They are in proportion to the stationary law, and exist for periodic traps too.
+    They are multiplied by the total weight of that node.
     """
 
-    def __init__(self, model: Model, traps: Sequence[list[int]]) -> None:
-        inside = {node for part in traps for node in part[1:]}
-        system, totals = model.system(i for i in range(model.graph.size) if i not in inside)
-        self._solver, self._totals = Solver(system), list(totals)
-        self._sources: list[Element] = [0] * system.size
+    def __init__(self, model: Model) -> None:
+        free = {node for nodes in model.recurrent_classes for node in nodes[1:]}
+        system, totals = model.system(node for node in range(model.graph.size) if node not in free)
+        self._solver = Solver(system)
+        self._totals = list(totals)
+        first_moves: list[Element] = [0] * system.size
+        for nodes in model.recurrent_classes:
+            self._totals[nodes[0]] = 1  # what flows back into it is its total weight
+            for target, weight in model.row(nodes[0]):
+                first_moves[target] += weight
+        self._first_moves = Vector(first_moves)
         self._known: dict[int, Vector] = {}
-        for part in traps:
-            self._totals[part[0]] = 1  # what flows back into it is its total weight
-            for target, weight in model.row(part[0]):
-                self._sources[target] += weight
 
-    def visits(self, bits: int) -> Vector:
-        """Return the visits, times the total weight of the first node."""
-        bits = bits and max(192, 1 << (bits - 1).bit_length())
+    def exact(self) -> Vector:
+        """Return the visits."""
+        if EXACT not in self._known:
+            flow = self._solver.exact(self._first_moves, None, transposed=True)
+            self._known[EXACT] = flow.scaled(self._totals)
+        return self._known[EXACT]
+
+    def enclosed(self, bits: int) -> Vector:
+        """Return the visits to about so many bits; exactly, if floats fail."""
+        bits = cached_precision(bits, least=FIRST_BITS)
         if bits not in self._known:
-            right = Vector(self._sources)
-            found = self._solver.enclosed(right, None, bits, forward=True) if bits else None
-            tops, bottom, radius = found or self._solver.exact(right, None, forward=True)
-            tops = [top * total for top, total in zip(tops, self._totals, strict=True)]
-            self._known[bits] = Vector(tops, bottom, radius and radius * max(self._totals))
+            flow = self._solver.enclosed(self._first_moves, None, bits, transposed=True)
+            if flow is None:
+                self._known[bits] = self.exact()
+            else:
+                self._known[bits] = flow.scaled(self._totals)
         return self._known[bits]
 
 
-_RETURNS: WeakKeyDictionary[FundamentalMatrix, Returns] = WeakKeyDictionary()
+_CYCLE_VISITS: WeakKeyDictionary[Model, CycleVisits] = WeakKeyDictionary()
 
 
-def _returns(chain: Chain) -> Returns:
-    if chain.fundamental not in _RETURNS:
-        _RETURNS[chain.fundamental] = Returns(chain.model, chain.fundamental.recurrent_classes)
-    return _RETURNS[chain.fundamental]
+def _cycle_visits_of(model: Model) -> CycleVisits:
+    if model not in _CYCLE_VISITS:
+        _CYCLE_VISITS[model] = CycleVisits(model)
+    return _CYCLE_VISITS[model]
 
 
 def long_run(chain: Chain) -> dict[int, Element]:
     """Return the weight of each node on which the play spends a share of all time."""
     if not chain.recurrent_classes:
-        return chain.outcomes()[0]
-    ring, visits = chain.ring, _returns(chain).visits(EXACT).numerators
-    parts = [*chain.recurrent_classes, *([end] for end in chain.ends)]
-    if len(parts) == 1:
-        return {node: visits[node] for node in parts[0]}
-    arrivals = chain.flow(0, {node for part in parts for node in part}).numerators
-    shares = [
-        ring.quotient(sum(arrivals[i] for i in part), ring.lift(sum(visits[i] for i in part) or 1))
-        for part in parts
-    ]
-    weights = zip(parts, ring.common(shares)[0], strict=True)
-    return {node: weight * (visits[node] or 1) for part, weight in weights for node in part}
+        end_weights, _ = chain.outcomes()
+        return end_weights
+    ring = chain.ring
+    visits = _cycle_visits_of(chain.model).exact().numerators
+    classes = chain.recurrent_classes + [[end] for end in chain.ends]
+    if len(classes) == 1:
+        return {node: visits[node] for node in classes[0]}
+    arrivals = chain.flow(EXACT, {node for nodes in classes for node in nodes}).numerators
+    # An end has no cycle. It counts as visited once.
+    shares_of_a_visit = []
+    for nodes in classes:
+        arrived = sum(arrivals[node] for node in nodes)
+        cycle_length = sum(visits[node] for node in nodes) or 1
+        shares_of_a_visit.append(ring.quotient(arrived, ring.lift(cycle_length)))
+    visit_weights, _ = ring.common(shares_of_a_visit)
+    weights = {}
+    for nodes, visit_weight in zip(classes, visit_weights, strict=True):
+        for node in nodes:
+            weights[node] = visit_weight * (visits[node] or 1)
+    return weights
 
 
 @question("lasting")
-def cycle_visits(chain: Chain, trap: int, node: int | None, bits: int) -> Exact:
-    """Return the visits to one node of a trap, or to all of them."""
-    nodes = chain.recurrent_classes[trap] if node is None else [node]
-    visits = _returns(chain).visits(bits)
-    own = visits._replace(numerators=[visits.numerators[i] for i in nodes])
-    return own.dot(Vector([1] * len(nodes)), chain.ring, as_ball=bits > 0)
+def cycle_visits(chain: Chain, class_index: int, node: int | None, bits: int) -> Scalar:
+    """Return the visits in a cycle to one node of a recurrent class, or to all of them."""
+    if bits == EXACT:
+        visits = _cycle_visits_of(chain.model).exact()
+    else:
+        visits = _cycle_visits_of(chain.model).enclosed(bits)
+    if node is None:
+        return chain.entry_sum(visits, chain.recurrent_classes[class_index], bits)
+    return chain.entry_sum(visits, [node], bits)

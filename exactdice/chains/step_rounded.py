@@ -13,8 +13,8 @@ from exactdice.arith.progress import progress
 from exactdice.chains.chain import Chain
 from exactdice.chains.step_exact import FEWER_ROLLS
 from exactdice.linalg import Mask, arrays
-from exactdice.linalg.arrays import Array, view
-from exactdice.linalg.refinement import joined
+from exactdice.linalg.arrays import Integers as Array
+from exactdice.linalg.arrays import view
 from exactdice.tuning import TUNING
 
 _SUBJECT = "following the game"
@@ -29,13 +29,13 @@ class RoundedStepper:
     """The moves among some nodes. The goals are one more node, the last, which is never left."""
 
     def __init__(self, chain: Chain, inside: Mask, goals: Collection[int]) -> None:
-        model, is_inside = chain.model, view(inside).astype(bool)
+        model, is_inside = chain.model, arrays.flags(inside)
         is_inside[list(goals)] = False
         self.nodes = np.flatnonzero(is_inside)
         size = self.size = len(self.nodes) + 1
         places = np.full(len(is_inside), -1)
         places[self.nodes], places[list(goals)] = np.arange(size - 1), size - 1
-        moves, begin = arrays.gathered(view(model.row_starts), self.nodes)
+        moves, begin = arrays.moves_of(view(model.row_starts), self.nodes)
         # No sum below has more terms than there are moves and nodes.
         weights = arrays.integers(model.weights, len(moves) + size)[view(model.weight_ids)[moves]]
         totals = np.append(arrays.row_sums(weights, begin), 0)
@@ -44,7 +44,7 @@ class RoundedStepper:
         self.is_closed = bool(is_kept.all())
         targets = np.concatenate([targets[is_kept], idle])
         order = np.argsort(targets, kind="stable")
-        self._sources = np.concatenate([arrays.owners(begin)[is_kept], idle])[order]
+        self._sources = np.concatenate([arrays.sources(begin)[is_kept], idle])[order]
         self._weights = np.concatenate([weights[is_kept], totals[idle]])[order]
         self._first, self._totals = arrays.starts(np.bincount(targets, minlength=size)), totals
         self._scale, self._start = int(sum(chain.start_weights.values())), np.zeros(size, object)
@@ -169,7 +169,11 @@ class RoundedStepper:
         with self._lock:
             masses, history, width = self._rolled(n, bits)
             limbs = pick(masses, history)
-            values = list(map(mpz, limbs[0])) if limbs.dtype == object else joined(limbs, width)
+            values = (
+                list(map(mpz, limbs[0]))
+                if limbs.dtype == object
+                else arrays.from_limbs(limbs, width)
+            )
         return [arb(int(value), lost) * arb((1, -width * len(limbs))) for value in values]
 
     def reached(self, n: int, bits: int) -> arb:

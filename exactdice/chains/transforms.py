@@ -16,7 +16,8 @@ from typing import NamedTuple
 from exactdice.arith.progress import progress
 from exactdice.arith.rings import Element
 from exactdice.chains.builder import ModelBuilder
-from exactdice.chains.chain import EXACT, Chain
+from exactdice.chains.chain import Chain
+from exactdice.chains.fundamental import EXACT
 from exactdice.chains.model import END, FIRST, PLAIN, ROLL, SECOND, Effect, Entry, Model
 
 _KIND_AFTER_SWAP = {ROLL: ROLL, END: END, FIRST: SECOND, SECOND: FIRST}

@@ -1,10 +1,25 @@
-"""Best play.
+"""Best play: Markov decision processes, and zero-sum stochastic games of perfect information.
 
-`pruning` uses floats to rule options out, with a proved bound. `settling` solves what is left
-exactly, level by level, and gives each cyclic part with choices to `improving`.
+A play is worth the sum of its gains, without a discount, and may go on for ever. Read `subgame`
+first, for the Bellman equations, and then `optimizer`, which is the way in.
+
+| Module | Its job |
+|---|---|
+| `subgame`, `scaling` | The game in whole numbers |
+| `value_iteration` | Values in floats, which nothing trusts |
+| `action_elimination` | A proved bound on their error, which rules options out |
+| `reduction`, `substitution` | The subgame of the options that are left |
+| `topological` | Its exact values, one strongly connected component at a time |
+| `components` | The exact methods for one component |
+| `strategy_iteration`, `laurent` | The method for any component, also where a player may stall |
+| `attractor` | Where a player can force the play to go |
+| `solution`, `optimizer` | Only as much of all that as a question needs |
+| `certificate` | The numbers with which a checker can verify a policy |
 """
 
 from exactdice.decisions.certificate import best_reply
-from exactdice.decisions.optimizer import Objective, Optimizer, Undefined
+from exactdice.decisions.optimizer import Optimizer
+from exactdice.decisions.scaling import Objective
+from exactdice.decisions.solution import Undefined
 
 __all__ = ["Objective", "Optimizer", "Undefined", "best_reply"]

@@ -1,79 +1,89 @@
-"""A game with choices in whole numbers, in which a play that never stops is worth its gains."""
+"""A stochastic game as its Bellman equations, in whole numbers.
 
-from collections.abc import Iterable, Sequence
+    v(s) = max or min over the moves of (gain + sign * v(target))       at a choice
+    v(s) = (constant + the sum of weight * sign * v(target)) / total    at a roll or an end
+
+With one player, it is a Markov decision process. A play that never stops is worth its gains, so
+the equations may have several solutions, or a value may be infinite. The sign is -1 on a move that
+swaps the players.
+"""
+
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from exactdice.chains.model import Model
 from exactdice.linalg import Graph, IndexArray
 
+# The owner of a node. It is also the sign with which the owner counts a value.
+MAXIMISER = 1
+MINIMISER = -1
+NOBODY = 0
+
 
 class ScaledGame(NamedTuple):
-    """A whole model. A move with the mark m is worth gains[m] + signs[m] * (its target)."""
+    """A whole model, with all that can be earned multiplied by `scale`.
+
+    A move with the effect id e is worth gains[e] + signs[e] * v(target). A roll or an end adds
+    amounts[amount_ids[node]].
+    """
 
     model: Model
-    owners: Sequence[int]  # by kind: 1 maximises, -1 minimises, 0 has no choice
+    owners: Sequence[int]  # by the kind of node
+    scale: int
     gains: Sequence[int]
     signs: Sequence[int]
-    bases: IndexArray  # each node adds amounts[bases[node]]
+    amount_ids: IndexArray
     amounts: Sequence[int]
 
 
 class Subgame(NamedTuple):
-    """Some of an arena, in lists.
-
-    A node with an owner is worth the best of gains[k] + weights[k] * (target) over its moves k.
-    Any other is worth (constant + the sum of weights[k] * (target)) / total. Weights have signs.
-    """
+    """Some of a `ScaledGame`, as the lists of its Bellman equations."""
 
     graph: Graph
-    weights: Sequence[int]
-    gains: Sequence[int]
+    # For each move:
+    weights: Sequence[int]  # with its sign; at a choice, the sign alone
+    gains: Sequence[int]  # at a roll, the constant has these already
+    original_moves: Sequence[int]
+    # For each node:
     constants: Sequence[int]
-    totals: Sequence[int]
+    totals: Sequence[int]  # 1 at a choice and at an end
     owners: Sequence[int]
-    hints: list[int]  # a move to try first, for each node
-    nodes: Sequence[int]  # the numbers in the arena
-    moves: Sequence[int]
+    hints: list[int]  # the move to try first; a solver may put a better one in its place
+    original_nodes: Sequence[int]
 
     @staticmethod
-    def of(arena: ScaledGame) -> "Subgame":
-        """Return all of the arena."""
-        model, graph = arena.model, arena.model.graph
-        effect_ids = model.effect_ids or [0] * len(model.targets)
-        weights = [
-            model.weights[c] * arena.signs[m]
-            for c, m in zip(model.weight_ids, effect_ids, strict=True)
-        ]
-        owners = [arena.owners[kind] for kind in model.kinds]
-        gains, constants, totals = [arena.gains[mark] for mark in effect_ids], [], []
+    def whole(game: ScaledGame) -> "Subgame":
+        """Return all of a game."""
+        model = game.model
+        graph = model.graph
+        whole_weights = model.whole_weights
+        weights = []
+        gains = []
+        for move, weight_id in enumerate(model.weight_ids):
+            effect_id = model.effect_id(move)
+            weights.append(whole_weights[weight_id] * game.signs[effect_id])
+            gains.append(game.gains[effect_id])
+        owners = [game.owners[kind] for kind in model.kinds]
+        constants = []
+        totals = []
         for node, owner in enumerate(owners):
-            moves, base = () if owner else graph.moves(node), arena.amounts[arena.bases[node]]
-            totals.append(sum(abs(weights[k]) for k in moves) or 1)
-            constants.append(totals[-1] * base + sum(abs(weights[k]) * gains[k] for k in moves))
-        hints, nodes, every = list(graph.row_starts), range(graph.size), range(len(gains))
-        return Subgame(graph, weights, gains, constants, totals, owners, hints, nodes, every)
-
-
-def attractor(
-    options: Sequence[Sequence[int]], seeds: Iterable[int], needs_all: Sequence[object]
-) -> dict[int, int]:
-    """Return the nodes that are drawn to the seeds, each with the place of the option that drew it.
-
-    A node joins when one of its options has, or all of them if `needs_all` says so.
-    """
-    users: list[list[tuple[int, int]]] = [[] for _ in options]
-    for node, targets in enumerate(options):
-        for place, target in enumerate(targets):
-            users[target].append((node, place))
-    lacking = [
-        len(targets) if is_strict else 1
-        for targets, is_strict in zip(options, needs_all, strict=True)
-    ]
-    joined = dict.fromkeys(seeds, -1)
-    for target in (queue := list(joined)):
-        for node, place in users[target]:
-            lacking[node] -= 1
-            if not lacking[node] and node not in joined:
-                joined[node] = place
-                queue.append(node)
-    return joined
+            total = 0
+            earned = 0
+            if owner == NOBODY:
+                for move in graph.moves(node):
+                    total += abs(weights[move])
+                    earned += abs(weights[move]) * gains[move]
+            total = total or 1
+            totals.append(total)
+            constants.append(total * game.amounts[game.amount_ids[node]] + earned)
+        return Subgame(
+            graph=graph,
+            weights=weights,
+            gains=gains,
+            original_moves=range(len(weights)),
+            constants=constants,
+            totals=totals,
+            owners=owners,
+            hints=list(graph.row_starts),
+            original_nodes=range(graph.size),
+        )

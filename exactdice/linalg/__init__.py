@@ -10,7 +10,7 @@ Read `system` first, for the equations, and then `solver`, which picks among the
 | `reconstruction` | The other components: floats guide, and integers verify |
 | `refinement` | The digits of a solution, with a proved bound on the error |
 | `lumping` | Equal equations, of which one is solved for all |
-| `arrays`, `array_graph`, `float_solvers` | What numpy and scipy do in bulk |
+| `arrays`, `array_graph`, `product`, `float_solvers` | What numpy and scipy do in bulk |
 
 The names below need neither numpy nor scipy. Import a module that does where it is first needed.
 """
@@ -19,31 +19,33 @@ from exactdice.linalg.elimination import SparseRow, eliminate
 from exactdice.linalg.graph import Graph
 from exactdice.linalg.indices import (
     IndexArray,
+    Level,
     Mask,
     full_mask,
     index_array,
     intersection,
     nodes_in,
 )
-from exactdice.linalg.solver import Part, Solver, shared_part
-from exactdice.linalg.system import Scalar, System, Vector
+from exactdice.linalg.solver import ComponentSolvers, Solver
+from exactdice.linalg.system import System, Vector, as_integer, as_integers
 from exactdice.linalg.topological import Sweep
 
 __all__ = [
+    "ComponentSolvers",
     "Graph",
     "IndexArray",
+    "Level",
     "Mask",
-    "Part",
-    "Scalar",
     "Solver",
     "SparseRow",
     "Sweep",
     "System",
     "Vector",
+    "as_integer",
+    "as_integers",
     "eliminate",
     "full_mask",
     "index_array",
     "intersection",
     "nodes_in",
-    "shared_part",
 ]

@@ -1,107 +1,170 @@
-"""Solve a system in floats. Nothing here is trusted: it only guides work in whole numbers."""
+"""Solve a sparse system in floats. Nothing here is trusted: it only guides work in whole numbers.
+
+A component gets sparse LU factors from SuperLU. Where those would fill in too much, it gets van der
+Vorst's BiCGSTAB, with incomplete factors as a preconditioner if it is slow without them.
+"""
 
 import itertools
-from collections.abc import Callable
-from typing import Any
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array
-from scipy.sparse.linalg import LinearOperator, bicgstab, spilu, splu
+from scipy.sparse.linalg import LinearOperator, SuperLU, bicgstab, spilu, splu
 
-from exactdice.linalg import arrays
-from exactdice.linalg.arrays import Array, flat
+from exactdice.linalg import array_graph, arrays
+from exactdice.linalg.arrays import Floats, Indices, flat
 from exactdice.tuning import TUNING
 
-Method = Callable[[Array, bool], Array]
-
-_ITERATIONS = 3_000
-_PANELS = 20_000  # nodes, from which dense panels repay their cost
+_MOST_ITERATIONS = 3_000
+_TOLERANCE = 1e-13
 
 
-def factored(matrix: Any, order: str = "MMD_AT_PLUS_A") -> Method:
-    """Return the solver by sparse factors. The diagonal dominates, so no pivot is sought."""
-    panels = {"relax": 1, "panel_size": 1} if matrix.shape[0] < _PANELS else {}
-    options = {"SymmetricMode": order != "NATURAL"}
-    factors = splu(matrix.tocsc(), order, 0.0, options=options, **panels)
-    return lambda right, forward: factors.solve(right, "T" if forward else "N")
+class FloatSolver(Protocol):
+    """Solves one system in floats. A matrix that is singular in floats raises RuntimeError."""
+
+    def solve(self, right: Floats, transposed: bool = False) -> Floats:
+        """Return the solution of the system, or of its transpose."""
 
 
-def iterated(matrix: Any) -> Method:
-    """Return the solver by van der Vorst's BiCGSTAB, with rough factors if it is slow without."""
-    scale = 1 / matrix.diagonal()
-    scaled = csr_array(diags_array(scale) @ matrix)
-    matrices, rough = (scaled, scaled.T), list[Any]()
+def _solve_by_factors(factors: SuperLU, right: Floats, transposed: bool) -> Floats:
+    solution: Floats
+    if transposed:
+        solution = factors.solve(right, "T")
+    else:
+        solution = factors.solve(right, "N")
+    return solution
 
-    def tried(right: Array, start: Array, forward: bool) -> Array:
-        if not rough:
-            start, is_open = bicgstab(
-                matrices[forward], right, x0=start, rtol=1e-13, maxiter=TUNING.plain_iterations
-            )
-            if not is_open:
-                return start
-            rough.append(spilu(scaled.tocsc(), 0.05, 2, permc_spec="NATURAL", diag_pivot_thresh=0))
-        side = "T" if forward else "N"
-        near = LinearOperator(scaled.shape, lambda x: rough[0].solve(x, side), dtype=float)
-        found, _ = bicgstab(
-            matrices[forward], right, x0=start, rtol=1e-13, maxiter=_ITERATIONS, M=near
-        )
-        return found
 
-    def solve(right: Array, forward: bool) -> Array:
-        right = right if forward else right * scale
-        size = np.abs(right).max() or 1
+class SparseLU:
+    """A `FloatSolver` by sparse factors. The diagonal dominates, so no pivot is sought."""
+
+    def __init__(self, matrix: csr_array, *, keep_order: bool = False) -> None:
+        ordering = "MMD_AT_PLUS_A"  # minimum degree
+        if keep_order:
+            ordering = "NATURAL"
+        panels = {}
+        if matrix.shape[0] < TUNING.panel_nodes:
+            panels = {"relax": 1, "panel_size": 1}
+        options = {"SymmetricMode": not keep_order}
+        self._factors = splu(matrix.tocsc(), ordering, 0.0, options=options, **panels)
+
+    def solve(self, right: Floats, transposed: bool = False) -> Floats:
+        return _solve_by_factors(self._factors, right, transposed)
+
+
+class _BiCGSTAB:
+    """A `FloatSolver` that iterates, on the matrix with each row divided by its diagonal entry."""
+
+    def __init__(self, matrix: csr_array) -> None:
+        self._row_scales: Floats = 1 / matrix.diagonal()
+        self._scaled = csr_array(diags_array(self._row_scales) @ matrix)
+        self._incomplete_factors: SuperLU | None = None
+
+    def solve(self, right: Floats, transposed: bool = False) -> Floats:
+        if not transposed:
+            right = right * self._row_scales
+        size = float(np.abs(right).max()) or 1
+        solution = self._iterate(right / size, transposed) * size
+        if transposed:
+            return solution * self._row_scales
+        return solution
+
+    def _iterate(self, right: Floats, transposed: bool) -> Floats:
+        matrix = self._scaled
+        if transposed:
+            matrix = matrix.T
         # From a start of 0, a sparse right side would break the method down.
-        start = np.random.default_rng(0).random(len(right))
-        x = tried(right / size, start, forward)
-        return x * size * scale if forward else x * size
+        x: Floats = np.random.default_rng(0).random(len(right))
+        if self._incomplete_factors is None:
+            most = TUNING.plain_iterations
+            x, has_failed = bicgstab(matrix, right, x0=x, rtol=_TOLERANCE, maxiter=most)
+            if not has_failed:
+                return x
+            self._incomplete_factors = spilu(
+                self._scaled.tocsc(), 0.05, 2, permc_spec="NATURAL", diag_pivot_thresh=0
+            )
 
-    return solve
+        def precondition(vector: Floats) -> Floats:
+            return _solve_by_factors(self._incomplete_factors, vector, transposed)
+
+        inverse = LinearOperator(matrix.shape, precondition, dtype=float)
+        x, _ = bicgstab(matrix, right, x0=x, rtol=_TOLERANCE, maxiter=_MOST_ITERATIONS, M=inverse)
+        return x
 
 
-def for_part(matrix: Any) -> Method:
-    """Return the solver that suits one strongly connected part."""
-    is_wide = (
-        matrix.shape[0] > TUNING.factored_front
-        and arrays.widest_front(flat(matrix.indptr), flat(matrix.indices)) > TUNING.factored_front
-    )
-    return iterated(matrix) if is_wide else factored(matrix)
+def component_solver(matrix: csr_array) -> FloatSolver:
+    """Return the solver that suits one strongly connected component."""
+    if matrix.shape[0] > TUNING.factored_front:
+        front = array_graph.widest_front(flat(matrix.indptr), flat(matrix.indices))
+        if front > TUNING.factored_front:
+            return _BiCGSTAB(matrix)
+    return SparseLU(matrix)
 
 
-def guide(matrix: Any, labels: Array) -> Method:
-    """Return the solver for a matrix whose moves lead to parts with the same or lower labels.
+class _Block(NamedTuple):
+    """A stretch of unknowns, with its rows and its columns outside the diagonal block."""
 
-    In the order of the labels it is nearly triangular. Each large part is solved by itself, and
-    each stretch of small ones between them in its own order, which causes little fill.
+    span: slice
+    solver: FloatSolver
+    rows: csr_array
+    columns: csr_array
+
+
+class _BlockTriangular:
+    """A `FloatSolver` by block substitution, with the unknowns in this order."""
+
+    def __init__(self, order: Indices, blocks: list[_Block]) -> None:
+        self._order = order
+        self._blocks = blocks
+
+    def solve(self, right: Floats, transposed: bool = False) -> Floats:
+        right = right[self._order]
+        x = np.zeros(len(right))
+        if transposed:
+            for span, solver, _, columns in reversed(self._blocks):
+                x[span] = solver.solve(right[span] - columns @ x, transposed=True)
+        else:
+            for span, solver, rows, _ in self._blocks:
+                x[span] = solver.solve(right[span] - rows @ x)
+        solution = np.empty(len(right))
+        solution[self._order] = x
+        return solution
+
+
+def _between_blocks(matrix: csr_array, cuts: list[int]) -> csr_array:
+    """Return the matrix without its diagonal blocks, which start at the cuts."""
+    entries = matrix.tocoo()
+    row_blocks = np.searchsorted(cuts, entries.row, "right")
+    is_link = row_blocks != np.searchsorted(cuts, entries.col, "right")
+    places = entries.row[is_link], entries.col[is_link]
+    return csr_array((entries.data[is_link], places), matrix.shape)
+
+
+def system_solver(matrix: csr_array, labels: Indices) -> FloatSolver:
+    """Return the solver for a matrix whose moves lead to components with the same or lower labels.
+
+    In the order of the labels it is nearly triangular. Each large component is a block by itself.
+    Each stretch of small ones between them is factored in that order, which causes little fill.
     """
     sizes = np.bincount(labels)
     if len(sizes) == 1:
-        return for_part(matrix)
-    order, ends = np.argsort(labels, kind="stable"), arrays.starts(sizes)
+        return component_solver(matrix)
+    order = np.argsort(labels, kind="stable")
     matrix = matrix[order][:, order]
+    starts = arrays.starts(sizes)
     large = np.flatnonzero(sizes > TUNING.separate_nodes)
-    alone = set(ends[large].tolist())
-    cuts = sorted({0, len(labels), *alone, *ends[large + 1].tolist()})
+    large_starts = set(starts[large].tolist())
+    cuts = sorted({0, len(labels), *large_starts, *starts[large + 1].tolist()})
     spans = [slice(low, high) for low, high in itertools.pairwise(cuts)]
-    entries = matrix.tocoo()
-    is_link = np.searchsorted(cuts, entries.row, "right") != np.searchsorted(
-        cuts, entries.col, "right"
-    )
-    links = csr_array(
-        (entries.data[is_link], (entries.row[is_link], entries.col[is_link])), matrix.shape
-    )
-    inflows = [[side[span] for span in spans] for side in (links, links.T.tocsr())]
-    blocks = [matrix[span, span] for span in spans]
-    del matrix, entries, is_link  # the factors need the room
-    methods = [
-        for_part(block) if span.start in alone else factored(block, "NATURAL")
-        for span, block in zip(spans, blocks, strict=True)
-    ]
-
-    def solve(right: Array, forward: bool) -> Array:
-        right, x, result = right[order], np.zeros(len(order)), np.empty(len(order))
-        for k in range(len(spans))[:: -1 if forward else 1]:
-            x[spans[k]] = methods[k](right[spans[k]] - inflows[forward][k] @ x, forward)
-        result[order] = x
-        return result
-
-    return solve
+    diagonal_blocks = [matrix[span, span] for span in spans]
+    links = _between_blocks(matrix, cuts)
+    del matrix  # the factors need the room
+    transposed_links = links.T.tocsr()
+    blocks = []
+    for span, block in zip(spans, diagonal_blocks, strict=True):
+        if span.start in large_starts:
+            solver = component_solver(block)
+        else:
+            solver = SparseLU(block, keep_order=True)
+        blocks.append(_Block(span, solver, links[span], transposed_links[span]))
+    return _BlockTriangular(order, blocks)

@@ -1,35 +1,41 @@
-"""A directed graph in flat arrays, and its structure.
+"""A directed graph in flat arrays: what its nodes lead to, and its condensation.
 
-A large graph goes to numpy and scipy, in `arrays`. A small one does not repay their import.
+The condensation has a node for each strongly connected component, and no cycles. So the components
+can be solved one after another, each after those that it leads to.
+
+The plain loops are here. A large graph goes to their twins in `array_graph`, which use numpy and
+scipy; a small one does not repay the import of those.
 """
 
 import itertools
+import operator
 import sys
-from collections.abc import Iterable, Sequence
-from typing import TypeAlias
+from collections.abc import Iterable
 
 from exactdice.arith.components import components
 from exactdice.arith.lazy import lazy
-from exactdice.linalg.indices import IndexArray, Mask, index_array, nodes_in
+from exactdice.linalg.indices import IndexArray, Level, Mask, index_array, nodes_in
 from exactdice.tuning import TUNING
-
-_LARGE_IF_LOADED = 20
 
 
 class Graph:
-    """The moves of node i are those from first[i] to first[i + 1], and lead to their `targets`."""
+    """Node i has the moves from row_starts[i] up to row_starts[i + 1], to their `targets`."""
 
     def __init__(self, row_starts: IndexArray, targets: IndexArray) -> None:
-        self.row_starts, self.targets, self.size = row_starts, targets, len(row_starts) - 1
+        self.row_starts = row_starts
+        self.targets = targets
+        self.size = len(row_starts) - 1
 
     @property
     def is_large(self) -> bool:
-        """Whether arrays are faster than loops."""
-        is_loaded = "scipy.sparse.csgraph" in sys.modules
-        return len(self.targets) * (_LARGE_IF_LOADED if is_loaded else 1) > TUNING.array_moves
+        """Whether arrays are faster than loops, counting any import that they need."""
+        moves = len(self.targets)
+        if moves > TUNING.array_moves:
+            return True
+        return moves > TUNING.loaded_array_size and "scipy.sparse.csgraph" in sys.modules
 
     def moves(self, node: int) -> range:
-        """Return the numbers of a node's moves."""
+        """Return the indices of a node's moves."""
         return range(self.row_starts[node], self.row_starts[node + 1])
 
     def row(self, node: int) -> IndexArray:
@@ -37,102 +43,110 @@ class Graph:
         return self.targets[self.row_starts[node] : self.row_starts[node + 1]]
 
     @lazy
-    def backward(self) -> tuple["Graph", IndexArray]:
-        """The graph with every move turned round, and the old number of each move."""
+    def transposed(self) -> tuple["Graph", IndexArray]:
+        """The graph with every move turned round, and the old index of each move."""
         if self.is_large:
-            from exactdice.linalg import arrays
+            from exactdice.linalg import array_graph
 
-            row_starts, sources, order = arrays.turned(self.row_starts, self.targets)
-            return Graph(row_starts, sources), order
-        owners = [node for node in range(self.size) for _ in self.moves(node)]
-        order = index_array(sorted(range(len(self.targets)), key=self.targets.__getitem__))
+            columns = array_graph.transposed(self.row_starts, self.targets)
+            return Graph(columns.row_starts, columns.targets), columns.ids
+        sources = []
+        for node in range(self.size):
+            sources += [node] * len(self.moves(node))
         counts = [0] * (self.size + 1)
         for target in self.targets:
             counts[target + 1] += 1
-        return Graph(
-            index_array(itertools.accumulate(counts)), index_array(owners[k] for k in order)
-        ), order
+        order = index_array(sorted(range(len(self.targets)), key=self.targets.__getitem__))
+        row_starts = index_array(itertools.accumulate(counts))
+        return Graph(row_starts, index_array([sources[move] for move in order])), order
 
     def reach(self, sources: Iterable[int]) -> Mask:
         """Return the nodes to which the sources lead, with the sources."""
         if self.is_large:
-            from exactdice.linalg import arrays
+            from exactdice.linalg import array_graph
 
-            return arrays.reach(self.row_starts, self.targets, index_array(sources))
-        seen, front = bytearray(self.size), list(sources)
-        for node in front:
+            return array_graph.reach(self.row_starts, self.targets, index_array(sources))
+        seen = bytearray(self.size)
+        queue = list(sources)
+        for node in queue:
             if not seen[node]:
                 seen[node] = True
-                front += self.row(node)
+                queue += self.row(node)
         return seen
 
     def leading_to(self, goals: Iterable[int]) -> Mask:
         """Return the nodes that lead to the goals, with the goals."""
-        return self.backward[0].reach(goals)
+        backward, _ = self.transposed
+        return backward.reach(goals)
 
     @lazy
-    def structure(self) -> "Condensation":
-        """The strongly connected parts."""
+    def condensation(self) -> "Condensation":
+        """The strongly connected components, and the moves between them."""
         if self.is_large:
-            from exactdice.linalg import arrays
+            from exactdice.linalg import array_graph
 
-            if found := arrays.condensed(self.row_starts, self.targets):
-                return Condensation(found[0], Graph(found[1], found[2]))
-        parts = components([self.row(node) for node in range(self.size)])[::-1]
+            found = array_graph.condensation(self.row_starts, self.targets)
+            if found is not None:
+                return Condensation(found.labels, Graph(found.row_starts, found.targets))
+        last_first = components([self.row(node) for node in range(self.size)])[::-1]
         labels = index_array([0]) * self.size
-        for label, part in enumerate(parts):
-            for node in part:
+        row_starts = index_array([0])
+        exits = index_array()
+        for label, component in enumerate(last_first):
+            targets = index_array()
+            for node in component:
                 labels[node] = label
-        row_starts, exits = index_array([0]), index_array()
-        for label, part in enumerate(parts):
-            exits.extend({labels[j] for node in part for j in self.row(node)} - {label})
+                targets += self.row(node)
+            exits.extend({labels[target] for target in targets} - {label})
             row_starts.append(len(exits))
         return Condensation(labels, Graph(row_starts, exits))
 
 
-Level: TypeAlias = tuple[Sequence[int], list[list[int]]]  # its single nodes, and its larger parts
-
-
 class Condensation:
-    """Node i lies in the part labels[i]. `parts` has the moves between parts, to lower labels."""
+    """Node i lies in the component labels[i]. `dag` has the moves between them, to lower labels."""
 
-    def __init__(self, labels: IndexArray, parts: Graph) -> None:
-        self.labels, self.parts = labels, parts
+    def __init__(self, labels: IndexArray, dag: Graph) -> None:
+        self.labels = labels
+        self.dag = dag
 
     @lazy
-    def closed(self) -> list[list[int]]:
-        """The parts that are never left."""
-        row_starts = self.parts.row_starts
-        classes: dict[int, list[int]] = {
-            label: [] for label in nodes_in(bytes(map(int.__eq__, row_starts, row_starts[1:])))
-        }
-        for node in nodes_in(bytes(map(classes.__contains__, self.labels))):
-            classes[self.labels[node]].append(node)
-        return list(classes.values())
+    def closed_components(self) -> list[list[int]]:
+        """The components that are never left, each with its nodes in order."""
+        row_starts = self.dag.row_starts
+        has_no_exit = bytes(map(operator.eq, row_starts, row_starts[1:]))
+        closed: dict[int, list[int]] = {label: [] for label in nodes_in(has_no_exit)}
+        for node in nodes_in(bytes(map(closed.__contains__, self.labels))):
+            closed[self.labels[node]].append(node)
+        return list(closed.values())
 
     @lazy
     def depths(self) -> list[int]:
-        """For each part, the longest way through parts that it has before it."""
+        """For each component, the length of the longest path from it in the `dag`."""
         depths: list[int] = []
-        depth, exits = depths.__getitem__, self.parts.targets
-        for low, high in itertools.pairwise(self.parts.row_starts):
-            depths.append(1 + max(map(depth, exits[low:high])) if low < high else 0)
+        depth_of = depths.__getitem__
+        exits = self.dag.targets
+        for low, high in itertools.pairwise(self.dag.row_starts):
+            if low == high:
+                depths.append(0)
+            else:
+                depths.append(1 + max(map(depth_of, exits[low:high])))
         return depths
 
     def levels(self, nodes: Mask) -> list[Level]:
-        """Return whole parts by depth. The moves of a level lead into itself or earlier ones."""
-        if len(nodes) * _LARGE_IF_LOADED > TUNING.array_moves and "numpy" in sys.modules:
-            from exactdice.linalg import arrays
+        """Return some whole components by depth. Their exits lead to earlier levels."""
+        least_for_arrays = min(TUNING.array_moves, TUNING.loaded_array_size)
+        if len(nodes) > least_for_arrays and "numpy" in sys.modules:
+            from exactdice.linalg import array_graph
 
-            return arrays.levels(self.labels, self.depths, nodes)
-        parts: dict[int, list[int]] = {}
+            return array_graph.levels(self.labels, self.depths, nodes)
+        by_label: dict[int, list[int]] = {}
         for node in nodes_in(nodes):
-            parts.setdefault(self.labels[node], []).append(node)
-        levels: dict[int, tuple[list[int], list[list[int]]]] = {}
-        for label, part in parts.items():
-            singles, larger = levels.setdefault(self.depths[label], ([], []))
-            if len(part) > 1:
-                larger.append(part)
+            by_label.setdefault(self.labels[node], []).append(node)
+        by_depth: dict[int, tuple[list[int], list[list[int]]]] = {}
+        for label, component in by_label.items():
+            singles, larger = by_depth.setdefault(self.depths[label], ([], []))
+            if len(component) > 1:
+                larger.append(component)
             else:
-                singles += part
-        return [levels[depth] for depth in sorted(levels)]
+                singles += component
+        return [Level(*by_depth[depth]) for depth in sorted(by_depth)]

@@ -6,8 +6,8 @@ without a copy.
 
 import itertools
 from array import array
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, TypeAlias
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 if TYPE_CHECKING:
     IndexArray: TypeAlias = array[int]
@@ -15,6 +15,21 @@ else:
     IndexArray = array  # which takes no subscript before Python 3.12
 
 Mask: TypeAlias = bytes | bytearray  # a set of nodes: 1 for each that is in it, and else 0
+
+
+class CompressedRows(NamedTuple):
+    """Node i has the moves from row_starts[i] up to row_starts[i + 1], each with an id."""
+
+    row_starts: IndexArray
+    targets: IndexArray
+    ids: IndexArray
+
+
+class Level(NamedTuple):
+    """Strongly connected components of which none leads to another."""
+
+    singles: Sequence[int]  # those of one node, which may lead to itself
+    components: list[list[int]]  # the larger ones
 
 
 def index_array(values: Iterable[int] = ()) -> IndexArray:

@@ -1,14 +1,20 @@
 """The digits of a solution, from floats and exact residuals, with a proved bound on the rest.
 
-This is the numeric-symbolic refinement of Wan, "An algorithm to solve integer linear systems
-exactly using numerical methods" (2006). Floats guess the next few bytes of every entry, and the
-residual is brought up to date in whole numbers.
+This is the numeric-symbolic iterative refinement of Wan, "An algorithm to solve integer linear
+systems exactly using numerical methods" (2006). With a residual r, which starts as the right side,
+each step gains `width` bits of every entry:
+
+    r = 2**width * r;   limb = round(the float solution of A limb = r);   r = r - A limb
+
+The last line is in whole numbers, so a poor guess costs time and never a digit. If X has the limbs
+as its digits, then A X = 2**shift * right - r. So X / 2**shift is off by at most
+|A^-1| |r| / 2**shift in the maximum norm, and `Refinement._inverse_norm` proves a bound on |A^-1|.
 """
 
-import contextlib
 import itertools
 import math
 from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from gmpy2 import mpz
@@ -18,199 +24,240 @@ from exactdice.arith.lazy import lazy
 from exactdice.arith.progress import progress
 from exactdice.arith.rings import Element
 from exactdice.linalg import arrays
-from exactdice.linalg.arrays import Array, view
-from exactdice.linalg.float_solvers import Method, guide
+from exactdice.linalg.arrays import Floats, Indices, Integers, Limb, view
+from exactdice.linalg.float_solvers import FloatSolver, system_solver
 from exactdice.linalg.graph import Condensation
-from exactdice.linalg.system import System, Vector
+from exactdice.linalg.product import ExactProduct
+from exactdice.linalg.system import System, Vector, as_integer, as_integers
 
-_WIDEST, _NARROWEST = 40, 8  # the bits that one step gains
+# The bits that one step gains.
+_WIDEST = 40
+_NARROWEST = 8
 _SLACK = 4  # the bits by which a step may overshoot
-_HEAVIEST = 2**900  # past this, a weight is no float
+
+_SUBJECT = "the certified solution"
+_ADVICE = "ask for fewer digits"
 
 
 class FloatsFail(ArithmeticError):
     """The residual does not shrink."""
 
 
-class Product:
-    """The exact product of a system's matrix with a vector of short integers."""
+class RefinementStep(NamedTuple):
+    """The sum x of limb / 2**shift so far has A x = right - residual / 2**max(0, shift)."""
 
-    def __init__(self, system: System) -> None:
-        self._first, self._targets = view(system.graph.row_starts), view(system.graph.targets)
-        # A row's weights together, and its pivot, each take at most half of an int64.
-        self.weights = arrays.integers(system.weights, 2 * arrays.most_moves(self._first))[
-            view(system.weight_ids)
-        ]
-        self.pivots = arrays.integers(system.pivots, 2)
-        heaviest = (arrays.row_sums(np.abs(self.weights), self._first) + self.pivots).max()
-        self.room = 62 - int(heaviest).bit_length()  # the bits that the vector may have in int64
-        self._moves = None
-        if self.room > 0 and self.weights.dtype == self.pivots.dtype == np.int64:
-            self._moves = arrays.matrix(self._first, self._targets, self.weights)
-
-    def __call__(self, x: Array) -> Array:
-        """Return the product. If that is in int64, it is below 2**62 in size."""
-        if self._moves is not None and arrays.largest(x).bit_length() <= self.room:
-            return self.pivots * x - self._moves @ x
-        x = x.astype(object)
-        return self.pivots * x - arrays.row_sums(self.weights * x[self._targets], self._first)
-
-    def floats(self) -> Array:
-        """Return the matrix, rounded."""
-        from scipy.sparse import diags_array
-
-        if max(self.pivots) > _HEAVIEST:
-            raise FloatsFail
-        moves = arrays.matrix(self._first.copy(), self._targets.copy(), self.weights.astype(float))
-        moves.sum_duplicates()
-        return diags_array(self.pivots.astype(float), format="csr") - moves
+    shift: int
+    limb: Limb
+    residual: Integers
 
 
-class Refinement:
-    """A system, factored once in floats."""
+class _Approximation(NamedTuple):
+    """Some entries of an X with A X = 2**shift * right - r, and the largest entry of |r|."""
 
-    def __init__(self, system: System, structure: Condensation | None = None) -> None:
-        self._system = system
-        self._labels = view(structure.labels) if structure else np.zeros(system.size, np.intc)
-        self._products = {False: Product(system)}
-        self._widths: dict[bool, int] = {}
-        self._norms: dict[bool, int] = {}
+    entries: list[mpz]
+    shift: int
+    residual: int
+
+
+class _FloatFactors:
+    """A matrix that is factored in floats when it is first solved."""
+
+    def __init__(self, product: ExactProduct, labels: Indices) -> None:
+        self._product = product
+        self._labels = labels
 
     @lazy
-    def _guide(self) -> Method | None:
+    def _solver(self) -> FloatSolver | None:
+        if not self._product.fits_floats:
+            return None
         try:
-            return guide(self._products[False].floats(), self._labels)
-        except (FloatsFail, RuntimeError):  # in floats it is singular
+            return system_solver(self._product.in_floats(), self._labels)
+        except RuntimeError:  # in floats it is singular
             return None
 
-    def _solved(self, right: Array, forward: bool) -> Array:
-        x = None
-        with np.errstate(all="ignore"), contextlib.suppress(RuntimeError):  # a singular factor
-            x = self._guide(right.astype(float), forward) if self._guide else None
-        if x is None or not np.isfinite(x).all():
+    def solve(self, right: Integers | Floats, transposed: bool) -> Floats:
+        """Return a finite guess at the solution, or raise FloatsFail."""
+        with np.errstate(all="ignore"):
+            if self._solver is None:
+                raise FloatsFail
+            try:
+                x = self._solver.solve(right.astype(float), transposed)
+            except RuntimeError:  # a preconditioner is singular
+                raise FloatsFail from None
+        if not np.isfinite(x).all():
             raise FloatsFail
         return x
 
-    def product(self, forward: bool) -> Product:
-        """Return the product with the matrix or with its transpose."""
-        if forward not in self._products:
-            self._products[forward] = Product(self._system.transposed)
-        return self._products[forward]
 
-    def width(self, forward: bool) -> int:
-        """Return the bits that a step gains, in whole bytes, as found on a known solution."""
-        if forward not in self._widths:
-            product = self.product(forward)
-            known = np.random.default_rng(0).integers(2**16, size=self._system.size)
-            error = np.abs(self._solved(product(known), forward) - known).max()
-            bits = min(_WIDEST, 15 - math.log2(error + 2**-40))
-            if product.room - _SLACK >= 2 * _NARROWEST:
-                bits = min(bits, product.room - _SLACK)
-            self._widths[forward] = int(bits) // 8 * 8
-        if self._widths[forward] < _NARROWEST:
+class Refiner:
+    """A system and its transpose, which share their factors in floats.
+
+    Without a condensation, the system is taken to be one component.
+    """
+
+    def __init__(self, system: System, condensation: Condensation | None = None) -> None:
+        labels: Indices
+        if condensation is None:
+            labels = np.zeros(system.size, np.intc)
+        else:
+            labels = view(condensation.labels)
+        product = ExactProduct(system)
+        self._system = system
+        self._factors = _FloatFactors(product, labels)
+        self._plain = Refinement(system, product, self._factors, transposed=False)
+
+    @lazy
+    def _transposed(self) -> "Refinement":
+        system = self._system.transposed
+        return Refinement(system, ExactProduct(system), self._factors, transposed=True)
+
+    def refinement(self, *, transposed: bool) -> "Refinement":
+        """Return the refinement of the system, or of its transpose."""
+        if transposed:
+            return self._transposed
+        return self._plain
+
+
+class Refinement:
+    """The refinement of one system. `transposed` tells that the factors are of its transpose."""
+
+    def __init__(
+        self, system: System, product: ExactProduct, factors: _FloatFactors, *, transposed: bool
+    ) -> None:
+        self.system = system
+        self._product = product
+        self._factors = factors
+        self._is_transposed = transposed
+        self._width: int | None = None
+
+    def _guess(self, right: Integers | Floats) -> Floats:
+        return self._factors.solve(right, self._is_transposed)
+
+    def width(self) -> int:
+        """Return the bits that a step gains. They make whole bytes."""
+        if self._width is None:
+            self._width = self._measure_width()
+        if self._width < _NARROWEST:
             raise FloatsFail
-        return self._widths[forward]
+        return self._width
 
-    def narrow(self, forward: bool) -> bool:
+    def _measure_width(self) -> int:
+        """See how many bits floats get right of a known solution."""
+        known = np.random.default_rng(0).integers(2**16, size=self.system.size)
+        error = np.abs(self._guess(self._product.times(known)) - known).max()
+        bits = min(_WIDEST, 15 - math.log2(error + 2**-40))
+        room = self._product.room - _SLACK
+        if room >= 2 * _NARROWEST:  # narrower steps in int64 beat wider ones in Python's integers
+            bits = min(bits, room)
+        return int(bits) // 8 * 8
+
+    def narrow(self) -> bool:
         """Take smaller steps after a failure; tell whether there are any."""
-        self._widths[forward] = self._widths.get(forward, 0) - 8
-        return self._widths[forward] >= _NARROWEST
+        self._width = (self._width or 0) - 8
+        return self._width >= _NARROWEST
 
-    def steps(self, right: Sequence[Element], forward: bool) -> Iterator[tuple[int, Array, Array]]:
-        """Yield (shift, limb, residual) for ever, with ever larger shifts.
-
-        The sum x of limb / 2**shift so far has A x = right - residual / 2**max(0, shift).
-        """
-        width, product = self.width(forward), self.product(forward)
+    def steps(self, right: Sequence[Element]) -> Iterator[RefinementStep]:
+        """Yield steps for ever. The shift grows by the width, and may start below 0."""
+        width = self.width()
         # In int64, the residual and each change are below 2**62, so their difference fits.
-        residual = arrays.integers(right, 2)
-        size = int(np.abs(residual).max()).bit_length()
-        rough = np.abs(
-            self._solved(residual / (1 << size if size > 61 else 2.0**size), forward)
-        ).max()
-        top = max(0, size + math.frexp(rough)[1]) // width * width
-        for shift in itertools.count(-top, width):
+        residual = arrays.integers(as_integers(right), 2)
+        first_shift = -(self._solution_bits(residual) // width * width)
+        for shift in itertools.count(first_shift, width):
             if shift > 0:
-                is_short = int(np.abs(residual).max()).bit_length() + width < 62
-                residual = residual.astype(np.int64 if is_short else object) << width
-            scaled = residual if shift >= 0 else residual.astype(object) / (1 << -shift)
-            limb = np.rint(self._solved(scaled, forward))
-            if np.abs(limb).max() >= 2 ** (width + _SLACK):
-                raise FloatsFail
-            limb = limb.astype(np.int64)
-            change = product(limb)
-            residual = residual - (change if shift >= 0 else change.astype(object) << -shift)
-            yield shift, limb, residual
+                residual = _shifted(residual, width)
+            if shift >= 0:
+                limb = self._next_limb(residual, width)
+                residual = residual - self._product.times(limb)
+            else:
+                limb = self._next_limb(residual.astype(object) / (1 << -shift), width)
+                residual = residual - (self._product.times(limb).astype(object) << -shift)
+            yield RefinementStep(shift, limb, residual)
+
+    def _solution_bits(self, right: Integers) -> int:
+        """Estimate the bits before the point of the solution's largest entry."""
+        bits = _largest_size(right).bit_length()
+        if bits > 61:
+            scaled = right / (1 << bits)  # Python's integers, which may be too long for floats
+        else:
+            scaled = right / 2.0**bits
+        _, exponent = math.frexp(np.abs(self._guess(scaled)).max())
+        return max(0, bits + exponent)
+
+    def _next_limb(self, residual: Integers | Floats, width: int) -> Limb:
+        limb = np.rint(self._guess(residual))
+        if np.abs(limb).max() >= 2 ** (width + _SLACK):
+            raise FloatsFail
+        return limb.astype(np.int64)
 
     def _approximate(
-        self, right: Sequence[Element], places: Array | slice, bits: int, forward: bool
-    ) -> tuple[list[mpz], int, int]:
-        """Return some entries times 2**shift, a shift >= bits, and the largest residual."""
-        width, limbs = self.width(forward), []
-        work = (bits // width + 1) * (len(self._system.weight_ids) + self._system.size)
-        limits.ARRAY_STEPS.check(30 * work, "the certified solution", "ask for fewer digits")
-        for shift, limb, residual in progress(
-            self.steps(right, forward), "refining", bits // width
-        ):
+        self, right: Sequence[Element], places: Indices | slice, bits: int
+    ) -> _Approximation:
+        """Return some entries of the solution, with a shift of at least `bits`."""
+        width = self.width()
+        work = (bits // width + 1) * (len(self.system.weight_ids) + self.system.size)
+        limits.ARRAY_STEPS.check(30 * work, _SUBJECT, _ADVICE)
+        limbs = []
+        for shift, limb, residual in progress(self.steps(right), "refining", bits // width):
             limbs.append(limb[places])
-            limits.MEMORY.check(
-                40 * len(limbs) * len(limbs[0]), "the certified solution", "ask for fewer digits"
-            )
+            limits.MEMORY.check(40 * len(limbs) * len(limbs[0]), _SUBJECT, _ADVICE)
             if shift >= bits:
-                return joined(limbs, width), shift, int(np.abs(residual).max())
+                entries = arrays.from_limbs(limbs, width)
+                return _Approximation(entries, shift, _largest_size(residual))
         raise AssertionError("the steps never end")
 
-    def _norm(self, forward: bool) -> int:
-        """Return a bound on the row sums of the inverse.
+    @lazy
+    def _inverse_norm(self) -> int:
+        """A bound on the row sums of the inverse.
 
         Let A t = 2**shift - residual >= c > 0 in every entry. If t is positive and no weight is
-        negative, no entry of the inverse is. Then its row sums are at most max(t) / c.
+        negative, no entry of the inverse is. Then its row sums are at most max(t) / c. Here c is
+        2**(shift - 1).
         """
-        if forward not in self._norms:
-            heaviest = 72 - self.product(forward).room
-            t, shift, residual = self._approximate(
-                [1] * self._system.size, slice(None), heaviest, forward
-            )
-            if 2 * residual > 1 << shift or min(t) <= 0 or min(self._system.weights, default=0) < 0:
-                raise FloatsFail
-            self._norms[forward] = int(max(t) >> shift - 1) + 1
-        return self._norms[forward]
+        ones = [1] * self.system.size
+        t, shift, residual = self._approximate(ones, slice(None), self._product.row_bits + 10)
+        if 2 * residual > 1 << shift or min(t) <= 0:
+            raise FloatsFail
+        if min(as_integers(self.system.weights), default=0) < 0:
+            raise FloatsFail
+        return int(max(t) >> (shift - 1)) + 1
 
-    def enclosed(
-        self, right: Vector, wanted: Collection[int] | None, bits: int, *, forward: bool
-    ) -> Vector | None:
-        """Return the solution, whose error is at most the norm times the residual."""
-        places = slice(None) if wanted is None else np.fromiter(wanted, np.intp)
+    def enclose(self, right: Vector, wanted: Collection[int] | None, bits: int) -> Vector | None:
+        """Return the solution to about so many bits after the point; None if floats fail."""
         while True:  # the steps can be narrowed only a few times
             try:
-                norm = self._norm(forward)
-                lost = norm.bit_length() + 62 - self.product(forward).room
-                more = max(0, bits + lost - int(right.denominator).bit_length())
-                found, shift, residual = self._approximate(right.numerators, places, more, forward)
-                break
+                return self._enclose(right, wanted, bits)
             except (FloatsFail, OverflowError):
-                if not self.narrow(forward):
+                if not self.narrow():
                     return None
-        tops = found if wanted is None else [0] * self._system.size
-        for node, top in zip(wanted or (), found, strict=False):
-            tops[node] = top
-        return Vector(tops, right.denominator << shift, norm * (residual + (right.radius << shift)))
+
+    def _enclose(self, right: Vector, wanted: Collection[int] | None, bits: int) -> Vector:
+        norm = self._inverse_norm
+        denominator = as_integer(right.denominator)
+        lost_bits = norm.bit_length() + self._product.row_bits
+        least_shift = max(0, bits + lost_bits - denominator.bit_length())
+        numerators: list[Element]
+        if wanted is None:
+            found = self._approximate(right.numerators, slice(None), least_shift)
+            numerators = list(found.entries)
+        else:
+            found = self._approximate(right.numerators, np.fromiter(wanted, np.intp), least_shift)
+            numerators = [0] * self.system.size
+            for node, entry in zip(wanted, found.entries, strict=True):
+                numerators[node] = entry
+        radius = norm * (found.residual + (right.radius << found.shift))
+        return Vector(numerators, denominator << found.shift, radius)
 
 
-def joined(limbs: Sequence[Array], width: int) -> list[mpz]:
-    """Return, for each entry, the number that has these signed digits, highest first.
+def _largest_size(values: Integers) -> int:
+    """Return the largest absolute value. In int64, these are below 2**63."""
+    return int(np.abs(values).max())
 
-    The width is in whole bytes. Digits below 2**62 in size leave room for the carry.
-    """
-    if width % 8 or not 0 < width < 64 or max(map(arrays.largest, limbs)) >= 2**62:
-        raise OverflowError("the digits do not fit their limbs")
-    count, size = len(limbs), len(limbs[0])
-    digits, carry = np.empty((size, count * width // 8 + 8), np.uint8), np.zeros(size, "<i8")
-    for place, limb in enumerate(reversed(limbs)):
-        carry += limb
-        digits[:, place * width // 8 :][:, :8] = carry.view(np.uint8).reshape(size, 8)
-        carry >>= width
-    digits[:, -8:] = carry.view(np.uint8).reshape(size, 8)
-    data, length = digits.tobytes(), digits.shape[1]
-    starts = range(0, len(data), length)
-    return [mpz(int.from_bytes(data[k : k + length], "little", signed=True)) for k in starts]
+
+def _shifted(residual: Integers, width: int) -> Integers:
+    """Return the residual times 2**width: in int64 if that is below 2**62."""
+    if _largest_size(residual).bit_length() + width < 62:
+        residual = residual.astype(np.int64)
+    else:
+        residual = residual.astype(object)
+    residual <<= width
+    return residual

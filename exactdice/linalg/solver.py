@@ -1,131 +1,154 @@
-"""Choose a solver for each part of a system, and keep its factors."""
+"""Solve one system for many right sides: choose a method for each component, and keep its factors.
 
-from collections.abc import Collection, Hashable, Sequence
-from typing import TYPE_CHECKING, Protocol
+`Solver` is the way in. Its exact solutions go level by level (`topological`). A component with
+cycles is eliminated (`elimination`) if it is small, thin or symbolic, or if floats fail on it, and
+is else reconstructed from its digits (`reconstruction`). Its enclosures come from `refinement`.
+"""
+
+from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING
 
 from exactdice.arith.lazy import lazy
 from exactdice.arith.rings import INTEGERS, Element
 from exactdice.linalg.elimination import Elimination
 from exactdice.linalg.graph import Condensation, Graph
 from exactdice.linalg.system import System, Vector
-from exactdice.linalg.topological import Answer, by_levels
+from exactdice.linalg.topological import solve_by_levels
 from exactdice.tuning import TUNING
 
 if TYPE_CHECKING:
-    from exactdice.linalg.refinement import Refinement
-
-_FEW = 4
-
-
-class Method(Protocol):
-    """A factored system. None means that floats failed."""
-
-    def solve(
-        self, right: Sequence[Element], wanted: Sequence[int], *, forward: bool
-    ) -> Answer | None: ...
+    from exactdice.linalg.reconstruction import Reconstruction
+    from exactdice.linalg.refinement import Refiner
 
 
-class Part:
+class Solver:
+    """Solves A x = right, or the transposed system.
+
+    The condensation may be that of a graph with more moves than the system has.
+    """
+
+    def __init__(self, system: System, condensation: Condensation | None = None) -> None:
+        self._system = system
+        self._condensation = condensation or system.graph.condensation
+        self._by_component: dict[tuple[int, int], ComponentSolver] = {}
+        self._solvers = ComponentSolvers()
+
+    def _solver_for(self, nodes: Sequence[int]) -> "ComponentSolver":
+        # Where the system lacks a component's moves, any number of its nodes may come as one.
+        key = nodes[0], len(nodes)
+        if key not in self._by_component:
+            self._by_component[key] = self._solvers.solver_for(self._system.restricted(nodes))
+        return self._by_component[key]
+
+    def exact(self, right: Vector, wanted: Collection[int] | None, *, transposed: bool) -> Vector:
+        """Return the solution. Entries that are not wanted may be 0; None wants all."""
+
+        def solve_component(nodes: Sequence[int], side: list[Element], places: list[int]) -> Vector:
+            return self._solver_for(nodes).solve(side, places, transposed=transposed)
+
+        solution = solve_by_levels(
+            self._system,
+            self._condensation,
+            right.numerators,
+            wanted,
+            solve_component,
+            transposed=transposed,
+        )
+        return Vector(solution.numerators, solution.denominator * right.denominator)
+
+    @lazy
+    def _refiner(self) -> "Refiner":
+        from exactdice.linalg.refinement import Refiner
+
+        return Refiner(self._system, self._condensation)
+
+    def enclosed(
+        self, right: Vector, wanted: Collection[int] | None, bits: int, *, transposed: bool
+    ) -> Vector | None:
+        """Return the solution to about so many bits after the point; None if floats fail."""
+        return self._refiner.refinement(transposed=transposed).enclose(right, wanted, bits)
+
+
+class ComponentSolver:
     """A strongly connected system, factored once."""
 
     def __init__(self, system: System) -> None:
         self._system = system
-        self._rows: dict[tuple[int, bool], Answer] = {}
-        self._method: Method
+        self._inverse_rows: dict[tuple[int, bool], Vector] = {}
+        self._method: Elimination | Reconstruction
         is_small = system.size <= TUNING.eliminated_nodes
         if system.ring is not INTEGERS or is_small or _is_thin(system.graph):
             self._method = Elimination(system)
         else:
-            from exactdice.linalg.reconstruction import Lifting
+            from exactdice.linalg import reconstruction
 
-            self._method = Lifting(system)
+            self._method = reconstruction.Reconstruction(system)
 
-    def _solve(self, right: Sequence[Element], wanted: Sequence[int], forward: bool) -> Answer:
-        while (answer := self._method.solve(right, wanted, forward=forward)) is None:
-            self._method = Elimination(self._system)
-        return answer
+    def solve(self, right: Sequence[Element], wanted: Sequence[int], *, transposed: bool) -> Vector:
+        """Return the wanted entries of the solution, in their order."""
+        is_few = 0 < len(wanted) <= TUNING.inverse_rows < self._system.size
+        is_whole = self._system.ring is INTEGERS
+        if is_few and is_whole and max(map(INTEGERS.bits, right)) >= TUNING.long_right_bits:
+            return self._solve_by_inverse(right, wanted, transposed)
+        return self._solve_directly(right, wanted, transposed)
 
-    def solve(self, right: Sequence[Element], wanted: Sequence[int], *, forward: bool) -> Answer:
-        """Return the wanted entries.
+    def _solve_directly(
+        self, right: Sequence[Element], wanted: Sequence[int], transposed: bool
+    ) -> Vector:
+        solution = self._method.solve(right, wanted, transposed=transposed)
+        if solution is None:  # floats failed
+            elimination = Elimination(self._system)
+            self._method = elimination
+            return elimination.solve(right, wanted, transposed=transposed)
+        return solution
 
-        For a few from long numbers, rows of the inverse are quicker.
-        """
-        ring, size = self._system.ring, self._system.size
-        if (
-            not 0 < len(wanted) <= _FEW < size
-            or ring is not INTEGERS
-            or max(map(ring.bits, right)) < TUNING.long_right_bits
-        ):
-            return self._solve(right, wanted, forward)
-        for place in wanted:
-            if (place, forward) not in self._rows:
-                unit = [int(k == place) for k in range(size)]
-                self._rows[place, forward] = self._solve(unit, range(size), not forward)
-        rows = [self._rows[place, forward] for place in wanted]
-        bottom = ring.lcm(*(own for _, own in rows))
-        tops = (sum([c * b for c, b in zip(row, right, strict=True) if b]) for row, _ in rows)
-        return [top * (bottom // own) for top, (_, own) in zip(tops, rows, strict=True)], bottom
+    def _solve_by_inverse(
+        self, right: Sequence[Element], wanted: Sequence[int], transposed: bool
+    ) -> Vector:
+        """Multiply by rows of the inverse, which are found without the long numbers of `right`."""
+        rows = [self._inverse_row(place, transposed) for place in wanted]
+        denominator = INTEGERS.lcm(*(row.denominator for row in rows))
+        numerators = []
+        for row in rows:
+            products = [entry * b for entry, b in zip(row.numerators, right, strict=True) if b]
+            numerators.append(sum(products) * (denominator // row.denominator))
+        return Vector(numerators, denominator)
+
+    def _inverse_row(self, place: int, transposed: bool) -> Vector:
+        key = place, transposed
+        if key not in self._inverse_rows:
+            unit = [0] * self._system.size
+            unit[place] = 1
+            self._inverse_rows[key] = self._solve_directly(unit, range(len(unit)), not transposed)
+        return self._inverse_rows[key]
 
 
 def _is_thin(graph: Graph) -> bool:
-    seen, front = {0}, {0}
+    """Tell whether every front of a breadth-first search is narrow, so that little fill comes."""
+    seen = {0}
+    front = {0}
     while 0 < len(front) <= TUNING.thin_front:
-        front = {target for node in front for target in graph.row(node)} - seen
+        front = set[int]().union(*map(graph.row, front)) - seen
         seen |= front
     return not front
 
 
-class Solver:
-    """Solves one system many times. `forward` solves the transposed one, which has the flows."""
+class ComponentSolvers:
+    """The solvers that have been made. Small components with equal matrices share one."""
 
-    def __init__(self, system: System, structure: Condensation | None = None) -> None:
-        self.system, self.structure = system, structure or system.graph.structure
-        self._parts: dict[tuple[int, int], Part] = {}
-        self._alike: dict[Hashable, Part] = {}
+    def __init__(self) -> None:
+        self._by_matrix: dict[object, ComponentSolver] = {}
 
-    def part(self, nodes: Sequence[int]) -> Part:
-        """Return the factored part. Equal parts share their factors."""
-        # The nodes of a trap have no moves here, so any number of them may come as a part.
-        key = nodes[0], len(nodes)
-        if key not in self._parts:
-            self._parts[key] = shared_part(self.system.restricted(nodes), self._alike)
-        return self._parts[key]
-
-    def exact(self, right: Vector, wanted: Collection[int] | None, *, forward: bool) -> Vector:
-        """Return the solution. Entries that are not wanted may be 0; None wants all."""
-
-        def solve_part(nodes: Sequence[int], tops: list[Element], places: list[int]) -> Answer:
-            return self.part(nodes).solve(tops, places, forward=forward)
-
-        tops, bottom = by_levels(
-            self.system, self.structure, right.numerators, wanted, solve_part, forward
+    def solver_for(self, system: System) -> ComponentSolver:
+        """Return a solver for a strongly connected system."""
+        if system.ring is not INTEGERS or system.size > TUNING.eliminated_nodes:
+            return ComponentSolver(system)
+        key = (
+            system.graph.row_starts.tobytes(),
+            system.graph.targets.tobytes(),
+            tuple(map(system.weights.__getitem__, system.weight_ids)),
+            tuple(system.pivots),
         )
-        return Vector(tops, bottom * right.denominator)
-
-    @lazy
-    def _refinement(self) -> "Refinement":
-        from exactdice.linalg.refinement import Refinement
-
-        return Refinement(self.system, self.structure)
-
-    def enclosed(
-        self, right: Vector, wanted: Collection[int] | None, bits: int, *, forward: bool
-    ) -> Vector | None:
-        """Return the solution to about so many bits after the point; None if floats fail."""
-        return self._refinement.enclosed(right, wanted, bits, forward=forward)
-
-
-def shared_part(system: System, known: dict[Hashable, Part]) -> Part:
-    """Return the factored system, from those that are known if it is among them."""
-    if system.ring is not INTEGERS or system.size > TUNING.eliminated_nodes:
-        return Part(system)
-    weights = tuple(map(system.weights.__getitem__, system.weight_ids))
-    key = (
-        system.graph.row_starts.tobytes(),
-        system.graph.targets.tobytes(),
-        weights,
-        tuple(system.pivots),
-    )
-    if key not in known:
-        known[key] = Part(system)
-    return known[key]
+        if key not in self._by_matrix:
+            self._by_matrix[key] = ComponentSolver(system)
+        return self._by_matrix[key]

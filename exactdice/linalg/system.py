@@ -1,58 +1,87 @@
-"""The sparse linear systems of chains, and their solutions over one denominator."""
+"""Sparse linear systems A x = right in whole numbers, and vectors over one denominator.
+
+    pivots[i] * x[i] = right[i] + the sum of weight * x[target] over the moves of node i
+
+So A has the pivots on its diagonal, and the negated weights elsewhere. No pivot is below the sum of
+the absolute weights in its row, and every node leads to one whose pivot is above that sum: A is
+weakly chained diagonally dominant. So there is one solution, and elimination meets no zero pivot
+in any order. If no weight is negative, A is an M-matrix, and no entry of its inverse is negative.
+
+The equations (I - Q) x = b of an absorbing Markov chain are of this form, once each row is
+multiplied by its denominator. Polynomials may take the place of whole numbers.
+"""
 
 import operator
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, cast
 
 from flint import arb
+from gmpy2 import mpq
 
 from exactdice.arith.convert import to_ball
 from exactdice.arith.lazy import lazy
 from exactdice.arith.rings import INTEGERS, Element, Ring
-from exactdice.arith.types import Exact
+from exactdice.arith.types import Expression, Integer
 from exactdice.linalg.graph import Graph
-from exactdice.linalg.indices import IndexArray, index_array
+from exactdice.linalg.indices import CompressedRows, IndexArray, index_array
 from exactdice.tuning import TUNING
 
 
-class Scalar(Protocol):
-    """An exact number or a ball. Those that meet in one formula are of one kind."""
+def as_integer(element: Element) -> Integer:
+    """Return an element of a ring that the caller knows to be the integers."""
+    return cast(Integer, element)
 
-    def __add__(self, other: "Scalar | int", /) -> "Scalar": ...
-    def __sub__(self, other: "Scalar", /) -> "Scalar": ...
-    def __mul__(self, other: "Scalar", /) -> "Scalar": ...
-    def __rmul__(self, other: int, /) -> "Scalar": ...
-    def __truediv__(self, other: "Scalar", /) -> "Scalar": ...
+
+def as_integers(elements: Sequence[Element]) -> Sequence[Integer]:
+    """Return the very same sequence, whose ring the caller knows to be the integers."""
+    return cast(Sequence[Integer], elements)
 
 
 class Vector(NamedTuple):
-    """Entry i is tops[i] / bottom, give or take radius / bottom."""
+    """Entry i is numerators[i] / denominator, give or take radius / denominator.
+
+    Only a vector of integers can have a radius.
+    """
 
     numerators: Sequence[Element]
     denominator: Element = 1
-    radius: int = 0
+    radius: Integer = 0
 
-    def dot(self, other: "Vector", ring: Ring, *, as_ball: bool) -> Exact:
-        """Return the sum of the products of the entries."""
-        top, bottom = (
-            sum(map(operator.mul, self.numerators, other.numerators)),
-            self.denominator * other.denominator,
-        )
-        if not as_ball:
-            return ring.exact(ring.quotient(ring.lift(top), ring.lift(bottom)))
-        spread = len(self.numerators) * self.radius * other.radius
-        for one, two in ((self, other), (other, self)):
-            spread += one.radius and one.radius * sum(map(abs, two.numerators))
-        return (to_ball(top) + arb(0, to_ball(spread))) / to_ball(bottom)
+    def at(self, places: Iterable[int]) -> "Vector":
+        """Return the vector of some entries."""
+        return Vector([self.numerators[place] for place in places], self.denominator, self.radius)
+
+    def scaled(self, factors: Sequence[Element]) -> "Vector":
+        """Return each entry times its factor. No factor may be negative."""
+        numerators = [x * factor for x, factor in zip(self.numerators, factors, strict=True)]
+        if not self.radius:
+            return Vector(numerators, self.denominator)
+        return Vector(numerators, self.denominator, self.radius * max(as_integers(factors)))
+
+    def exact_dot(self, other: "Vector", ring: Ring) -> mpq | Expression:
+        """Return the inner product of two vectors without a radius."""
+        numerator = sum(map(operator.mul, self.numerators, other.numerators))
+        denominator = self.denominator * other.denominator
+        return ring.exact(ring.quotient(ring.lift(numerator), ring.lift(denominator)))
+
+    def ball_dot(self, other: "Vector") -> arb:
+        """Return a ball around the inner product of two vectors of integers."""
+        numerator = sum(map(operator.mul, self.numerators, other.numerators))
+        denominator = as_integer(self.denominator * other.denominator)
+        # (a + d)(b + e) - ab = de + db + ea
+        error = len(self.numerators) * self.radius * other.radius
+        if self.radius:
+            error += self.radius * other._absolute_sum()
+        if other.radius:
+            error += other.radius * self._absolute_sum()
+        return (to_ball(numerator) + arb(0, to_ball(error))) / to_ball(denominator)
+
+    def _absolute_sum(self) -> Integer:
+        return sum(numerator.__abs__() for numerator in as_integers(self.numerators))
 
 
 class System:
-    """pivots[i] * x[i] = right[i] + the sum of weight * x[target] over the moves of node i.
-
-    No move leads to its own node. Every node leads to one whose pivot exceeds the sizes of its
-    weights together, and no pivot is below that sum. So there is one solution, and any node can
-    be eliminated next. If no weight is negative, neither is any entry of the inverse.
-    """
+    """The matrix A. Move k of the graph has the weight weights[weight_ids[k]], and is no loop."""
 
     def __init__(
         self,
@@ -62,47 +91,37 @@ class System:
         pivots: Sequence[Element],
         ring: Ring = INTEGERS,
     ) -> None:
-        self.graph, self.weight_ids, self.weights = graph, weight_ids, weights
-        self.pivots, self.ring, self.size = pivots, ring, graph.size
+        self.graph = graph
+        self.weight_ids = weight_ids
+        self.weights = weights
+        self.pivots = pivots
+        self.ring = ring
+        self.size = graph.size
 
     @staticmethod
     def of_walk(
         graph: Graph,
-        all_ids: IndexArray,
+        weight_ids: IndexArray,
         weights: Sequence[Element],
         ring: Ring,
         fixed: Iterable[int],
     ) -> tuple["System", Sequence[Element]]:
-        """Return the system of a chain, and each node's total weight.
+        """Return the system of the random walk on a weighted graph, and each node's total weight.
 
-        A fixed node loses its moves, so that x is `right` there. Its total counts as 0.
+            total[i] * x[i] = right[i] + the sum of weight * x[target] over the moves of node i
+
+        Loops move to the left, into the pivot. A fixed node loses its moves, and its total counts
+        as 0. Where no move is left, the equation is x[i] = right[i].
         """
-        pivots, totals = list[Element](), list[Element]()
-        if ring is INTEGERS and graph.is_large:
-            from exactdice.linalg import arrays
+        moves = CompressedRows(graph.row_starts, graph.targets, weight_ids)
+        if ring is not INTEGERS or not graph.is_large:
+            return _small_walk(moves, weights, ring, set(fixed))
+        from exactdice.linalg import array_graph
 
-            row_starts, targets, weight_ids, pivots, totals = arrays.without_loops(
-                graph.row_starts, graph.targets, all_ids, weights, index_array(fixed)
-            )
-        else:
-            row_starts, targets, weight_ids, stopped = (
-                index_array([0]),
-                index_array(),
-                index_array(),
-                set(fixed),
-            )
-            for node in range(graph.size):
-                pivot = total = 0
-                for move in () if node in stopped else graph.moves(node):
-                    total += (weight := weights[all_ids[move]])
-                    if graph.targets[move] != node:
-                        pivot += weight
-                        targets.append(graph.targets[move])
-                        weight_ids.append(all_ids[move])
-                row_starts.append(len(targets))
-                pivots.append(pivot or (1 if ring is INTEGERS else ring.lift(1)))
-                totals.append(total)
-        return System(Graph(row_starts, targets), weight_ids, weights, pivots, ring), totals
+        kept, pivots, totals = array_graph.walk_rows(
+            moves, as_integers(weights), index_array(fixed)
+        )
+        return System(Graph(kept.row_starts, kept.targets), kept.ids, weights, pivots), totals
 
     @staticmethod
     def of_rows(rows: Iterable[Iterable[tuple[int, int]]], pivots: Sequence[int]) -> "System":
@@ -119,34 +138,72 @@ class System:
 
     def row(self, node: int) -> Iterable[tuple[int, Element]]:
         """Return the (target, weight) of a node's moves."""
-        low, high = self.graph.row_starts[node], self.graph.row_starts[node + 1]
+        low = self.graph.row_starts[node]
+        high = self.graph.row_starts[node + 1]
         weights = map(self.weights.__getitem__, self.weight_ids[low:high])
         return zip(self.graph.targets[low:high], weights, strict=True)
 
     @lazy
     def transposed(self) -> "System":
         """The system with every move turned round."""
-        graph, order = self.graph.backward
-        weight_ids = index_array(map(self.weight_ids.__getitem__, order))
+        graph, old_moves = self.graph.transposed
+        weight_ids = index_array(map(self.weight_ids.__getitem__, old_moves))
         return System(graph, weight_ids, self.weights, self.pivots, self.ring)
 
     def restricted(self, nodes: Sequence[int]) -> "System":
         """Return the system of the moves among these nodes, which are numbered anew."""
-        graph = self.graph
-        if graph.is_large and len(nodes) > max(graph.size // 50, TUNING.array_part):
-            from exactdice.linalg import arrays
+        moves = CompressedRows(self.graph.row_starts, self.graph.targets, self.weight_ids)
+        # The arrays span all nodes, however few are asked for.
+        if self.graph.is_large and len(nodes) > max(self.size // 50, TUNING.array_component):
+            from exactdice.linalg import array_graph
 
-            row_starts, targets, weight_ids = arrays.restricted(
-                graph.row_starts, graph.targets, self.weight_ids, nodes
-            )
+            kept = array_graph.restricted(moves, nodes)
         else:
-            places = {node: place for place, node in enumerate(nodes)}
-            row_starts, targets, weight_ids = index_array([0]), index_array(), index_array()
-            for node in nodes:
-                for move in range(graph.row_starts[node], graph.row_starts[node + 1]):
-                    if graph.targets[move] in places:
-                        targets.append(places[graph.targets[move]])
-                        weight_ids.append(self.weight_ids[move])
-                row_starts.append(len(targets))
+            kept = _small_restriction(moves, nodes)
+        graph = Graph(kept.row_starts, kept.targets)
         pivots = [self.pivots[node] for node in nodes]
-        return System(Graph(row_starts, targets), weight_ids, self.weights, pivots, self.ring)
+        return System(graph, kept.ids, self.weights, pivots, self.ring)
+
+
+def _small_walk(
+    moves: CompressedRows, weights: Sequence[Element], ring: Ring, fixed: set[int]
+) -> tuple[System, list[Element]]:
+    row_starts, targets, weight_ids = moves
+    one: Element = 1
+    if ring is not INTEGERS:
+        one = ring.lift(1)
+    kept_starts = index_array([0])
+    kept_targets = index_array()
+    kept_ids = index_array()
+    pivots = []
+    totals = []
+    for node in range(len(row_starts) - 1):
+        pivot: Element = 0
+        total: Element = 0
+        if node not in fixed:
+            for move in range(row_starts[node], row_starts[node + 1]):
+                weight = weights[weight_ids[move]]
+                total += weight
+                if targets[move] != node:
+                    pivot += weight
+                    kept_targets.append(targets[move])
+                    kept_ids.append(weight_ids[move])
+        kept_starts.append(len(kept_targets))
+        pivots.append(pivot or one)
+        totals.append(total)
+    return System(Graph(kept_starts, kept_targets), kept_ids, weights, pivots, ring), totals
+
+
+def _small_restriction(moves: CompressedRows, nodes: Sequence[int]) -> CompressedRows:
+    row_starts, targets, weight_ids = moves
+    places = {node: place for place, node in enumerate(nodes)}
+    kept_starts = index_array([0])
+    kept_targets = index_array()
+    kept_ids = index_array()
+    for node in nodes:
+        for move in range(row_starts[node], row_starts[node + 1]):
+            if targets[move] in places:
+                kept_targets.append(places[targets[move]])
+                kept_ids.append(weight_ids[move])
+        kept_starts.append(len(kept_targets))
+    return CompressedRows(kept_starts, kept_targets, kept_ids)

@@ -1,4 +1,14 @@
-"""Solve level by level, over one common denominator, so that no long gcd is taken."""
+"""Solve a system by block substitution, in the reverse topological order of its components.
+
+In that order the matrix is block triangular. A node that is a component by itself has
+
+    x[i] = (right[i] + the sum of weight * x[target]) / pivots[i],
+
+where every target is known already. A larger component is a smaller system with such a right side.
+
+The components of one depth make a level, and are solved together. All values stand over one common
+denominator, which grows by just what each level needs. So no gcd of two long numbers is taken.
+"""
 
 import itertools
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -8,154 +18,224 @@ from typing import TypeAlias
 from exactdice import limits
 from exactdice.arith.progress import progress
 from exactdice.arith.rings import INTEGERS, Element, Ring
-from exactdice.linalg.graph import Condensation, Graph, Level
-from exactdice.linalg.indices import intersection, nodes_in
-from exactdice.linalg.system import System
+from exactdice.linalg.graph import Condensation, Graph
+from exactdice.linalg.indices import Level, Mask, full_mask, intersection, nodes_in
+from exactdice.linalg.system import System, Vector
 from exactdice.tuning import TUNING
 
-Answer: TypeAlias = tuple[list[Element], Element]  # numerators, and their denominator
+# From a component's nodes, its right side and some places in it, to the solution at those places.
+SolveComponent: TypeAlias = Callable[[Sequence[int], list[Element], list[int]], Vector]
 
-_SUBJECT = "the exact solution"
+SUBJECT = "the exact solution"  # of a refusal
+_CHECK_EVERY = 64  # levels, or inputs of one level
+_TREND_LEVELS = 2000  # after so many, the denominator is taken to grow on as it has
+
+
+def advice_for(ring: Ring) -> str:
+    """Return what to do about an exact solution that is too large."""
+    if ring is INTEGERS:
+        return limits.USE_CERTIFIED
+    return limits.FEWER_STATES
 
 
 class Sweep:
-    """The values found so far. Iterating gives the levels, each with its inputs over `bottom`.
+    """The values found so far. Iterate over the levels, and `record` the values of each.
 
-    The denominator grows by just what each level needs. A value is brought up to date when it is
-    used, and is dropped after its last use unless it is wanted.
+    While a level is at work, the `numerators` of its inputs stand over `denominator`. Any other
+    value stays over an older denominator until it is used. It is dropped after its last use,
+    unless it is wanted. None wants all.
     """
 
     def __init__(
         self, ring: Ring, graph: Graph, levels: list[Level], wanted: Collection[int] | None
     ) -> None:
-        self._ring, self._graph, self._levels, self._wanted = ring, graph, levels, wanted
+        self._ring = ring
+        self._levels = levels
+        self._wanted = wanted
         self.denominator = ring.lift(1)
         self.numerators: list[Element] = [0] * graph.size
-        self._over = [self.denominator] * graph.size
-        self._inputs: list[tuple[int, ...]] = []
-        self._last: dict[int, int] = {}  # the last level that uses each node from outside its part
-        self._moves = 0
-        first, targets = graph.row_starts, graph.targets
-        for depth, (singles, parts) in enumerate(levels):
-            rows = [targets[first[i] : first[i + 1]] for i in itertools.chain(singles, *parts)]
-            self._moves += sum(map(len, rows))
-            self._inputs.append(tuple(set().union(*rows).difference(*parts, singles)))
-            self._last.update(dict.fromkeys(self._inputs[-1], depth))
+        self._own_denominators = [self.denominator] * graph.size
+        self._inputs: list[tuple[int, ...]] = []  # the earlier nodes that each level uses
+        self._last_use: dict[int, int] = {}  # the last level that has a node among its inputs
+        self._move_count = 0
+        row_starts = graph.row_starts
+        targets = graph.targets
+        for depth, (singles, components) in enumerate(levels):
+            nodes = itertools.chain(singles, *components)
+            rows = [targets[row_starts[node] : row_starts[node + 1]] for node in nodes]
+            self._move_count += sum(map(len, rows))
+            inputs = tuple(set[int]().union(*rows).difference(*components, singles))
+            self._inputs.append(inputs)
+            self._last_use.update(dict.fromkeys(inputs, depth))
 
     def is_needed(self, node: int) -> bool:
-        """Tell whether a node's value is wanted, or is used outside its part."""
-        return self._wanted is None or node in self._last or node in self._wanted
+        """Tell whether a node's value is wanted, or is used outside its component."""
+        return self._wanted is None or node in self._last_use or node in self._wanted
 
     def __iter__(self) -> Iterator[Level]:
-        tops, last, wanted = self.numerators, self._last, self._wanted
+        numerators = self.numerators
+        last_use = self._last_use
+        wanted = self._wanted
         for depth, level in enumerate(progress(self._levels, "solving", len(self._levels))):
-            self._update(inputs := self._inputs[depth])
+            inputs = self._inputs[depth]
+            self._bring_up_to_date(inputs)
             yield level
-            for node in inputs if wanted is not None else ():
-                if last[node] == depth and node not in wanted:  # type: ignore[operator]
-                    tops[node] = 0
-            if depth % 64 == 0 or len(inputs) > 64:
-                self._check(depth, len(inputs) + len(level[0]))
+            if wanted is not None:
+                for node in inputs:
+                    if last_use[node] == depth and node not in wanted:
+                        numerators[node] = 0
+            if depth % _CHECK_EVERY == 0 or len(inputs) > _CHECK_EVERY:
+                self._check_limits(depth, len(inputs) + len(level.singles))
 
-    def _check(self, depth: int, live: int) -> None:
-        """Refuse early, taking the denominator to grow on as it has so far."""
+    def _check_limits(self, depth: int, in_use: int) -> None:
+        """Refuse early, from the digits that the denominator is heading for."""
         digits = self._ring.bits(self.denominator) * 3 // 10
-        if depth >= 2000:
+        if depth >= _TREND_LEVELS:
             digits = digits * len(self._levels) // depth
-        kept = self._graph.size if self._wanted is None else len(self._wanted)
-        advice = limits.USE_CERTIFIED if self._ring is INTEGERS else limits.FEWER_STATES
-        limits.FRACTION.check(digits, _SUBJECT, advice)
-        limits.MEMORY.check(digits * (live + kept), _SUBJECT, advice)
-        limits.STEPS.check(limits.steps(self._moves, digits // 2), _SUBJECT, advice)
+        kept = len(self.numerators)
+        if self._wanted is not None:
+            kept = len(self._wanted)
+        advice = advice_for(self._ring)
+        limits.FRACTION.check(digits, SUBJECT, advice)
+        limits.MEMORY.check(digits * (in_use + kept), SUBJECT, advice)
+        limits.STEPS.check(limits.steps(self._move_count, digits // 2), SUBJECT, advice)
 
-    def _update(self, nodes: Iterable[int]) -> None:
-        tops, over, bottom = self.numerators, self._over, self.denominator
-        stretches: dict[int, tuple[Element, Element]] = {}  # the old one stays, to keep its id
+    def _bring_up_to_date(self, nodes: Iterable[int]) -> None:
+        """Put these values over the present denominator."""
+        numerators = self.numerators
+        own_denominators = self._own_denominators
+        denominator = self.denominator
+        # Long numbers are slow to hash, so they go by id. Each stays here, so that its id does.
+        factors: dict[int, tuple[Element, Element]] = {}
         for node in nodes:
-            if (old := over[node]) is not bottom and tops[node]:
-                if id(old) not in stretches:
-                    stretches[id(old)] = bottom // old, old
-                tops[node], over[node] = tops[node] * stretches[id(old)][0], bottom
+            old = own_denominators[node]
+            if old is not denominator and numerators[node]:
+                if id(old) not in factors:
+                    factors[id(old)] = denominator // old, old
+                numerators[node] = numerators[node] * factors[id(old)][0]
+                own_denominators[node] = denominator
 
-    def settle(self, nodes: Sequence[int], tops: list[Element], pivots: Sequence[Element]) -> None:
-        """Record a level, in which each value is top / (pivot * bottom)."""
+    def record(
+        self, nodes: Sequence[int], numerators: Sequence[Element], pivots: Sequence[Element]
+    ) -> None:
+        """Record a level, in which each value is numerator / (pivot * self.denominator)."""
         ring = self._ring
-        factor = ring.lcm(*(set(pivots) if ring is INTEGERS else pivots))
+        if ring is INTEGERS:
+            factor = ring.lcm(*set(pivots))
+        else:
+            factor = ring.lcm(*pivots)  # polynomials cannot be hashed
         if factor != 1:
-            tops = [
-                x if p == factor else x * (factor // p) for x, p in zip(tops, pivots, strict=True)
-            ]
-            if (common := ring.gcd(factor, *tops)) != 1:
-                tops, factor = [top // common for top in tops], factor // common
+            widened = []
+            for numerator, pivot in zip(numerators, pivots, strict=True):
+                if pivot != factor:
+                    numerator = numerator * (factor // pivot)
+                widened.append(numerator)
+            numerators = widened
+            common = ring.gcd(factor, *numerators)
+            if common != 1:
+                numerators = [numerator // common for numerator in numerators]
+                factor = factor // common
             if factor != 1:
                 self.denominator = self.denominator * factor
-        values, over, bottom = self.numerators, self._over, self.denominator
-        for node, top in zip(nodes, tops, strict=True):
-            values[node], over[node] = top, bottom
+        for node, numerator in zip(nodes, numerators, strict=True):
+            self.numerators[node] = numerator
+            self._own_denominators[node] = self.denominator
 
-    def finished(self) -> Answer:
-        """Return the values, with the wanted ones over the last denominator."""
-        self._update(range(len(self.numerators)) if self._wanted is None else self._wanted)
-        return self.numerators, self.denominator
+    def finished(self) -> Vector:
+        """Return the values. Only those that are wanted can be relied on."""
+        if self._wanted is None:
+            self._bring_up_to_date(range(len(self.numerators)))
+        else:
+            self._bring_up_to_date(self._wanted)
+        return Vector(self.numerators, self.denominator)
 
 
-def by_levels(
+def solve_by_levels(
     system: System,
-    structure: Condensation,
+    condensation: Condensation,
     right: Sequence[Element],
     wanted: Collection[int] | None,
-    solve_part: Callable[[Sequence[int], list[Element], list[int]], Answer],
-    forward: bool,
-) -> Answer:
-    """Return the solution. Only the nodes between the wanted ones and `right` are worked on."""
-    sources = nodes_in(bytes(map(bool, right)))
-    solved = system.transposed if forward else system
-    nodes = bytes([1]) * system.size
-    if 2 * len(sources) < system.size:
-        nodes = bytes(system.graph.reach(sources) if forward else system.graph.leading_to(sources))
-    if wanted is not None:
-        nodes = intersection(nodes, solved.graph.reach(wanted))
-    levels = structure.levels(nodes)[:: -1 if forward else 1]
-    graph, twins = solved.graph, None
-    is_wide = graph.is_large and sum(nodes) > TUNING.lumped_width * len(levels)
+    solve_component: SolveComponent,
+    *,
+    transposed: bool,
+) -> Vector:
+    """Return the solution, with 0 for each entry that is not wanted."""
+    nodes = _relevant_nodes(system, right, wanted, transposed)
+    levels = condensation.levels(nodes)
+    if transposed:
+        system = system.transposed
+        levels.reverse()
+    is_wide = system.graph.is_large and sum(nodes) > TUNING.lumped_width * len(levels)
+    representatives: Sequence[int] = range(system.size)
     if system.ring is INTEGERS and is_wide:
-        from exactdice.linalg.lumping import lumped
+        from exactdice.linalg.lumping import lump
 
-        graph, levels, twins = lumped(solved, levels, right)
-    kept = wanted if wanted is None else {twins[node] if twins else node for node in wanted}
-    sweep = Sweep(system.ring, graph, levels, kept)
-    first, targets, weight_ids, all_pivots = (
-        graph.row_starts,
-        graph.targets,
-        solved.weight_ids,
-        solved.pivots,
-    )
-    weight, value = solved.weights.__getitem__, sweep.numerators.__getitem__
-
-    def inflows(part: Iterable[int], bottom: Element) -> list[Element]:
-        return [
-            sum(
-                map(mul, map(weight, weight_ids[low:high]), map(value, targets[low:high])),
-                right[i] and right[i] * bottom,
-            )
-            for i in part
-            for low, high in [(first[i], first[i + 1])]
-        ]
-
-    for singles, parts in sweep:
-        found, tops = list(singles), inflows(singles, sweep.denominator)
-        pivots = list(map(all_pivots.__getitem__, singles))
-        for part in parts:
-            places = [place for place, node in enumerate(part) if sweep.is_needed(node)]
-            values, bottom = solve_part(part, inflows(part, sweep.denominator), places)
-            found += map(part.__getitem__, places)
-            tops += values
-            pivots += [bottom] * len(places)
-        sweep.settle(found, tops, pivots)
-    tops, bottom = sweep.finished()
+        system, levels, representatives = lump(system, levels, right)
     if wanted is None:
-        return (list(map(tops.__getitem__, twins)) if twins else tops), bottom
-    chosen = [0] * system.size
+        solution = _substitute(system, levels, right, None, solve_component)
+        return solution.at(representatives)
+    needed = {representatives[node] for node in wanted}
+    solution = _substitute(system, levels, right, needed, solve_component)
+    numerators: list[Element] = [0] * system.size
     for node in wanted:
-        chosen[node] = tops[twins[node] if twins else node]
-    return chosen, bottom
+        numerators[node] = solution.numerators[representatives[node]]
+    return Vector(numerators, solution.denominator)
+
+
+def _relevant_nodes(
+    system: System, right: Sequence[Element], wanted: Collection[int] | None, transposed: bool
+) -> Mask:
+    """Return the nodes between the wanted ones and the right side. Any other is 0, or of no use."""
+    sources = nodes_in(bytes(map(bool, right)))
+    if 2 * len(sources) >= system.size:
+        nodes = full_mask(system.size)
+    elif transposed:
+        nodes = system.graph.reach(sources)
+    else:
+        nodes = system.graph.leading_to(sources)
+    if wanted is None:
+        return nodes
+    if transposed:
+        return intersection(nodes, system.graph.leading_to(wanted))
+    return intersection(nodes, system.graph.reach(wanted))
+
+
+def _substitute(
+    system: System,
+    levels: list[Level],
+    right: Sequence[Element],
+    wanted: Collection[int] | None,
+    solve_component: SolveComponent,
+) -> Vector:
+    sweep = Sweep(system.ring, system.graph, levels, wanted)
+    row_starts = system.graph.row_starts
+    targets = system.graph.targets
+    weight_ids = system.weight_ids
+    weight_of = system.weights.__getitem__
+    value_of = sweep.numerators.__getitem__
+
+    def right_sides(nodes: Iterable[int]) -> list[Element]:
+        """Return right + the sum of weight * x[target]. The values of this level are still 0."""
+        sides = []
+        for node in nodes:
+            low = row_starts[node]
+            high = row_starts[node + 1]
+            constant = right[node]
+            if constant:
+                constant = constant * sweep.denominator
+            terms = map(mul, map(weight_of, weight_ids[low:high]), map(value_of, targets[low:high]))
+            sides.append(sum(terms, constant))
+        return sides
+
+    for singles, components in sweep:
+        nodes = list(singles)
+        numerators = right_sides(singles)
+        pivots = list(map(system.pivots.__getitem__, singles))
+        for component in components:
+            places = [place for place, node in enumerate(component) if sweep.is_needed(node)]
+            solution = solve_component(component, right_sides(component), places)
+            nodes += [component[place] for place in places]
+            numerators += solution.numerators
+            pivots += [solution.denominator] * len(places)
+        sweep.record(nodes, numerators, pivots)
+    return sweep.finished()

@@ -11,7 +11,7 @@ from exactdice.arith.convert import public
 from exactdice.arith.rings import INTEGERS
 from exactdice.arith.text import brief
 from exactdice.arith.types import Exact
-from exactdice.chains import EXACT, Model
+from exactdice.chains import EXACT, Model, RightSide
 from exactdice.die import as_key
 from exactdice.games import Game, Stop, state_space_of
 from exactdice.linalg import Vector
@@ -179,7 +179,7 @@ class Working:
             [total * top for total, top in zip(totals, each.numerators, strict=True)],
             each.denominator,
         )
-        values = self._chain.values(("rolls", self._kept), lambda: right, EXACT)
+        values = self._chain.values(RightSide(("rolls", self._kept), lambda: right), EXACT)
         nodes = [
             Node([(j, w, each.numerators[i]) for j, w, _ in node.moves])
             for i, node in enumerate(self._nodes)

@@ -7,9 +7,8 @@ import numpy as np
 import pytest
 
 from exactdice import BestPlay, Choice, Gain, Game, LimitError, Stop, Swap, UndecidedError, until
-from exactdice.decisions.action_elimination import Pruning
+from exactdice.decisions import reduction
 from exactdice.linalg import arrays
-from exactdice.linalg.refinement import joined
 from tests import naive
 from tests.tunings import tuned
 
@@ -75,13 +74,13 @@ def test_heavy_moves_into_one_state_do_not_wrap_round(weight):
 
 
 def test_an_exact_value_outside_its_float_bounds_is_not_given(monkeypatch):
-    cone = Pruning.cone
+    reduced_subgame = reduction.reduced_subgame
 
-    def spoiled(pruning, wanted):
-        contest = cone(pruning, wanted)
-        return contest._replace(constants=[constant + 1 for constant in contest.constants])
+    def spoiled(bounds, wanted):
+        subgame = reduced_subgame(bounds, wanted)
+        return subgame._replace(constants=[constant + 1 for constant in subgame.constants])
 
-    monkeypatch.setattr(Pruning, "cone", spoiled)
+    monkeypatch.setattr(reduction, "reduced_subgame", spoiled)
     with tuned(pruned_moves=0), pytest.raises(UndecidedError, match="outside the bounds"):
         _ = BestPlay(lambda s, f: Choice({"take": Stop(f), "leave": Stop(3)})).value
 
@@ -91,6 +90,6 @@ def test_widths_are_checked():
     assert arrays.integers(np.array([-(2**61)]), 4).dtype == object
     with pytest.raises(LimitError):
         arrays.flat(np.array([2**31]))
-    assert joined([np.array([2**61]), np.array([-1])], 8) == [2**69 - 1]
+    assert arrays.from_limbs([np.array([2**61]), np.array([-1])], 8) == [2**69 - 1]
     with pytest.raises(OverflowError):
-        joined([np.array([2**62])], 8)
+        arrays.from_limbs([np.array([2**62])], 8)

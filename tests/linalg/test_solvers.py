@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from exactdice import Game, LimitError, Stop, limits, until
 from exactdice.linalg.elimination import Elimination
-from exactdice.linalg.reconstruction import Lifting
+from exactdice.linalg.reconstruction import Reconstruction
 from exactdice.tuning import TUNING
 from tests import naive
 from tests.benchmarks import chains
@@ -56,7 +56,7 @@ def naive_means(moves):
 def test_every_solver_gives_the_same(seed, size, heaviest, rarity):
     moves, answers = random_moves(seed, size, heaviest, rarity), set()
     means = naive_means(moves)
-    for method in (Elimination, Lifting):
+    for method in (Elimination, Reconstruction):
         for large in (TUNING.array_moves, 0):
             with pytest.MonkeyPatch.context() as patch:
                 patch.setattr(TUNING, "eliminated_nodes", 10**9 * (method is Elimination))

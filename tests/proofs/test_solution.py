@@ -9,7 +9,7 @@ from hypothesis import given
 
 from exactdice import BestPlay, Choice, Die, Gain, Game, Real, Stop, Swap, WaitingTime, until
 from exactdice.chains import ChainLaw
-from exactdice.decisions import Optimizer, Undefined, optimizer
+from exactdice.decisions import Optimizer, Undefined, scaling
 from exactdice.decisions.subgame import ScaledGame
 from exactdice.games import best_play
 from exactdice.games.state_space import under_policy
@@ -89,7 +89,7 @@ def offer():
         (best_play, "under_policy", under_the_first_option),
         (best_play, "payoff", lambda stop: 2 * stop.outcome),
         (
-            optimizer,
+            scaling,
             "ScaledGame",
             lambda *parts: ScaledGame(*parts[:-1], [2 * x for x in parts[-1]]),
         ),
