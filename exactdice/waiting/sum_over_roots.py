@@ -44,7 +44,7 @@ class SumOverRoots(sympy.Expr):
 
     def __new__(cls, f: Iterable[Exact], g: Iterable[Exact], n: Exact) -> "SumOverRoots":
         arguments = sympy.Tuple(*f), sympy.Tuple(*g), sympy.sympify(n, strict=True)
-        return super().__new__(cls, *arguments)  # type: ignore[call-arg]
+        return super().__new__(cls, *arguments)
 
     def __reduce_ex__(self, protocol: object) -> tuple[Any, ...]:
         return recipe(named("sum over roots"), *self.args)

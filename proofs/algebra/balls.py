@@ -8,9 +8,10 @@ higher precision, and then answered with None.
 from collections.abc import Callable
 from functools import reduce
 from operator import add, mul
+from typing import cast
 
 import sympy
-from flint import acb, arb
+from flint import acb, arb, fmpq_poly, fmpz_poly
 
 from exactdice.arith.convert import to_ball
 from exactdice.arith.precision import is_below, precision
@@ -125,6 +126,11 @@ def _is_off_cuts(inverse_function: type, argument: acb) -> bool:
     if not argument.imag.is_zero():
         return False
     return inverse_function in _CUT_ON_IMAGINARY_AXIS or abs(argument) < 1
+
+
+def complex_roots(polynomial: fmpz_poly | fmpq_poly) -> list[tuple[acb, int]]:
+    """Return an isolating ball for each root, with its order, at the current precision."""
+    return cast(list[tuple[acb, int]], polynomial.complex_roots())  # FLINT's stubs omit the orders
 
 
 def is_zero_at(value: Expression) -> bool | None:

@@ -8,17 +8,18 @@ import contextlib
 import cProfile
 import dis
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from types import FrameType
-from typing import Any
 
 import sympy
 
-from exactdice.arith.types import Exact
+from exactdice.arith.types import Expression
 from exactdice.errors import DiceError
 
-_TESTS = ("__eq__", "__ne__", "__bool__", "__hash__", "__contains__")
-_LIBRARIES = {"sympy", "mpmath", "exactdice", *sys.stdlib_module_names}
+# sympy reads each assumption, such as `is_even`, through a function named getit.
+_TESTS = ("__eq__", "__ne__", "__bool__", "__hash__", "__contains__", "getit")
+_LOADS = ("LOAD_FAST", "LOAD_DEREF", "LOAD_GLOBAL", "LOAD_NAME")
+_LIBRARIES = {"sympy", "mpmath", "exactdice", *sys.stdlib_module_names} - {"__main__"}
 
 
 def _is_symbolic(value: object) -> bool:
@@ -26,44 +27,54 @@ def _is_symbolic(value: object) -> bool:
 
 
 def _is_users(frame: FrameType | None) -> bool:
-    return frame is not None and frame.f_globals.get("__name__", "").partition(".")[
-        0
-    ] not in _LIBRARIES - {"__main__"}
+    if frame is None:
+        return False
+    package, _, _ = frame.f_globals.get("__name__", "").partition(".")
+    return package not in _LIBRARIES
+
+
+def _names_in_condition(before: list[dis.Instruction]) -> Iterator[str]:
+    """Yield the names that are loaded for the value that these instructions leave on the stack."""
+    needed = 1
+    for instruction in reversed(before):
+        if instruction.opname.startswith(_LOADS):
+            if isinstance(instruction.argval, tuple):  # one instruction may load two names
+                yield from instruction.argval
+            else:
+                yield instruction.argval
+        needed -= dis.stack_effect(instruction.opcode, instruction.arg, jump=False)
+        if needed <= 0:
+            return
 
 
 def _tests_a_symbol(frame: FrameType) -> bool:
     """Tell whether the condition of some jump or `not` in a frame's code loads a symbol."""
-    code, names = list(dis.get_instructions(frame.f_code)), {**frame.f_globals, **frame.f_locals}
+    code = list(dis.get_instructions(frame.f_code))
+    variables = {**frame.f_globals, **frame.f_locals}
     for place, instruction in enumerate(code):
         if "_IF_" in instruction.opname or instruction.opname == "UNARY_NOT":
-            needed = 1
-            for earlier in reversed(code[:place]):
-                loaded = earlier.argval if isinstance(earlier.argval, tuple) else (earlier.argval,)
-                is_name = earlier.opname.startswith(
-                    ("LOAD_FAST", "LOAD_DEREF", "LOAD_GLOBAL", "LOAD_NAME")
-                )
-                if is_name and any(_is_symbolic(names.get(name)) for name in loaded):
+            for name in _names_in_condition(code[:place]):
+                if _is_symbolic(variables.get(name)):
                     return True
-                if (
-                    needed := needed - dis.stack_effect(earlier.opcode, earlier.arg, jump=False)
-                ) <= 0:
-                    break
     return False
 
 
 def _is_branch(frame: FrameType, event: str) -> bool:
+    """A test shows as a call from the user's code into sympy, or else in the user's bytecode."""
+    if _is_users(frame):
+        return event == "return" and _tests_a_symbol(frame)
+    if event != "call" or not _is_users(frame.f_back):
+        return False
     name = frame.f_code.co_name
-    if event == "call" and not _is_users(frame) and _is_users(frame.f_back):
-        is_test = name in _TESTS or name.startswith("is_") or name == "getit"  # an assumption
-        return is_test and _is_symbolic(frame.f_locals.get("self"))
-    return event == "return" and _is_users(frame) and _tests_a_symbol(frame)
+    is_test = name in _TESTS or name.startswith("is_")
+    return is_test and _is_symbolic(frame.f_locals.get("self"))
 
 
-def stepped(step: Callable[..., Exact], *values: Exact) -> Exact:
+def call_on_symbols(step: Callable[..., object], *values: Expression) -> object:
     """Return step(*values), or raise DiceError if it is seen to branch on a symbol."""
     found: list[FrameType] = []
 
-    def watch(frame: FrameType, event: str, _: Any) -> None:
+    def watch(frame: FrameType, event: str, _: object) -> None:
         # An error here would surface in the user's code. A branch that is missed does no harm.
         with contextlib.suppress(Exception):
             if _is_branch(frame, event):

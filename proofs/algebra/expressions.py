@@ -55,6 +55,11 @@ def variables_of(*values: Expression) -> list[Expression]:
     return sorted((x for x in symbols if isinstance(x, sympy.Symbol)), key=str)
 
 
+def without(case: Case, symbol: Expression) -> Case:
+    """Return the values of the other symbols."""
+    return {other: value for other, value in case.items() if other != symbol}
+
+
 def split_shift(argument: Expression) -> tuple[Expression, int]:
     """Split off the whole part of the constant term: x + 7/2 gives x + 1/2 and 3."""
     constant, _ = sympy.expand(argument).as_coeff_Add()

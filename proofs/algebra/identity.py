@@ -1,27 +1,43 @@
 """State an identity, a geometric sum or an induction of your own, and get the verdict.
 
 Terms are sympy expressions or rationals. The assumptions are those of the symbols.
+
+An identity is proved in three stages. Its short sums are written out, its infinite sums give way to
+their values from `series`, and what is left must be 0 in the `normal_form` or by `finite_sums`.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from functools import partial
 
 import sympy
 
+from exactdice.arith.convert import to_sympy
 from exactdice.arith.inputs import whole
 from exactdice.arith.sums import geometric_sum
 from exactdice.arith.text import brief
-from exactdice.arith.types import Exact
+from exactdice.arith.types import Expression
 from exactdice.errors import DiceError
 from exactdice.proofs.algebra.assumptions import Conditions, are_contradictory
 from exactdice.proofs.algebra.balls import is_below_one
 from exactdice.proofs.algebra.counterexamples import boundary_cases, cases
 from exactdice.proofs.algebra.evaluation import holds_at, value_at
-from exactdice.proofs.algebra.expressions import Case, as_expression, variables_of
-from exactdice.proofs.algebra.finite_sums import proves_sum
+from exactdice.proofs.algebra.expressions import (
+    Case,
+    ExpressionLike,
+    as_expression,
+    symbols_in,
+    variables_of,
+)
+from exactdice.proofs.algebra.finite_sums import prove_finite_sums
 from exactdice.proofs.algebra.induction import Induction
 from exactdice.proofs.algebra.normal_form import is_zero
 from exactdice.proofs.algebra.proof import Proof, text
-from exactdice.proofs.algebra.search import concluded, started, stated_of
+from exactdice.proofs.algebra.search import (
+    TriedCases,
+    begin_proof,
+    reach_verdict,
+    stated_assumptions,
+)
 from exactdice.proofs.algebra.series import (
     geometric_terms,
     is_infinite_sum,
@@ -30,97 +46,126 @@ from exactdice.proofs.algebra.series import (
     term_of,
 )
 from exactdice.proofs.algebra.signs import is_positive
+from exactdice.proofs.algebra.step_function import StepFunction
 from exactdice.proofs.algebra.substitution import write_out
 from exactdice.proofs.verdict import Verdict
 
 
-def identity(left: Exact, right: Exact) -> Verdict:
+def identity(left: ExpressionLike, right: ExpressionLike) -> Verdict:
     """Check that two expressions are equal, wherever both are defined.
 
-    >>> x = sympy.Symbol("x")
-    >>> identity((x + 1) ** 2, x**2 + 1).counterexample
-    {x: 1}
+    A symbol in a limit of a sum is taken as one of 0, 1, 2, ..., unless it is said to be whole or
+    not to be. A geometric series is assumed to converge. The verdict lists all that is assumed.
+
+    Args:
+        left: A sympy expression, or a number such as 3, "1/6" or a Real.
+        right: The same.
+
+    Raises:
+        DiceError: If a side is neither. Text is read as a number only.
+
+    Examples:
+        >>> k, n, x = sympy.symbols("k n x")
+        >>> identity(sympy.Sum(k, (k, 1, n)), n * (n + 1) / 2).status
+        'proved'
+        >>> identity((x + 1) ** 2, x**2 + 1).counterexample
+        {x: 1}
     """
-    left, right = as_expression(left), as_expression(right)
-    # A limit of a sum that is not said to be whole is taken as one of 0, 1, 2, ... .
-    ends = (
-        end
-        for x in (left, right)
-        for s in x.atoms(sympy.Sum, sympy.Product)
-        for own in s.limits
-        for end in own[1:]
-    )
-    vague = {x for end in ends for x in end.free_symbols if x.is_integer is None} & (
-        left.free_symbols | right.free_symbols
-    )
-    whole_ones = {x: _as_whole(x) for x in vague}
-    left, right = left.subs(whole_ones), right.subs(whole_ones)
-    proof, divisors = started(f"{text(left)} = {text(right)}", left, right)
+    left = as_expression(left)
+    right = as_expression(right)
+    made_whole = {symbol: _as_whole(symbol) for symbol in _vague_limits(left, right)}
+    left = left.subs(made_whole)
+    right = right.subs(made_whole)
+    proof, divisors = begin_proof(f"{text(left)} = {text(right)}", left, right)
     proof.latex = f"{text(left, sympy.latex)} = {text(right, sympy.latex)}"
     conditions = Conditions([left, right], divisors)
-
-    def tried() -> Iterator[tuple[Case, bool | None]]:
-        for case in cases(left, right):
-            yield case, holds_at(left, right, case)
-        # By now the series have been summed, which shows where a condition on one changes.
-        if conditions.ratios:
-            for case in boundary_cases(*conditions.terms):
-                if case.keys() == set(variables_of(left, right)):
-                    yield case, holds_at(left, right, case)
-
-    return concluded(
+    return reach_verdict(
         proof,
         conditions,
-        lambda: _equated(proof, conditions, left, right),
-        tried(),
-        {new: old for old, new in whole_ones.items()},
+        partial(_prove_identity, left, right, proof, conditions),
+        _try_identity(left, right, conditions),
+        {new: old for old, new in made_whole.items()},
     )
 
 
-def _as_whole(symbol: Exact) -> Exact:
+def _vague_limits(*sides: Expression) -> set[Expression]:
+    """Return the symbols in the limits of sums and products that may or may not be whole."""
+    in_limits: set[Expression] = set()
+    for side in sides:
+        for series in side.atoms(sympy.Sum, sympy.Product):
+            for _, low, high in series.limits:
+                in_limits |= symbols_in(low, high)
+    return {symbol for symbol in in_limits & symbols_in(*sides) if symbol.is_integer is None}
+
+
+def _as_whole(symbol: Expression) -> Expression:
     """Return the symbol as a whole number, with all else that is assumed of it."""
-    stated = {**stated_of(symbol), "integer": True}
-    own = sympy.Symbol(symbol.name, **stated)
-    if own.is_nonnegative is None and not own.is_nonpositive:
+    stated = {**stated_assumptions(symbol), "integer": True}
+    whole_symbol = sympy.Symbol(symbol.name, **stated)
+    if whole_symbol.is_nonnegative is None and not whole_symbol.is_nonpositive:
         stated["nonnegative"] = True
     return sympy.Symbol(symbol.name, **stated)
 
 
-def _equated(proof: Proof, conditions: Conditions, left: Exact, right: Exact) -> bool:
+def _try_identity(left: Expression, right: Expression, conditions: Conditions) -> TriedCases:
+    for case in cases(left, right):
+        yield case, holds_at(left, right, case)
+    # By then the proof has summed the series, which shows where a condition on one changes.
+    if conditions.ratios:
+        for case in boundary_cases(*conditions.terms):
+            if case.keys() == set(variables_of(left, right)):
+                yield case, holds_at(left, right, case)
+
+
+def _prove_identity(
+    left: Expression, right: Expression, proof: Proof, conditions: Conditions
+) -> bool:
     """Add the steps of a proof, and tell whether there is one."""
     sides = [write_out(left), write_out(right)]
+    totals = _sum_series(sides, proof, conditions)
+    if totals is None:
+        return False
+    for ratio in conditions.ratios:
+        if ratio.is_number or (is_positive(1 - ratio) and is_positive(1 + ratio)):
+            continue
+        proof.assume(f"|{text(ratio)}| < 1")
+    conditions.terms = [write_out(side, totals) for side in sides]
+    difference = conditions.terms[0] - conditions.terms[1]
+    if is_zero(difference):
+        proof.show("The difference reduces to 0:", left, "=", right)
+        return True
+    return difference.has(sympy.Sum) and prove_finite_sums(difference, proof)
+
+
+def _sum_series(sides: list[Expression], proof: Proof, conditions: Conditions) -> Case | None:
+    """Return the values of the series that telescope; None if they cannot all converge."""
     # A series that cancels between the sides must converge too, so each side is searched.
-    found = {series for side in sides for series in _free_series(side, frozenset())}
-    values = {}
+    found: set[Expression] = set()
+    for side in sides:
+        found.update(_free_series(side, frozenset()))
+    totals = {}
     for series in sorted(found, key=text):
         term = term_of(series)
         if term is None:
             continue
         parts = geometric_terms(term)
         if parts is None:
-            value = sum_rational_series(series, term, proof)
-        else:
-            conditions.ratios += [x.ratio for x in parts if x.ratio not in conditions.ratios]
-            if are_contradictory(conditions.ratios):
-                # The series of different branches need not converge together.
-                if not any(side.has(sympy.Piecewise) for side in sides):
-                    proof.refusal = _contradiction(conditions.ratios)
-                return False
-            value = sum_geometric_series(parts, str(series.limits[0][0]), proof)
-        if value is not None:
-            values[series] = value
-    for ratio in conditions.ratios:
-        if not ratio.is_number and not (is_positive(1 - ratio) and is_positive(1 + ratio)):
-            proof.assume(f"|{text(ratio)}| < 1")
-    conditions.terms = [write_out(side, values) for side in sides]
-    difference = conditions.terms[0] - conditions.terms[1]
-    if is_zero(difference):
-        proof.show("The difference reduces to 0:", left, "=", right)
-        return True
-    return difference.has(sympy.Sum) and proves_sum(difference, proof)
+            total = sum_rational_series(series, term, proof)
+            if total is not None:
+                totals[series] = total
+            continue
+        conditions.ratios += [part.ratio for part in parts if part.ratio not in conditions.ratios]
+        if are_contradictory(conditions.ratios):
+            # The series of different branches need not converge together.
+            if not any(side.has(sympy.Piecewise) for side in sides):
+                proof.refusal = _contradiction(conditions.ratios)
+            return None
+        index, _, _ = series.limits[0]
+        totals[series] = sum_geometric_series(parts, str(index), proof)
+    return totals
 
 
-def _free_series(value: Exact, bound: frozenset[Exact]) -> Iterator[Exact]:
+def _free_series(value: Expression, bound: frozenset[Expression]) -> Iterator[Expression]:
     """Yield the infinite sums that do not depend on the index of a sum around them."""
     if is_infinite_sum(value) and not value.free_symbols & bound:
         yield value
@@ -130,7 +175,7 @@ def _free_series(value: Exact, bound: frozenset[Exact]) -> Iterator[Exact]:
         yield from _free_series(argument, bound)
 
 
-def _contradiction(ratios: list[Exact]) -> str:
+def _contradiction(ratios: list[Expression]) -> str:
     for ratio in ratios:
         if are_contradictory([ratio]):
             return f"The series diverges, since its ratio {text(ratio)} is not below 1 in size."
@@ -138,56 +183,94 @@ def _contradiction(ratios: list[Exact]) -> str:
     return f"The assumptions contradict each other: the series need {needed}."
 
 
-def geometric(first: Exact, ratio: Exact, total: Exact) -> Verdict:
-    """Check that first + first*ratio + first*ratio**2 + ... has |ratio| < 1 and this total."""
-    first, ratio, total = map(as_expression, (first, ratio, total))
-    proof, divisors = started(
-        f"The sum of ({text(first)}) * ({text(ratio)})**k for k >= 0 is {text(total)}",
-        first,
-        ratio,
-        total,
+def geometric(first: ExpressionLike, ratio: ExpressionLike, total: ExpressionLike) -> Verdict:
+    """Check that first + first*ratio + first*ratio**2 + ... has |ratio| < 1 and this total.
+
+    Args:
+        first: The first term: a sympy expression, or a number such as 3, "1/6" or a Real.
+        ratio: The ratio. The assumptions on its symbols must keep it below 1 in size.
+        total: The claimed sum.
+
+    Raises:
+        DiceError: If one of them is no expression and no number.
+
+    Examples:
+        >>> geometric("1/6", "1/6", "1/5").status
+        'proved'
+        >>> geometric(1, 2, -1).status
+        'failed'
+    """
+    first = as_expression(first)
+    ratio = as_expression(ratio)
+    total = as_expression(total)
+    statement = f"The sum of ({text(first)}) * ({text(ratio)})**k for k >= 0 is {text(total)}"
+    proof, divisors = begin_proof(statement, first, ratio, total)
+    return reach_verdict(
+        proof,
+        Conditions([first, ratio, total], divisors),
+        partial(_prove_geometric, first, ratio, total, proof),
+        _try_geometric(first, ratio, total),
     )
-    value = geometric_sum(first, ratio)
 
-    def prove() -> bool:
-        if ratio.is_number:
-            proof.fact("The ratio is below 1 in size.", is_below_one(ratio) is True)
+
+def _prove_geometric(first: Expression, ratio: Expression, total: Expression, proof: Proof) -> bool:
+    if ratio.is_number:
+        proof.fact("The ratio is below 1 in size.", is_below_one(ratio) is True)
+    else:
+        proof.above("The ratio is below 1:", 1, ratio)
+        proof.above("It is above -1:", ratio, -1)
+    proof.equal("So the sum is first / (1 - ratio):", geometric_sum(first, ratio), total)
+    return True
+
+
+def _try_geometric(first: Expression, ratio: Expression, total: Expression) -> TriedCases:
+    found = to_sympy(geometric_sum(first, ratio))
+    for case in cases(first, ratio, total):
+        converges = None
+        ratio_here = value_at(ratio, case)
+        if ratio_here is not None:
+            converges = is_below_one(ratio_here)
+        if converges:
+            yield case, holds_at(found, total, case)
         else:
-            proof.above("The ratio is below 1:", 1, ratio)
-            proof.above("It is above -1:", ratio, -1)
-        proof.equal("So the sum is first / (1 - ratio):", value, total)
-        return True
-
-    def holds(case: Case) -> bool | None:
-        own = value_at(ratio, case)
-        if own is None:
-            return None
-        return is_below_one(own) and holds_at(value, total, case)
-
-    tried = ((case, holds(case)) for case in cases(first, ratio, total))
-    return concluded(proof, Conditions([first, ratio, total], divisors), prove, tried)
+            yield case, converges
 
 
 def induction(
-    formula: Exact, n: Exact, *, first: Exact, step: Callable[..., Exact], start: int = 0
+    formula: ExpressionLike,
+    n: Expression,
+    *,
+    first: ExpressionLike,
+    step: StepFunction,
+    start: int = 0,
 ) -> Verdict:
     """Check that a(n) = formula for n >= start, if a(start) = first and a(n + 1) = step(a(n), n).
 
     The statement has the step as it was read on symbols. That reading is compared with the step on
     plain integers. A step that requires only one argument gets a(n) alone, and is not compared.
 
-    >>> n = sympy.Symbol("n")
-    >>> induction(n**2, n, first=0, step=lambda a, n: a + 2 * n + 1)
-    <proved: a(n) = n**2 for all n >= 0, if a(0) = 0 and a(n + 1) = 2*n + a(n) + 1.>
+    Args:
+        formula: The claimed a(n), as a sympy expression or a number.
+        n: The symbol of the index.
+        first: The term a(start), without n.
+        step: A function of a(n), or of a(n) and n, that returns a(n + 1).
+        start: The first index.
+
+    Raises:
+        DiceError: If the assumptions on n rule out start or start + 1, if `first` has n in it, or
+            if the step requires a third argument, or takes only one and branches on a symbol.
+
+    Examples:
+        >>> n = sympy.Symbol("n")
+        >>> induction(n**2, n, first=0, step=lambda a, n: a + 2 * n + 1)
+        <proved: a(n) = n**2 for all n >= 0, if a(0) = 0 and a(n + 1) = 2*n + a(n) + 1.>
     """
     if not isinstance(n, sympy.Symbol) or not callable(step):
         raise DiceError(f"n must be a Symbol and step a function, got {brief(n)} and {brief(step)}")
-    formula, first, start = (
-        as_expression(formula),
-        as_expression(first),
-        whole(start, "start", None),
-    )
-    if any(sympy.check_assumptions(start + j, n) is False for j in (0, 1)):
+    formula = as_expression(formula)
+    first = as_expression(first)
+    start = whole(start, "start", None)
+    if any(sympy.check_assumptions(place, n) is False for place in (start, start + 1)):
         raise DiceError(f"the assumptions on {n} rule out {start} or {start + 1}; change start")
     if first.has(n):
         raise DiceError(f"first is the value at {n} = {start}, so it cannot have {n} in it")

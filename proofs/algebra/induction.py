@@ -1,40 +1,51 @@
-"""Check a formula for a sequence against its first term and its step."""
+"""Check a formula for a sequence against its first term and its step, by induction.
+
+Let a(start) = first and a(n + 1) = step(a(n), n). Then a(n) = f(n) for all n >= start, if
+
+    f(start) = first,     step(f(start + k), start + k) = f(start + k + 1) for every whole k >= 0,
+
+and neither f nor the step has a pole there. The normal form decides both equations.
+
+Besides, the sequence is run, and single steps are tried far out. Either may refute the claim, and
+for a step that cannot be read as one formula, that is all the evidence there is.
+"""
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import sympy
 from sympy.core.function import AppliedUndef
 
-from exactdice.arith.types import Exact
+from exactdice.arith.types import Expression
 from exactdice.proofs.algebra.assumptions import Conditions
 from exactdice.proofs.algebra.balls import Enclosure, is_zero_at
-from exactdice.proofs.algebra.boundaries import places
-from exactdice.proofs.algebra.branch_detection import stepped
+from exactdice.proofs.algebra.boundaries import boundary_values
+from exactdice.proofs.algebra.branch_detection import call_on_symbols
 from exactdice.proofs.algebra.budget import NO_ANSWER, within
 from exactdice.proofs.algebra.counterexamples import cases
 from exactdice.proofs.algebra.evaluation import holds_at, value_at
 from exactdice.proofs.algebra.expressions import Case, as_expression, variables_of
 from exactdice.proofs.algebra.normal_form import is_zero
 from exactdice.proofs.algebra.proof import Proof, text
-from exactdice.proofs.algebra.search import concluded, started
+from exactdice.proofs.algebra.search import TriedCases, begin_proof, reach_verdict
 from exactdice.proofs.algebra.signs import is_nonzero, singular_parts
 from exactdice.proofs.algebra.sizes import bits_in, check_expansion, check_factoring
 from exactdice.proofs.algebra.step_function import (
     IN_A_ROW,
     TERM,
-    agrees,
+    StepFunction,
+    agrees_with_formula,
     compared_places,
     read_with_index,
-    run,
+    run_step,
     takes_index,
 )
 from exactdice.proofs.algebra.substitution import write_out
 from exactdice.proofs.verdict import Verdict
 
 _COMPARING = 25  # seconds
-_POINTS = 40  # for the other symbols
-_COMPARED_POINTS = 3
+_MOST_CASES = 40  # for the other symbols
+_COMPARED_CASES = 3
 _FIRST_TERMS = 64
 _FEW_TERMS = 8
 _MOST_TERMS = 20_000
@@ -50,7 +61,7 @@ class Induction:
     """The claim that a(n) = formula from `start` on, if a(start) = first and the step holds."""
 
     def __init__(
-        self, formula: Exact, n: Exact, first: Exact, step: Callable[..., Exact], start: int
+        self, formula: Expression, n: Expression, first: Expression, step: StepFunction, start: int
     ) -> None:
         self._formula = formula
         self._n = n
@@ -58,11 +69,11 @@ class Induction:
         self._step = step
         self._start = start
         self._takes_index = takes_index(step)
-        self._rule: Exact | None  # the step as a formula in TERM and n, if it has one
+        self._rule: Expression | None  # the step as a formula in TERM and n, if it has one
         if self._takes_index:
             self._rule = read_with_index(step, n, first, start)
         else:
-            self._rule = as_expression(stepped(step, TERM))
+            self._rule = as_expression(call_on_symbols(step, TERM))
         values = [formula, first]
         if self._rule is not None:
             values.append(self._rule)
@@ -79,16 +90,16 @@ class Induction:
         if doubt:
             self._rule = None
         others = [value.xreplace({n: _K, TERM: _K}) for value in self._values]
-        proof, divisors = started(self._statement(), *others, but=_K)
+        proof, divisors = begin_proof(self._statement(), *others, bound=_K)
         proof.assume(f"{n} is whole")
         proof.doubt = doubt
         conditions = Conditions([self._first], divisors)
-        trials = self._trials(proof)
-        return concluded(proof, conditions, lambda: self._prove(proof, conditions), trials)
+        tried = self._try_cases(proof)
+        return reach_verdict(proof, conditions, lambda: self._prove(proof, conditions), tried)
 
     def _statement(self) -> str:
         n = self._n
-        taken = {x.name for value in self._values for x in value.atoms(AppliedUndef)}
+        taken = {function.name for function in sympy.Tuple(*self._values).atoms(AppliedUndef)}
         name = "a"
         while name in taken:
             name += "'"
@@ -100,31 +111,30 @@ class Induction:
             f"if {name}({self._start}) = {text(self._first)} and {name}({n} + 1) = {following}"
         )
 
-    def _points(self) -> Iterator[Case]:
+    def _cases(self) -> Iterator[Case]:
         """Yield values for the symbols other than n."""
         symbols = set(variables_of(*self._values)) - {self._n, TERM}
-        parts = (
-            part
-            for value in self._values
-            for part in sympy.preorder_traversal(value)
-            if isinstance(part, sympy.Expr | sympy.Rel) and part.free_symbols <= symbols
-        )
-        return itertools.islice(cases(*symbols, *set(parts)), _POINTS)
+        parts = set()  # those without n have boundaries of their own
+        for value in self._values:
+            for part in sympy.preorder_traversal(value):
+                if isinstance(part, sympy.Expr | sympy.Rel) and part.free_symbols <= symbols:
+                    parts.add(part)
+        return itertools.islice(cases(*symbols, *parts), _MOST_CASES)
 
-    def _doubt_about_reading(self, rule: Exact) -> str:
+    def _doubt_about_reading(self, rule: Expression) -> str:
         """Compare the step with its formula on integers. Return "" if they agree throughout."""
         doubt = within(_COMPARING, lambda: self._compare(rule))
         if doubt is None:
             return "The step could not be compared with its formula in time."
         return doubt
 
-    def _compare(self, rule: Exact) -> str:
+    def _compare(self, rule: Expression) -> str:
         n = self._n
-        points = 0
-        for case in self._points():
-            count = 0
-            for term, place in self._compared_terms(case, is_first=points == 0):
-                is_same = agrees(self._step, rule, n, term, place, case)
+        compared_cases = 0
+        for case in self._cases():
+            is_compared = False
+            for term, place in self._compared_terms(case, is_first=compared_cases == 0):
+                is_same = agrees_with_formula(self._step, rule, n, term, place, case)
                 if is_same is False:
                     read = text(rule.xreplace({TERM: sympy.Function("a")(n)}))
                     return (
@@ -132,16 +142,16 @@ class Induction:
                         f"a({n}) = {text(term)} and {n} = {place}. So it was run on integers."
                     )
                 if is_same:
-                    count += 1
-            if count:
-                points += 1
-            if points == _COMPARED_POINTS:
+                    is_compared = True
+            if is_compared:
+                compared_cases += 1
+            if compared_cases == _COMPARED_CASES:
                 break
-        if points == 0:
+        if compared_cases == 0:
             return "The step could not be compared with its formula on any integers."
         return ""
 
-    def _compared_terms(self, case: Case, *, is_first: bool) -> Iterator[tuple[Exact, int]]:
+    def _compared_terms(self, case: Case, *, is_first: bool) -> Iterator[tuple[Expression, int]]:
         """Yield (a(n), n): the claimed terms, or any where those are too long; then small ones."""
         has_sums = self._formula.has(sympy.Sum, sympy.Product)
         compared = self._places(case)
@@ -163,37 +173,37 @@ class Induction:
         values = tuple(value.xreplace({TERM: self._formula}) for value in self._values)
         if self._takes_index:
             return compared_places(self._step, values, self._n, self._start, case)
-        return [int(x) for x in places(self._n, values, case) if x.is_Integer and x >= self._start]
+        boundaries = boundary_values(self._n, values, case)
+        return [int(x) for x in boundaries if x.is_Integer and x >= self._start]
 
     def _prove(self, proof: Proof, conditions: Conditions) -> bool:
         if self._rule is None:
             return False
         n = self._n
         start = self._start
-        now = write_out(self._formula, {n: start + _K})
-        after = write_out(self._formula, {n: start + _K + 1})
-        own = write_out(self._rule, {n: start + _K})
-        base = write_out(self._formula, {n: sympy.Integer(start)})
-        conditions.terms.append(base)
-        proof.equal(f"It holds for {n} = {start}:", base, self._first)
-        result = write_out(own, {TERM: now})
-        holds = is_zero(result - after) or _by_last_terms(result, after)
+        current = write_out(self._formula, {n: start + _K})
+        following = write_out(self._formula, {n: start + _K + 1})
+        rule = write_out(self._rule, {n: start + _K})
+        base_case = write_out(self._formula, {n: sympy.Integer(start)})
+        conditions.terms.append(base_case)
+        proof.equal(f"It holds for {n} = {start}:", base_case, self._first)
+        result = write_out(rule, {TERM: current})
+        holds = is_zero(result - following) or _are_equal_by_last_terms(result, following)
         reason = f"If it holds for {n} = {start} + k, it does for the next:"
-        proof.show(reason, result, "=", after, holds=holds)
+        proof.show(reason, result, "=", following, holds=holds)
         proof.fact(
             f"No step divides by 0, so by induction it holds for every {n}.",
-            not _may_have_poles(now)
-            and all(_is_safe(part, now) for part in singular_parts(own, [_K, TERM])),
+            not _may_have_poles(current) and _is_step_defined(rule, current),
         )
         if self._takes_index:
             proof.fact("Besides, on plain integers the step agrees with its formula.", True)
         return True
 
-    def _next(self, term: Exact, place: int, case: Case) -> Exact | None:
+    def _next_term(self, term: Expression, place: int, case: Case) -> Expression | None:
         """Return a(place + 1), or None if it is undefined or too long."""
         here = {**case, self._n: sympy.Integer(place)}
         if self._rule is None:
-            found = run(self._step, term, place, here)
+            found = run_step(self._step, term, place, here)
         else:
             found = value_at(self._rule, {**here, TERM: term})
         if found is None or bits_in(found) > _TERM_BITS:
@@ -209,7 +219,7 @@ class Induction:
             return None
         return found
 
-    def _terms(self, case: Case, count: int) -> Iterator[tuple[Case, bool | None]]:
+    def _try_terms(self, case: Case, count: int) -> TriedCases:
         """Run the sequence, and hold each of its terms against the formula."""
         term = value_at(self._first, case)
         for place in range(self._start, self._start + count):
@@ -217,15 +227,15 @@ class Induction:
                 return
             here = {**case, self._n: sympy.Integer(place)}
             yield here, holds_at(term, self._formula, here)
-            term = self._next(term, place, case)
+            term = self._next_term(term, place, case)
 
-    def _trials(self, proof: Proof) -> Iterator[tuple[Case, bool | None]]:
-        for rank, case in enumerate(self._points()):
+    def _try_cases(self, proof: Proof) -> TriedCases:
+        for rank, case in enumerate(self._cases()):
             if rank < 4 or rank % 8 == 0:  # a long run costs too much to make for every case
-                yield from self._terms(case, _FIRST_TERMS)
+                yield from self._try_terms(case, _FIRST_TERMS)
             else:
-                yield from self._terms(case, _FEW_TERMS)
-        for case in itertools.islice(self._points(), _COMPARED_POINTS):
+                yield from self._try_terms(case, _FEW_TERMS)
+        for case in itertools.islice(self._cases(), _COMPARED_CASES):
             place = self._broken_step(case)
             if place is None:
                 continue
@@ -234,7 +244,7 @@ class Induction:
                 "the step does not take the formula from the one to the other."
             )
             if place - self._start < _MOST_TERMS:
-                yield from self._terms(case, place - self._start + 2)
+                yield from self._try_terms(case, place - self._start + 2)
             return
 
     def _broken_step(self, case: Case) -> int | None:
@@ -246,14 +256,14 @@ class Induction:
             term = value_at(self._formula, {**case, self._n: sympy.Integer(place)})
             if term is None or term.has(Enclosure):
                 continue
-            found = self._next(term, place, case)
+            found = self._next_term(term, place, case)
             claimed = value_at(self._formula, {**case, self._n: sympy.Integer(place + 1)})
             if found is not None and claimed is not None and is_zero_at(found - claimed) is False:
                 return place
         return None
 
 
-def _may_have_poles(formula: Exact) -> bool:
+def _may_have_poles(formula: Expression) -> bool:
     """A finite sum is no obstacle by itself, but one of its terms may divide by 0."""
     if any(not isinstance(part, sympy.Sum) for part in singular_parts(formula, [_K])):
         return True
@@ -261,28 +271,36 @@ def _may_have_poles(formula: Exact) -> bool:
         offsets = []
         term = series.function
         for index, low, _ in series.limits:
-            offsets.append(sympy.Dummy(integer=True, nonnegative=True))
-            term = write_out(term, {index: low + offsets[-1]})
+            offset = sympy.Dummy(integer=True, nonnegative=True)
+            offsets.append(offset)
+            term = write_out(term, {index: low + offset})
         if any(part.is_Pow for part in singular_parts(term, offsets)):
             return True
     return False
 
 
-def _is_safe(part: Exact, now: Exact) -> bool:
-    """A divisor of the step is looked at with the formula in it, before anything cancels."""
-    if not part.is_Pow:
+def _is_step_defined(rule: Expression, current: Expression) -> bool:
+    """Each divisor of the step is looked at with the formula in it, before anything cancels."""
+    for part in singular_parts(rule, [_K, TERM]):
+        if not part.is_Pow:
+            return False
+        divisor = write_out(part.base, {TERM: current})
+        check_factoring(divisor)
+        if not is_nonzero(sympy.factor(divisor)):
+            return False
+    return True
+
+
+def _are_equal_by_last_terms(result: Expression, following: Expression) -> bool:
+    """Tell whether they are equal once each sum of `following` has given up its last term."""
+    shortened = {}
+    for series in following.atoms(sympy.Sum):
+        if len(series.limits) > 1:
+            continue
+        index, low, high = series.limits[0]
+        term = series.function
+        if high.is_integer and not term.has(*high.free_symbols):
+            shortened[series] = sympy.Sum(term, (index, low, high - 1)) + term.subs(index, high)
+    if not shortened:
         return False
-    divisor = write_out(part.base, {TERM: now})
-    check_factoring(divisor)
-    return is_nonzero(sympy.factor(divisor))
-
-
-def _by_last_terms(result: Exact, after: Exact) -> bool:
-    """Tell whether they are equal once each sum of `after` has given up its last term."""
-    shorter = {
-        s: sympy.Sum(s.function, (index, low, high - 1)) + s.function.subs(index, high)
-        for s in after.atoms(sympy.Sum)
-        for index, low, high in s.limits[:1]
-        if len(s.limits) == 1 and high.is_integer and not s.function.has(*high.free_symbols)
-    }
-    return bool(shorter) and is_zero(result - after.xreplace(shorter))
+    return is_zero(result - following.xreplace(shortened))

@@ -6,10 +6,10 @@ import sympy
 
 from exactdice.arith.text import brief
 from exactdice.arith.types import Expression
-from exactdice.proofs.algebra.expressions import Case, ExpressionLike, as_expression
+from exactdice.proofs.algebra.expressions import ExpressionLike, as_expression
 from exactdice.proofs.algebra.normal_form import is_zero
 from exactdice.proofs.algebra.signs import is_positive
-from exactdice.proofs.verdict import Step, Verdict
+from exactdice.proofs.verdict import Counterexample, Step, Verdict
 
 GEOMETRIC_DECAY = "A polynomial in k times r^k tends to 0 if |r| < 1"
 
@@ -119,7 +119,7 @@ class Proof:
         )
         self.cite(GEOMETRIC_DECAY)
 
-    def verdict(self, counterexample: Case | None = None) -> Verdict:
+    def verdict(self, counterexample: Counterexample | None = None) -> Verdict:
         """Return the verdict."""
         return Verdict(
             self._statement,

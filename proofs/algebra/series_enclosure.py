@@ -9,14 +9,12 @@ by one. If that ratio is at most r < 1 in size for all k >= N, the rest is at mo
 size, as in the ratio test.
 """
 
-from typing import cast
-
 import sympy
 from flint import acb, acb_poly, acb_series, arb, fmpq_poly
 
 from exactdice.arith.precision import is_below, precision
 from exactdice.arith.types import Expression
-from exactdice.proofs.algebra.balls import BITS, ball_of
+from exactdice.proofs.algebra.balls import BITS, ball_of, complex_roots
 from exactdice.proofs.algebra.budget import check_time
 from exactdice.proofs.algebra.expressions import as_rational_function, slope_of
 from exactdice.proofs.algebra.series import INDEX
@@ -80,8 +78,7 @@ def _enclose_rational(term: Expression) -> acb | None:
 
 
 def _sum_partial_fractions(numerator: fmpq_poly, denominator: fmpq_poly) -> acb | None:
-    # FLINT's stubs leave out the orders.
-    poles = cast(list[tuple[acb, int]], denominator.complex_roots())
+    poles = complex_roots(denominator)
     total = acb(0)
     for place, (pole, order) in enumerate(poles):
         check_time()

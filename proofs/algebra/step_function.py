@@ -9,31 +9,37 @@ import contextlib
 import inspect
 import itertools
 from collections.abc import Callable, Iterator
-from types import CodeType
+from types import CodeType, FunctionType
+from typing import TypeAlias
 
 import sympy
 
-from exactdice.arith.types import Exact
+from exactdice.arith.types import Expression
 from exactdice.errors import DiceError
 from exactdice.proofs.algebra.balls import ball_of, is_zero_at
-from exactdice.proofs.algebra.boundaries import places
-from exactdice.proofs.algebra.branch_detection import stepped
+from exactdice.proofs.algebra.boundaries import boundary_values
+from exactdice.proofs.algebra.branch_detection import call_on_symbols
 from exactdice.proofs.algebra.budget import NO_ANSWER, check_time
 from exactdice.proofs.algebra.evaluation import value_at
-from exactdice.proofs.algebra.expressions import Case, as_expression
+from exactdice.proofs.algebra.expressions import Case, ExpressionLike, as_expression
 from exactdice.proofs.algebra.substitution import write_out
+
+# It takes a(n), and maybe n, and returns a(n + 1).
+StepFunction: TypeAlias = Callable[..., ExpressionLike]
 
 TERM = sympy.Dummy("a")  # stands for a(n) in a formula
 
-IN_A_ROW = 260
+IN_A_ROW = 260  # the step is compared with its formula at so many first n
 _FAR = (2**9, 10**3, 2**10, 2**12, 10**4, 2**16, 10**5, 10**6)
-_CONSTANTS = 12
-_FUNCTIONS = 50
+_MOST_CONSTANTS = 12
+_MOST_FUNCTIONS = 50
 _PLAIN_BITS = 40  # Python divides integers in floats, which hold these with room to spare
 _FLOAT_ERROR = 1e-6
 
+_POSITIONAL = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD)
 
-def takes_index(step: Callable[..., Exact]) -> bool:
+
+def takes_index(step: StepFunction) -> bool:
     """Tell whether the step requires two positional arguments. A default is never filled."""
     if isinstance(step, sympy.Lambda):  # whose call takes *args
         return len(step.variables) == 2
@@ -41,11 +47,10 @@ def takes_index(step: Callable[..., Exact]) -> bool:
         parameters = inspect.signature(step).parameters.values()
     except (TypeError, ValueError):  # some built-in functions have no signature
         return False
-    required = [
-        x
-        for x in parameters
-        if x.kind in (x.POSITIONAL_ONLY, x.POSITIONAL_OR_KEYWORD) and x.default is x.empty
-    ]
+    required = []
+    for parameter in parameters:
+        if parameter.kind in _POSITIONAL and parameter.default is parameter.empty:
+            required.append(parameter)
     if len(required) > 2:
         raise DiceError(
             f"step must take the term, or the term and n; it requires {len(required)} arguments"
@@ -53,29 +58,31 @@ def takes_index(step: Callable[..., Exact]) -> bool:
     return len(required) == 2
 
 
-def read_with_index(step: Callable[..., Exact], n: Exact, first: Exact, start: int) -> Exact | None:
+def read_with_index(
+    step: StepFunction, n: Expression, first: Expression, start: int
+) -> Expression | None:
     """Return step(TERM, n) as a formula, or None if the step works on numbers only."""
     with contextlib.suppress(*NO_ANSWER, LookupError):
-        return as_expression(stepped(step, TERM, n))
+        return as_expression(call_on_symbols(step, TERM, n))
     # A step that does not work on numbers either has a bug, and the user must see its error.
     try:
         as_expression(step(first, sympy.Integer(start)))
     except NO_ANSWER:
-        as_expression(step(_plain(first), start))
+        as_expression(step(_as_plain_int(first), start))
     return None
 
 
-def _plain(term: Exact) -> Exact:
+def _as_plain_int(term: Expression) -> Expression | int:
     if term.is_Integer and abs(term.p).bit_length() <= _PLAIN_BITS:
         return int(term)
     return term
 
 
-def run(step: Callable[..., Exact], term: Exact, place: int, case: Case) -> Exact | None:
+def run_step(step: StepFunction, term: Expression, place: int, case: Case) -> Expression | None:
     """Return step(term, place) for plain integers, in this case; None if it has no exact value."""
     check_time()
     try:
-        found = step(_plain(term), place)
+        found = step(_as_plain_int(term), place)
     except (ArithmeticError, ValueError, LookupError):
         return None
     except (AttributeError, TypeError):  # it may use what only sympy's numbers have
@@ -89,7 +96,7 @@ def run(step: Callable[..., Exact], term: Exact, place: int, case: Case) -> Exac
     return exact
 
 
-def _run_exactly(step: Callable[..., Exact], term: Exact, place: int, case: Case) -> Exact | None:
+def _run_exactly(step: StepFunction, term: Expression, place: int, case: Case) -> Expression | None:
     try:
         return value_at(as_expression(step(term, sympy.Integer(place))), case)
     except (*NO_ANSWER, LookupError):
@@ -102,7 +109,7 @@ def _has_float(value: object) -> bool:
     return isinstance(value, float | complex)
 
 
-def _is_near(rounded: Exact, exact: Exact, term: Exact, case: Case) -> bool:
+def _is_near(rounded: Expression, exact: Expression, term: Expression, case: Case) -> bool:
     fractions = {x: sympy.Rational(x) for x in rounded.atoms(sympy.Float)}
     value = value_at(rounded, {**case, **fractions})
     if value is None:
@@ -116,12 +123,12 @@ def _is_near(rounded: Exact, exact: Exact, term: Exact, case: Case) -> bool:
 
 
 def compared_places(
-    step: Callable[..., Exact], values: tuple[Exact, ...], n: Exact, start: int, case: Case
+    step: StepFunction, values: tuple[Expression, ...], n: Expression, start: int, case: Case
 ) -> list[int]:
     """Return a long run of n, and those around each boundary, large number and constant."""
     middles = [0, *_FAR, *(start + far for far in _FAR[:4])]
-    middles += [int(x) for x in places(n, values, case) if x.is_Integer]
-    constants = sorted({abs(x) for x in _constants(step)}, reverse=True)[:_CONSTANTS]
+    middles += [int(x) for x in boundary_values(n, values, case) if x.is_Integer]
+    constants = sorted({abs(x) for x in _constants(step)}, reverse=True)[:_MOST_CONSTANTS]
     for constant in constants:
         middles += [constant, -constant]
     for one, other in itertools.permutations(constants, 2):
@@ -132,29 +139,35 @@ def compared_places(
     return sorted(x for x in found if x >= start)
 
 
-def _constants(step: Callable[..., Exact]) -> Iterator[int]:
+def _constants(step: StepFunction) -> Iterator[int]:
     """Yield the integers that the step names, and those of the user's functions that it names."""
     waiting: list[object] = [step]
     seen: list[object] = []
-    for item in waiting:  # which grows, by at most _FUNCTIONS functions and what they name
+    for item in waiting:  # which grows, by at most _MOST_FUNCTIONS functions and what they name
         if isinstance(item, int | sympy.Integer):
             yield int(item)
         elif isinstance(item, tuple | frozenset):
-            waiting += itertools.islice(item, _FUNCTIONS)
+            waiting += itertools.islice(item, _MOST_FUNCTIONS)
         elif isinstance(item, CodeType):
             waiting += item.co_consts
-        elif inspect.isfunction(item) and item not in seen and len(seen) < _FUNCTIONS:
+        elif inspect.isfunction(item) and item not in seen and len(seen) < _MOST_FUNCTIONS:
             seen.append(item)
-            if item.__globals__.get("__name__", "").startswith("sympy."):
-                continue
-            waiting += [item.__code__, item.__defaults__]
-            waiting += [item.__globals__.get(name) for name in item.__code__.co_names]
-            for cell in item.__closure__ or ():
-                with contextlib.suppress(ValueError):  # the cell may still be empty
-                    waiting.append(cell.cell_contents)
+            waiting += _named_by(item)
 
 
-def _is_small(rule: Exact, case: Case) -> bool:
+def _named_by(function: FunctionType) -> list[object]:
+    """Return the code of a user's function, and the values that it can reach by name."""
+    if function.__globals__.get("__name__", "").startswith("sympy."):
+        return []
+    named: list[object] = [function.__code__, function.__defaults__]
+    named += [function.__globals__.get(name) for name in function.__code__.co_names]
+    for cell in function.__closure__ or ():
+        with contextlib.suppress(ValueError):  # the cell may still be empty
+            named.append(cell.cell_contents)
+    return named
+
+
+def _is_small(rule: Expression, case: Case) -> bool:
     """Nothing bounds the numbers in the user's code, which works out even a branch not taken."""
     for part in rule.atoms(sympy.Pow, sympy.Function):
         try:
@@ -164,8 +177,8 @@ def _is_small(rule: Exact, case: Case) -> bool:
     return True
 
 
-def agrees(
-    step: Callable[..., Exact], rule: Exact, n: Exact, term: Exact, place: int, case: Case
+def agrees_with_formula(
+    step: StepFunction, rule: Expression, n: Expression, term: Expression, place: int, case: Case
 ) -> bool | None:
     """Tell whether the step gives what its formula does; None if the formula has no value."""
     here = {**case, n: sympy.Integer(place)}
@@ -174,7 +187,7 @@ def agrees(
     expected = value_at(rule, {**here, TERM: term})
     if expected is None:
         return None
-    found = run(step, term, place, here)
+    found = run_step(step, term, place, here)
     if found is None:
         return False
     return found == expected or is_zero_at(found - expected) is True
