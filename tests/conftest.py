@@ -35,3 +35,16 @@ def run(capsys):
         return errors
 
     return command
+
+
+@pytest.fixture
+def without_cross_checks(monkeypatch):
+    """Take the claims' cross-checks as true. They take most of the time, and no argument.
+
+    test_prove_proves_every_claim runs them all.
+    """
+    from exactdice.proofs.catalogue import cross_checks
+
+    checks = ("repeat_chances", "repeat_moments", "counts", "snake", "rejection", "trees", "digits")
+    for name in checks:
+        monkeypatch.setattr(cross_checks, name, lambda: True)

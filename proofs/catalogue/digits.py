@@ -1,11 +1,20 @@
-"""The digit method: on throw i, a(i) faces win, the last face goes on, and the others lose."""
+"""The digit method: on throw i, a(i) faces win, the last face goes on, and the others lose.
+
+On a die with N sides, throw i is made with chance N**-(i - 1). So a win has the chance
+
+    a(1)/N + a(2)/N**2 + a(3)/N**3 + ...,
+
+which is the number whose digits in base N are the a(i). Whatever they are, a throw decides with
+chance (N - 1)/N, so the mean number of throws is N/(N - 1).
+"""
 
 from fractions import Fraction
 
 import sympy
 
 from exactdice.arith import sums
-from exactdice.arith.types import Exact
+from exactdice.arith.types import Expression
+from exactdice.proofs.algebra.expressions import as_expression
 from exactdice.proofs.algebra.proof import Proof
 from exactdice.proofs.catalogue import cross_checks
 from exactdice.proofs.verdict import Verdict
@@ -22,7 +31,7 @@ _TERM = a(i) / N**i
 _DIGITS = "N >= 2; the a(i) are digits in base N, and the expansion does not end"
 
 
-def digit_chance(term: Exact = _TERM) -> Verdict:
+def digit_chance(term: Expression = _TERM) -> Verdict:
     """The digit method wins with the chance that its digits spell."""
     proof = Proof(f"The digit method wins with chance the sum of {term} for i >= 1.", _DIGITS)
     deal = Deal(tree.bet_shares(a(k + 1), N), [1, 1])
@@ -37,18 +46,19 @@ def digit_chance(term: Exact = _TERM) -> Verdict:
     return proof.verdict()
 
 
-def digit_remainder(bound: Exact = N**-k) -> Verdict:
+def digit_remainder(bound: Expression = N**-k) -> Verdict:
     """What k throws leave open."""
     proof = Proof(f"The wins after throw k have a chance of at most {bound}.", _DIGITS)
-    most = tree.bet_shares(N - 1, N)
-    proof.equal("No digit can pass N - 1, since the number of losing faces is then", most[1], 0)
-    proof.series((most[0] / N ** (k + 1)).subs(N, m + 1), 1 / (m + 1), bound.subs(N, m + 1))
-    tail = sums.geometric_sum(most[0] / N ** (k + 1), 1 / N)
+    winning, losing = tree.bet_shares(N - 1, N)
+    proof.equal("No digit can pass N - 1, since the number of losing faces is then", losing, 0)
+    first = as_expression(winning) / N ** (k + 1)
+    proof.series(first.subs(N, m + 1), 1 / (m + 1), bound.subs(N, m + 1))
+    tail = sums.geometric_sum(first, 1 / N)
     proof.equal("So those wins add up to at most", tail, bound)
     return proof.verdict()
 
 
-def digit_throws(mean: Exact = N / (N - 1)) -> Verdict:
+def digit_throws(mean: Expression = N / (N - 1)) -> Verdict:
     """The mean cost of the digit method."""
     proof = Proof(f"The digit method takes {mean} throws on average.", _DIGITS)
     deciding = Deal(tree.bet_shares(a(k), m + 1), [1, 1]).size
@@ -72,23 +82,29 @@ def _seventh(base: int, block: str, rule: str) -> Verdict:
         f"{base} is one whose number is {rule}.",
         f"the die is fair and has {base} sides",
     )
-    length, seventh = len(block), sympy.Rational(1, 7)
+    length = len(block)
+    seventh = sympy.Rational(1, 7)
     scale = sympy.Integer(base) ** length
     proof.equal(
         "The library's sum of the block is", tree.block_chance(int(block, base), scale), seventh
     )
     proof.fact("The library writes 1/7 so.", Real("1/7").expansion(base=base) == f"0.({block})")
     proof.series((base - 1) / scale, 1 / scale, seventh)
-    scheme = Scheme(Fraction(1, 7), base)
     proof.fact(
         f"The library's scheme plays that rule in its period of {length} throws, and so always.",
-        all(
-            scheme.play([base] * (count - 1) + [face]) is (count == length)
-            for count in range(1, length + 1)
-            for face in range(1, base)
-        ),
+        _wins_only_on(length, Scheme(Fraction(1, 7), base), base),
     )
     return proof.verdict()
+
+
+def _wins_only_on(last: int, scheme: Scheme, base: int) -> bool:
+    """Tell whether every face below `base` wins on the last throw, and loses on an earlier one."""
+    for throw in range(1, last + 1):
+        wins = throw == last
+        for face in range(1, base):
+            if scheme.play([base] * (throw - 1) + [face]) is not wins:
+                return False
+    return True
 
 
 def seventh_from_d6(block: str = "05") -> Verdict:

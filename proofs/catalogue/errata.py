@@ -11,9 +11,11 @@ _PUBLISHED = "1.016919180422709"
 
 
 def _first_difference(given: str, right: str) -> int:
-    return next(
-        (k for k, pair in enumerate(zip(given, right, strict=True), 1) if len({*pair}) > 1), 0
-    )
+    """Return the place of the first digit that differs, counted from 1; 0 if there is none."""
+    for place, (one, other) in enumerate(zip(given, right, strict=True), 1):
+        if one != other:
+            return place
+    return 0
 
 
 def erratum_tail_constant(digit: int = 10) -> Verdict:
@@ -54,7 +56,8 @@ def erratum_float_tobase(places: tuple[int, int, int] = (23, 22, 22)) -> Verdict
     )
     floats = {"1/pi": 1 / math.pi, "1/e": 1 / math.e, "1/7": 1 / 7}
     for (text, number), place in zip(floats.items(), places, strict=True):
-        given, right = _float_tobase(number, 6, 30), Real(text).digits(30, base=6)
+        given = _float_tobase(number, 6, 30)
+        right = Real(text).digits(30, base=6)
         reason = f"For {text} it gives {given}, where {right} is certain. They first differ at"
         proof.equal(reason, _first_difference(given, right), place)
     return proof.verdict()

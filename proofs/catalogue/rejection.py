@@ -1,8 +1,15 @@
-"""Rejection, for every die. A round has N = b + m equal cases, of which b decide and m do not."""
+"""Rejection, for every die. A round has N = b + m equal cases, of which b decide and m do not.
+
+Round k + 1 is played with chance (m/N)**k. So an outcome with a of the b cases has the chance
+
+    (a/N) (1 + m/N + (m/N)**2 + ...) = a/b,
+
+and the mean number of rounds is N/b. The symbol m is positive, so m = 0 is a step of its own.
+"""
 
 import sympy
 
-from exactdice.arith.types import Exact
+from exactdice.arith.types import Expression
 from exactdice.proofs.algebra.proof import Proof
 from exactdice.proofs.catalogue import cross_checks
 from exactdice.proofs.verdict import Verdict
@@ -16,7 +23,8 @@ N = sympy.Symbol("N")
 _CASES = "N = b + m with whole numbers b >= 1 and m >= 0"
 
 
-def _wins(proof: Proof, share: Exact, deciding: Exact, chance: Exact) -> Verdict:
+def _show_chance(proof: Proof, share: Expression, deciding: Expression, chance: Expression) -> None:
+    """Add the steps by which an outcome with a share of the deciding cases has this chance."""
     cases = deciding + m
     proof.series(share / cases, m / cases, chance.subs(N, cases))
     proof.equal(
@@ -25,31 +33,32 @@ def _wins(proof: Proof, share: Exact, deciding: Exact, chance: Exact) -> Verdict
     proof.equal(
         "The library's formula agrees:", rejection.rejection_chance(share, deciding, N), chance
     )
-    return proof.verdict()
 
 
-def rejection_unit(chance: Exact = 1 / r) -> Verdict:
+def rejection_unit(chance: Expression = 1 / r) -> Verdict:
     """Rejection gives 1/r."""
     statement = (
         f"If 1 of N cases wins, r - 1 lose and the rest start again, a win has chance {chance}."
     )
-    return _wins(Proof(statement, "N = r + m with whole numbers r >= 1 and m >= 0"), 1, r, chance)
+    proof = Proof(statement, "N = r + m with whole numbers r >= 1 and m >= 0")
+    _show_chance(proof, sympy.S.One, r, chance)
+    return proof.verdict()
 
 
-def rejection_fraction(chance: Exact = a / b) -> Verdict:
+def rejection_fraction(chance: Expression = a / b) -> Verdict:
     """Rejection gives a/b."""
     statement = (
         f"If a of N cases win, b - a lose and the rest start again, a win has chance {chance}."
     )
     proof = Proof(statement, f"0 <= a < b; {_CASES}")
-    _wins(proof, a, b, chance)
+    _show_chance(proof, a, b, chance)
     proof.fact(
         "Besides, the library's schemes play this rule, with its cost.", cross_checks.rejection()
     )
     return proof.verdict()
 
 
-def rejection_ends(chance: Exact = sympy.S.One) -> Verdict:
+def rejection_ends(chance: Expression = sympy.S.One) -> Verdict:
     """Rejection ends."""
     proof = Proof(f"Rejection ends with probability {chance}.", _CASES)
     proof.equal(
@@ -57,10 +66,11 @@ def rejection_ends(chance: Exact = sympy.S.One) -> Verdict:
         RoundsLaw(b, b + m).never(),
         1 - chance,
     )
-    return _wins(proof, b, b, chance)
+    _show_chance(proof, b, b, chance)
+    return proof.verdict()
 
 
-def rejection_rounds(mean: Exact = N / b) -> Verdict:
+def rejection_rounds(mean: Expression = N / b) -> Verdict:
     """The mean cost of rejection."""
     proof = Proof(f"Rejection takes {mean} rounds on average.", _CASES)
     miss = m / (b + m)
@@ -75,7 +85,7 @@ def rejection_rounds(mean: Exact = N / b) -> Verdict:
     return proof.verdict()
 
 
-def rejection_exact_fit(rounds: Exact = 1) -> Verdict:
+def rejection_exact_fit(rounds: Expression | int = 1) -> Verdict:
     """The case b = N."""
     proof = Proof(f"If b = N, rejection gives a/b in exactly {rounds} round.", "0 <= a < b = N")
     law = RoundsLaw(b, b)

@@ -13,6 +13,7 @@ from exactdice.arith.text import brief
 from exactdice.arith.types import Exact
 from exactdice.chains import EXACT, Model, RightSide
 from exactdice.die import as_key
+from exactdice.errors import DiceError
 from exactdice.games import Game, Stop, state_space_of
 from exactdice.linalg import Vector
 from exactdice.proofs import checker
@@ -153,7 +154,8 @@ class Working:
     ) -> tuple[Vector, str]:
         values = self._chain.given(goals).condition_chances(EXACT)
         given = {goal: 1 for goal in goals if goal in self._reached}
-        assert values is not None
+        if values is None:
+            raise DiceError("a chain with goals has no chances of them")
         fault = checker.chain_fault(self._nodes, self._own(values), given, values.denominator)
         if is_shown:
             self._show("p", f"the chance {meaning}", values, fault, lambda _: [], given)

@@ -66,7 +66,7 @@ def test_latex_is_balanced_and_faces_stay_text(run):
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
-def test_latex_compiles_without_packages(run, tmp_path):
+def test_latex_compiles_without_packages(run, tmp_path, without_cross_checks):
     body = "\n\n".join([*latex_outputs(run), run("prove", "--format", "latex")])
     (tmp_path / "all.tex").write_text(
         f"\\documentclass{{article}}\\begin{{document}}\n{body}\\end{{document}}"

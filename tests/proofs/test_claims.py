@@ -1,10 +1,12 @@
-import subprocess
-import sys
+import ast
+import json
+from fractions import Fraction
+from pathlib import Path
 
 import pytest
 import sympy
 
-from exactdice import DiceError, Snake
+from exactdice import DiceError, Snake, WaitingTime, proofs
 from exactdice.arith import sums
 from exactdice.proofs import claims, geometric, identity, induction
 from exactdice.proofs.catalogue import digits, geometric_sums, rejection, repeats
@@ -52,9 +54,14 @@ WRONG = {
 }
 
 
+def test_prove_proves_every_claim(run):
+    listed = json.loads(run("prove", "--format", "json"))
+    assert {claim["name"]: claim["status"] for claim in listed} == dict.fromkeys(WRONG, "proved")
+    assert all(claim["statement"] for claim in listed)
+
+
 @pytest.mark.parametrize("name", claims())
-def test_each_claim_is_proved_and_a_wrong_version_fails_at_a_step(name):
-    assert claims()[name]().status == "proved"
+def test_a_wrong_version_of_each_claim_fails_at_a_step_of_its_own(name, without_cross_checks):
     wrong = claims()[name](WRONG[name])
     assert wrong.status == "failed"
     assert "stopped with" not in str(wrong)
@@ -73,14 +80,38 @@ def test_each_claim_is_proved_and_a_wrong_version_fails_at_a_step(name):
         (snake_module, "slide", lambda offsets, face: 1 / 0, "snake-mean"),
     ],
 )
-def test_a_bug_in_the_library_fails_a_proof(monkeypatch, run, module, function, bug, claim):
+def test_a_bug_in_a_formula_fails_a_proof(
+    monkeypatch, run, without_cross_checks, module, function, bug, claim
+):
     monkeypatch.setattr(module, function, bug)
     assert "failed" in run("prove", claim, status=1)
 
 
-def test_the_verdict_does_not_rest_on_assert():
-    code = "from exactdice.proofs import claims; print(claims()['repeat-sum'](2).status)"
-    assert subprocess.check_output([sys.executable, "-O", "-c", code], text=True) == "failed\n"
+@pytest.mark.parametrize(
+    ("member", "claim"),
+    [
+        ("sf", "repeat-tail"),
+        ("pmf", "repeat-sum"),
+        ("pmf", "snake-recurrence"),
+        ("cdf", "rejection-fraction"),
+        ("cdf", "digit-throws"),
+        ("pmf", "digit-chance"),
+    ],
+)
+def test_a_bug_in_an_answer_fails_a_cross_check(monkeypatch, member, claim):
+    monkeypatch.setattr(WaitingTime, member, lambda wait, n: Fraction(1, 11))
+    verdict = claims()[claim]()
+    faults = [step.reason for step in verdict.steps if not step.holds]
+    assert faults[0].startswith("Besides, ")
+
+
+def test_no_verdict_rests_on_what_python_leaves_out_under_its_option_o():
+    paths = list(Path(proofs.__file__).parent.glob("**/*.py"))
+    assert len(paths) > 30
+    for path in paths:
+        source = path.read_text("utf-8")
+        assert "__debug__" not in source, path
+        assert not any(isinstance(node, ast.Assert) for node in ast.walk(ast.parse(source))), path
 
 
 def test_identities():
