@@ -1,42 +1,70 @@
 """Check the solution of a game. This module imports nothing of exactdice, and solves nothing.
 
-A game is a list of nodes. Values may be fractions, or the numerators over one denominator `unit`:
-only sums, products and comparisons are used. The method follows Chatterjee and others, "Fixed point
-certificates for reachability and expected rewards in MDPs" (2025).
+A game is a list of nodes. Its values v must obey the Bellman equations:
+
+    v(i) = the weighted mean of gain + v(target)       at a roll
+    v(i) = the highest or lowest gain + v(target)      at a choice
+
+Where a play can go on for ever, these have other solutions too. A search of the graph rules those
+out. The method follows Chatterjee and others, "Fixed point certificates for reachability and
+expected rewards in MDPs" (2025).
+
+Values are numerators over one denominator `unit`, so only sums, products and comparisons are used.
 """
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, Protocol, TypeAlias, TypeVar
 
-Number = Any  # a fraction or an integer; for a chain also a polynomial
+from gmpy2 import mpz
 
 
-class Node(NamedTuple):
+class Arithmetic(Protocol):
+    """A number of a chain: an integer, a fraction or a polynomial."""
+
+    def __add__(self, other: Any, /) -> "Arithmetic": ...
+    def __sub__(self, other: Any, /) -> "Arithmetic": ...
+    def __mul__(self, other: Any, /) -> "Arithmetic": ...
+
+
+Whole: TypeAlias = int | mpz  # a number of a game with choices
+W = TypeVar("W", covariant=True)
+
+
+class Node(NamedTuple, Generic[W]):
     """A move is (target, weight, gain). A node without moves is an end.
 
     If `owner` is 0, the weights are a die. If it is 1, the highest move is taken; if -1, the
     lowest.
     """
 
-    moves: Sequence[tuple[int, Number, Number]]
+    moves: Sequence[tuple[int, W, W]]
     owner: int = 0
 
+    def targets(self) -> list[int]:
+        return [target for target, _, _ in self.moves]
 
-def _leading_to(
-    goals: Iterable[int], options: Sequence[Sequence[int]], needs_all: Sequence[object]
+    def has_gains(self) -> bool:
+        return any(gain for _, _, gain in self.moves)
+
+
+def _attractor(
+    goals: Iterable[int], targets: Sequence[Sequence[int]], needing_all: Iterable[int] = ()
 ) -> set[int]:
-    """Return the goals and the nodes that have an option among these, or all options."""
-    users: list[list[int]] = [[] for _ in options]
-    for node, targets in enumerate(options):
-        for target in targets:
-            users[target].append(node)
-    lacking = [
-        len(targets) if strict else 1 for targets, strict in zip(options, needs_all, strict=True)
-    ]
+    """Return the least set with the goals, and with each node that has a target in the set.
+
+    A node in `needing_all` must have all its targets in the set.
+    """
+    sources: list[list[int]] = [[] for _ in targets]
+    for node, row in enumerate(targets):
+        for target in row:
+            sources[target].append(node)
+    lacking = [1] * len(targets)
+    for node in needing_all:
+        lacking[node] = len(targets[node])
     found = set(goals)
     queue = list(found)
     for target in queue:
-        for node in users[target]:
+        for node in sources[target]:
             lacking[node] -= 1
             if lacking[node] == 0 and node not in found:
                 found.add(node)
@@ -44,15 +72,20 @@ def _leading_to(
     return found
 
 
-def stuck(nodes: Sequence[Node]) -> set[int]:
+# Markov chains
+
+
+def stuck(nodes: Sequence[Node[object]]) -> set[int]:
     """Return the nodes from which no end can be reached."""
-    targets = [[target for target, _, _ in node.moves] for node in nodes]
-    ends = (i for i, node in enumerate(nodes) if not node.moves)
-    return set(range(len(nodes))) - _leading_to(ends, targets, [False] * len(nodes))
+    ends = [i for i, node in enumerate(nodes) if not node.moves]
+    return set(range(len(nodes))) - _attractor(ends, [node.targets() for node in nodes])
 
 
 def chain_fault(
-    nodes: Sequence[Node], values: Sequence[Number], given: Mapping[int, Number], unit: Number = 1
+    nodes: Sequence[Node[Arithmetic]],
+    values: Sequence[Arithmetic],
+    given: Mapping[int, Arithmetic],
+    unit: Arithmetic = 1,
 ) -> str:
     """Return "" if values[i] is the mean of the gains from node i and the given value at the end.
 
@@ -61,15 +94,23 @@ def chain_fault(
     one move on, and so at an end.
     """
     endless = stuck(nodes)
-    for i, (moves, _) in enumerate(nodes):
-        if not moves or i in endless:
-            if values[i] != given.get(i, 0) * unit or (
-                moves and (i in given or any(g for _, _, g in moves))
-            ):
+    for i, node in enumerate(nodes):
+        if not node.moves:
+            if values[i] != unit * given.get(i, 0):
                 return f"node {i} has no way on, and the wrong value"
-        elif sum(w * (gain * unit + values[j] - values[i]) for j, w, gain in moves) != 0:
-            return f"the equation of node {i} fails"
+        elif i in endless:
+            if values[i] != 0 or i in given or node.has_gains():
+                return f"node {i} has no way on, and the wrong value"
+        else:
+            residual: Arithmetic = 0
+            for j, weight, gain in node.moves:
+                residual += weight * (gain * unit + values[j] - values[i])
+            if residual != 0:
+                return f"the equation of node {i} fails"
     return ""
+
+
+# Games with choices
 
 
 class Witness(NamedTuple):
@@ -79,32 +120,33 @@ class Witness(NamedTuple):
     the long run, and is worth an infinity; its value only vouches for that drift.
     """
 
-    drifts: Sequence[Number]
-    values: Sequence[Number]
-    unit: Number = 1
+    drifts: Sequence[Whole]
+    values: Sequence[Whole]
+    unit: Whole = 1
 
 
-def _open_moves(
-    nodes: Sequence[Node], policy: Mapping[int, int], players: Collection[int]
-) -> list[Sequence[tuple[int, Number, Number]]]:
-    """Return the moves that can be made from each node, if these players keep to the policy."""
-    return [
-        [node.moves[policy[i]]] if node.owner in players else node.moves
-        for i, node in enumerate(nodes)
-    ]
+def _under_policy(
+    nodes: Sequence[Node[Whole]], policy: Mapping[int, int], players: Collection[int]
+) -> list[Node[Whole]]:
+    """Return the nodes with the moves that are left, if these players keep to the policy."""
+    restricted = list(nodes)
+    for i, (moves, owner) in enumerate(nodes):
+        if owner in players:
+            restricted[i] = Node([moves[policy[i]]], owner)
+    return restricted
 
 
 def hopeless(
-    nodes: Sequence[Node], policy: Mapping[int, int], player: int, witness: Witness
+    nodes: Sequence[Node[Whole]], policy: Mapping[int, int], player: int, witness: Witness
 ) -> set[int]:
     """Return the nodes from which the policy can lead `player` to a drift against them."""
-    targets = [[target for target, _, _ in moves] for moves in _open_moves(nodes, policy, [player])]
-    losing = (i for i, drift in enumerate(witness.drifts) if player * drift < 0)
-    return _leading_to(losing, targets, [False] * len(nodes))
+    targets = [node.targets() for node in _under_policy(nodes, policy, [player])]
+    losing = [i for i, drift in enumerate(witness.drifts) if player * drift < 0]
+    return _attractor(losing, targets)
 
 
 def bound_fault(
-    nodes: Sequence[Node], policy: Mapping[int, int], player: int, witness: Witness
+    nodes: Sequence[Node[Whole]], policy: Mapping[int, int], player: int, witness: Witness
 ) -> str:
     """Return "" if the policy secures the witness's values for `player`, against any reply.
 
@@ -116,39 +158,41 @@ def bound_fault(
     drifts, values, unit = witness
     unclaimed = hopeless(nodes, policy, player, witness)
     tight: list[list[int]] = [[] for _ in nodes]  # the targets of the moves that give nothing away
-    for i, moves in enumerate(_open_moves(nodes, policy, [player])):
+    for i, (moves, owner) in enumerate(_under_policy(nodes, policy, [player])):
         if i in unclaimed:
             continue
-        if not moves and (values[i] or drifts[i]):
+        if not moves and (values[i] != 0 or drifts[i] != 0):
             return f"the end {i} has the wrong value"
-        slacks = [
-            (drifts[j] - drifts[i], gain * unit + values[j] - values[i] - drifts[i])
-            for j, _, gain in moves
-        ]
-        if nodes[i].owner:
-            if any((player * drift, player * value) < (0, 0) for drift, value in slacks):
+        total_drift_slack: Whole = 0
+        total_value_slack: Whole = 0
+        for j, weight, gain in moves:
+            drift_slack = drifts[j] - drifts[i]
+            value_slack = gain * unit + values[j] - values[i] - drifts[i]
+            if owner == 0:
+                total_drift_slack += weight * drift_slack
+                total_value_slack += weight * value_slack
+                tight[i].append(j)
+            elif drift_slack == 0 and value_slack == 0:
+                tight[i].append(j)
+            elif (player * drift_slack, player * value_slack) < (0, 0):
                 return f"an option of node {i} falls short of its value"
-            tight[i] = [move[0] for move, s in zip(moves, slacks, strict=True) if s == (0, 0)]
-        else:
-            for term in (0, 1):
-                if sum(move[1] * s[term] for move, s in zip(moves, slacks, strict=True)):
-                    return f"the equation of node {i} fails"
-            tight[i] = [target for target, _, _ in moves]
+        if total_drift_slack != 0 or total_value_slack != 0:
+            return f"the equation of node {i} fails"
     # Never stopping is worth 0. So the other player must not be able to stay for ever, by tight
     # moves, where the value promises more than that.
-    safe = (i for i in range(len(nodes)) if not tight[i] or drifts[i] or player * values[i] <= 0)
-    if len(_leading_to(safe, tight, [node.owner for node in nodes])) < len(nodes):
+    safe = [i for i in range(len(nodes)) if not tight[i] or drifts[i] or player * values[i] <= 0]
+    choices = [i for i, node in enumerate(nodes) if node.owner != 0]
+    if len(_attractor(safe, tight, needing_all=choices)) < len(nodes):
         return "the play can stall where never stopping is not worth the value"
     return ""
 
 
-def gaining_for_ever(nodes: Sequence[Node], policy: Mapping[int, int]) -> set[int]:
+def gaining_for_ever(nodes: Sequence[Node[Whole]], policy: Mapping[int, int]) -> set[int]:
     """Return the nodes from which, under the policy, gains or losses may never come to an end."""
-    taken = _open_moves(nodes, policy, [1, -1])
-    targets = [[target for target, _, _ in moves] for moves in taken]
-    never = [False] * len(nodes)
+    chain = _under_policy(nodes, policy, [1, -1])
+    targets = [node.targets() for node in chain]
     everything = set(range(len(nodes)))
-    gaining = (i for i, moves in enumerate(taken) if any(gain for _, _, gain in moves))
-    calm = everything - _leading_to(gaining, targets, never)
-    restless = everything - _leading_to(calm, targets, never)
-    return _leading_to(restless, targets, never)
+    gaining = [i for i, node in enumerate(chain) if node.has_gains()]
+    done_gaining = everything - _attractor(gaining, targets)
+    never_done = everything - _attractor(done_gaining, targets)
+    return _attractor(never_done, targets)

@@ -9,6 +9,7 @@ chance (N - 1)/N, so the mean number of throws is N/(N - 1).
 """
 
 from fractions import Fraction
+from typing import cast
 
 import sympy
 
@@ -31,10 +32,15 @@ _TERM = a(i) / N**i
 _DIGITS = "N >= 2; the a(i) are digits in base N, and the expansion does not end"
 
 
+def _deal(digit: Expression, base: Expression) -> Deal:
+    """Run the library's rule for one throw on symbols. It only adds and multiplies the shares."""
+    return Deal(cast(list[int], tree.bet_shares(digit, base)), [1, 1])
+
+
 def digit_chance(term: Expression = _TERM) -> Verdict:
     """The digit method wins with the chance that its digits spell."""
     proof = Proof(f"The digit method wins with chance the sum of {term} for i >= 1.", _DIGITS)
-    deal = Deal(tree.bet_shares(a(k + 1), N), [1, 1])
+    deal = _deal(a(k + 1), N)
     goes_on = (N - deal.size) / N
     proof.equal("In the library's rule, a throw leads to another with chance", goes_on, 1 / N)
     proof.induction(k, N**-k, 1, goes_on / N**k, "the chance N^-k that throw k + 1 is made")
@@ -61,7 +67,7 @@ def digit_remainder(bound: Expression = N**-k) -> Verdict:
 def digit_throws(mean: Expression = N / (N - 1)) -> Verdict:
     """The mean cost of the digit method."""
     proof = Proof(f"The digit method takes {mean} throws on average.", _DIGITS)
-    deciding = Deal(tree.bet_shares(a(k), m + 1), [1, 1]).size
+    deciding = _deal(a(k), m + 1).size
     proof.equal(
         "With N = m + 1, whatever the digit, the number of faces that decide is", deciding, m
     )

@@ -1,35 +1,66 @@
 """A rule with choices, written out for the checker from its explored moves alone.
 
 This shares nothing with the solver, so a fault in the solver's tables cannot reach the proof.
+
+After a Swap, a value v is worth 1 - v to the one who moved before. Here each explored node stands
+once for each player who can be to move in it, and all values are the first mover's. That leaves an
+ordinary game of a maximiser against a minimiser.
 """
 
 import math
+from collections.abc import Hashable
 from typing import NamedTuple
 
 from gmpy2 import mpq
 
 from exactdice import limits
 from exactdice.arith.inputs import rational
+from exactdice.arith.types import Exact
 from exactdice.chains import END, FIRST, ROLL, Effect
 from exactdice.games import BestPlay, Stop
 from exactdice.proofs.checker import Node
-
-START = -1, 0
-
-Place = tuple[int, int]  # an explored node, and 1 while the other player moves there
+from exactdice.waiting import as_ratio
 
 
-class Unfolded(NamedTuple):
+class Position(NamedTuple):
+    """An explored node, and who moves there: 0 for the first mover, and 1 for the other."""
+
+    origin: int
+    side: int
+
+
+_START = Position(-1, 0)
+
+
+class UnfoldedGame(NamedTuple):
     """The game as the first mover sees it. Node i stands for places[i], and node 0 is the start.
 
     Gains are in units of 1/scale. A payoff, less `never`, is a gain on the move into its end, so
     that both ends and endless plays are worth 0.
     """
 
-    nodes: list[Node]
-    places: list[Place]
+    play: BestPlay
+    nodes: list[Node[int]]
+    places: list[Position]
     scale: int
     never: mpq
+
+    def choices(self) -> list[int]:
+        """Return the nodes at which a player decides."""
+        return [i for i, node in enumerate(self.nodes) if node.owner]
+
+    def inner_nodes(self) -> list[int]:
+        """Return the nodes that are neither the start nor an end."""
+        return [i for i in range(1, len(self.nodes)) if self.nodes[i].moves]
+
+    def state(self, node: int) -> Hashable:
+        """Return the user's name for a state or a choice."""
+        state: Hashable = self.play._states[self.places[node].origin]
+        return state
+
+    def labels(self, node: int) -> list[Hashable]:
+        """Return the user's name for each option of a choice."""
+        return self.play._labels(self.places[node].origin)
 
 
 def _payoff(stop: Stop, side: int) -> mpq:
@@ -52,47 +83,53 @@ def _owner(kind: int, side: int, minimize: bool) -> int:
     return owner
 
 
-def unfolded(game: BestPlay) -> Unfolded:
+def unfold(play: BestPlay) -> UnfoldedGame:
     """Return all that the start leads to."""
-    model = game._model
-    per_roll, never, minimize = game._settings
+    model = play._model
+    per_roll, never, minimize = play._settings
     limits.ROWS.check(len(model.kinds), "the proof of best play")
-    places = [START]
-    numbers = {START: 0}
+    places = [_START]
+    numbers: dict[tuple[int, int], int] = {_START: 0}
 
     def move(
-        side: int, target: int, weight: int, effect: Effect, paid: mpq
+        side: int, target: int, weight: Exact, effect: Effect, paid: mpq
     ) -> tuple[int, int, mpq]:
-        gain = effect.gain + paid
+        gain = paid + as_ratio(effect.gain)
         if side:
             gain = -gain
-        place = target, side ^ effect.swaps
+        if effect.swaps:
+            side = 1 - side
         if model.kinds[target] == END:
-            gain += _payoff(game._states[target], place[1]) - never
-        if place not in numbers:
-            numbers[place] = len(places)
-            places.append(place)
-        return numbers[place], weight, gain
+            gain += _payoff(play._states[target], side) - never
+        if (target, side) not in numbers:
+            numbers[target, side] = len(places)
+            places.append(Position(target, side))
+        return numbers[target, side], int(weight), gain
 
-    nodes = [Node([move(0, *entry, mpq(0)) for entry in game._start])]
-    while len(nodes) < len(places):
-        node, side = places[len(nodes)]
-        kind = model.kinds[node]
+    rows = [[move(0, *entry, mpq(0)) for entry in play._start]]
+    owners = [0]
+    while len(rows) < len(places):
+        origin, side = places[len(rows)]
+        kind = model.kinds[origin]
         owner = 0
         paid = mpq(0)
         if kind == ROLL:
             paid = per_roll
         elif kind != END:
             owner = _owner(kind, side, minimize)
-        moves = [
-            move(side, model.targets[k], model.weights[model.weight_ids[k]], model.effect(k), paid)
-            for k in range(model.row_starts[node], model.row_starts[node + 1])
-        ]
-        nodes.append(Node(moves, owner))
+        row = []
+        for k in range(model.row_starts[origin], model.row_starts[origin + 1]):
+            weight = model.weights[model.weight_ids[k]]
+            row.append(move(side, model.targets[k], weight, model.effect(k), paid))
+        rows.append(row)
+        owners.append(owner)
 
-    scale = math.lcm(*{int(gain.denominator) for node in nodes for _, _, gain in node.moves})
-    whole = [
-        Node([(target, weight, int(gain * scale)) for target, weight, gain in moves], owner)
-        for moves, owner in nodes
-    ]
-    return Unfolded(whole, places, scale, never)
+    denominators: set[int] = set()
+    for row in rows:
+        denominators.update(int(gain.denominator) for _, _, gain in row)
+    scale = math.lcm(*denominators)
+    nodes = []
+    for row, owner in zip(rows, owners, strict=True):
+        moves = [(target, weight, int(gain * scale)) for target, weight, gain in row]
+        nodes.append(Node(moves, owner))
+    return UnfoldedGame(play, nodes, places, scale, never)

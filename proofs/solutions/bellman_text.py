@@ -1,0 +1,96 @@
+"""Write down the Bellman equations of a game with choices, their solution and the policy."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from gmpy2 import mpq
+
+from exactdice.arith.convert import public
+from exactdice.arith.text import brief
+from exactdice.games import Swap
+from exactdice.proofs.algebra.proof import Proof
+from exactdice.proofs.solutions.equation_text import (
+    SHOWN,
+    Printed,
+    bracketed,
+    equation,
+    how_many,
+    joined,
+    number_text,
+    product_text,
+    say,
+    unknown_text,
+    words_text,
+)
+from exactdice.proofs.solutions.game_graph import UnfoldedGame
+from exactdice.proofs.solutions.policy_bounds import ProvedValue
+
+_OPERATORS = {1: "max", -1: "min"}  # by owner
+
+
+def show_solution(
+    game: UnfoldedGame, policy: Mapping[int, int], values: Sequence[ProvedValue], proof: Proof
+) -> None:
+    """Add the steps with the first equations, their values and the first choices of the policy."""
+    unknowns = game.inner_nodes()
+    shown = unknowns[:SHOWN]
+    sides = ""
+    if any(side for _, side in game.places):
+        sides = ", as the first mover sees it; Swap marks the other's turn"
+    say(
+        proof,
+        "Let v(s) be the value of a state and c(a) that "
+        f"of a choice{sides}. They obey:{how_many(len(unknowns))}",
+        [_bellman_equation(game, node) for node in shown],
+    )
+    solved = [equation(_unknown(game, node), [_value_text(values[node])]) for node in shown]
+    say(proof, "These values solve the equations:", solved)
+    taken = []
+    for node in list(policy)[:SHOWN]:
+        choice = _unknown(game, node)
+        label = words_text(brief(game.labels(node)[policy[node]]))
+        taken.append(Printed(f"{choice.plain}: {label.plain}", rf"{choice.latex}:\ {label.latex}"))
+    say(proof, f"The policy takes:{how_many(len(policy))}", taken)
+
+
+def _bellman_equation(game: UnfoldedGame, node: int) -> Printed:
+    moves, owner = game.nodes[node]
+    if owner:
+        name = _OPERATORS[owner]
+        plain, latex = joined(", ", [_move_text(game, target, gain) for target, _, gain in moves])
+        return equation(_unknown(game, node), [Printed(f"{name}({plain})", rf"\{name}({latex})")])
+    weights: Counter[tuple[int, int]] = Counter()
+    for target, weight, gain in moves:
+        weights[target, gain] += weight
+    terms = []
+    for (target, gain), weight in weights.items():
+        worth = _move_text(game, target, gain)
+        if not game.nodes[target].moves:  # a bare number cannot follow a factor
+            worth = bracketed(worth)
+        terms.append(product_text(public(mpq(weight, weights.total())), worth))
+    return equation(_unknown(game, node), terms)
+
+
+def _move_text(game: UnfoldedGame, target: int, gain: int) -> Printed:
+    """Return gain + v(target). For an end, that is a number."""
+    amount = mpq(gain, game.scale)
+    if not game.nodes[target].moves:
+        return _value_text(amount + game.never)
+    if gain == 0:
+        return _unknown(game, target)
+    return bracketed(joined(" + ", [_value_text(amount), _unknown(game, target)]))
+
+
+def _unknown(game: UnfoldedGame, node: int) -> Printed:
+    state = game.state(node)
+    if game.places[node].side:
+        state = Swap(state)
+    if game.nodes[node].owner:
+        return unknown_text("c", state)
+    return unknown_text("v", state)
+
+
+def _value_text(value: ProvedValue) -> Printed:
+    if value is None:
+        return Printed("?", "?")
+    return number_text(public(value))
