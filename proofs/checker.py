@@ -178,13 +178,22 @@ def bound_fault(
                 return f"an option of node {i} falls short of its value"
         if total_drift_slack != 0 or total_value_slack != 0:
             return f"the equation of node {i} fails"
-    # Never stopping is worth 0. So the other player must not be able to stay for ever, by tight
-    # moves, where the value promises more than that.
-    safe = [i for i in range(len(nodes)) if not tight[i] or drifts[i] or player * values[i] <= 0]
-    choices = [i for i, node in enumerate(nodes) if node.owner != 0]
-    if len(_attractor(safe, tight, needing_all=choices)) < len(nodes):
+    if _can_stall(nodes, tight, player, witness):
         return "the play can stall where never stopping is not worth the value"
     return ""
+
+
+def _can_stall(
+    nodes: Sequence[Node[Whole]], tight: Sequence[Sequence[int]], player: int, witness: Witness
+) -> bool:
+    """Tell whether the other player can stay for ever, by tight moves, where the value is above 0.
+
+    Never stopping is worth 0, so there the value would promise `player` too much.
+    """
+    drifts, values, _ = witness
+    safe = [i for i in range(len(nodes)) if not tight[i] or drifts[i] or player * values[i] <= 0]
+    choices = [i for i, node in enumerate(nodes) if node.owner != 0]
+    return len(_attractor(safe, tight, needing_all=choices)) < len(nodes)
 
 
 def gaining_for_ever(nodes: Sequence[Node[Whole]], policy: Mapping[int, int]) -> set[int]:

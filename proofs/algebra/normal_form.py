@@ -180,18 +180,11 @@ class _Generators:
             check_factoring(base)
             base = sympy.factor(base)
         product = sympy.S.One
-        if base.is_Rational and base != 0 and abs(base.p) * base.q < _FACTORED_BASE:
-            primes = sympy.factorrat(base)
-            if list(primes.values()) != [1]:
-                for prime, count in primes.items():
-                    product *= self._rewrite_power(sympy.Integer(prime), exponent * count)
-                return product
-        if base.is_Mul and (is_whole or all(map(is_positive, base.args))):
-            for factor in base.args:
-                product *= self._rewrite_power(factor, exponent)
+        simpler = _split_base(base, exponent)
+        if simpler is not None:
+            for power in simpler:
+                product *= self._rewrite_power(*power)
             return product
-        if base.is_Pow and (is_whole or (is_positive(base.base) and base.exp.is_real)):
-            return self._rewrite_power(base.base, base.exp * exponent)
         # If the base may be 0, the exponent must be whole. Then both sides are rational in it.
         is_rational_in_base = is_whole and not self._has_sign(base)
         if base == 0 or not (is_rational_in_base or is_nonzero(base)):
@@ -214,3 +207,19 @@ class _Generators:
         if base == -1 and (rest / order).is_integer and generator not in self.signs:
             self.signs.append(generator)
         return generator ** (multiple * order)
+
+
+def _split_base(
+    base: Expression, exponent: Expression
+) -> list[tuple[Expression, Expression]] | None:
+    """Return the bases and exponents of simpler powers with this product, or None."""
+    if base.is_Rational and base != 0 and abs(base.p) * base.q < _FACTORED_BASE:
+        primes = sympy.factorrat(base)
+        if list(primes.values()) != [1]:
+            return [(sympy.Integer(prime), exponent * count) for prime, count in primes.items()]
+    is_whole = exponent.is_integer
+    if base.is_Mul and (is_whole or all(map(is_positive, base.args))):
+        return [(factor, exponent) for factor in base.args]
+    if base.is_Pow and (is_whole or (is_positive(base.base) and base.exp.is_real)):
+        return [(base.base, base.exp * exponent)]
+    return None
