@@ -26,7 +26,7 @@ from exactdice.until.coupon_collector import CollectLaw
 from tests.benchmarks import chains, games
 from tests.games.test_best_play import decide
 from tests.games.test_questions import tables
-from tests.proofs.test_soundness import TRUE
+from tests.proofs.algebra.test_soundness import TRUE
 
 
 def test_claims_are_proved_or_refuted():
