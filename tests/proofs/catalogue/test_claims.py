@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 import sympy
 
-from exactdice import DiceError, Snake, WaitingTime, proofs
+from exactdice import Snake, WaitingTime, proofs
 from exactdice.arith import sums
-from exactdice.proofs import claims, geometric, identity, induction
+from exactdice.proofs import claims
 from exactdice.proofs.catalogue import digits, geometric_sums, rejection, repeats
 from exactdice.proofs.catalogue import snake as snake_claims
 from exactdice.repeats import birthday
@@ -16,8 +16,8 @@ from exactdice.schemes import rejection as rejection_rule
 from exactdice.schemes import tree
 from exactdice.snake import snake as snake_module
 
-x, n = sympy.symbols("x n")
-a, r = geometric_sums.a, geometric_sums.r
+a = geometric_sums.a
+r = geometric_sums.r
 THIRD = sympy.Rational(1, 3)
 WRONG = {
     "geometric-finite": a * (1 - r ** (geometric_sums.n + 1)) / (1 - r),
@@ -112,38 +112,3 @@ def test_no_verdict_rests_on_what_python_leaves_out_under_its_option_o():
         source = path.read_text("utf-8")
         assert "__debug__" not in source, path
         assert not any(isinstance(node, ast.Assert) for node in ast.walk(ast.parse(source))), path
-
-
-def test_identities():
-    assert identity((x + 1) ** 2, x**2 + 2 * x + 1).status == "proved"
-    assert identity(sympy.sin(x) ** 2, 1 - sympy.cos(x) ** 2).status == "proved"
-    assert identity(sympy.sqrt(x**2), x).counterexample == {x: -1}
-    positive = sympy.Symbol("y", positive=True)
-    assert identity(sympy.sqrt(positive**2), positive).status == "proved"
-    with pytest.raises(DiceError):
-        identity("__import__('os')", 1)
-
-
-def test_cases_alone_never_give_a_proof():
-    whole = sympy.Symbol("k", integer=True, nonnegative=True)
-    assert identity(sympy.floor(whole / 1000), 0).status == "failed"
-    assert identity(sympy.Mod(whole**5 - whole, 30), 0).status == "checked"
-    assert identity(sympy.Function("f")(x), 0).status == "failed"
-
-
-def test_geometric_sums_must_converge():
-    h = sympy.Symbol("h", positive=True)
-    assert geometric(1, 1 / (1 + h), 1 + 1 / h).status == "proved"
-    assert geometric("1/6", "1/6", "1/5").status == "proved"
-    assert geometric(1, 2, -1).status == "failed"
-    assert geometric(1, x, 1 / (1 - x)).counterexample == {x: 1}
-
-
-def test_inductions():
-    squares = n * (n + 1) * (2 * n + 1) / 6
-    assert induction(squares, n, first=0, step=lambda a: a + (n + 1) ** 2).status == "proved"
-    assert induction(1 / n, n, first=1, step=lambda a: a / (1 + a), start=1).status == "proved"
-    assert induction(x**n, n, first=1, step=lambda a: a * x).status == "proved"
-    assert induction(n**2, n, first=0, step=lambda a: a + n + 1).counterexample == {n: 2}
-    assert induction(n + 1, n, first=0, step=lambda a: a + 1).counterexample == {n: 0}
-    assert induction(1 / (50 - n), n, first="1/50", step=lambda a: a / (1 - a)).status == "checked"

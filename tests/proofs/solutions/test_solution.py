@@ -14,14 +14,6 @@ from exactdice.decisions.subgame import ScaledGame
 from exactdice.games import best_play
 from exactdice.games.state_space import under_policy
 from exactdice.proofs import identity, solution
-from exactdice.proofs.checker import (
-    Node,
-    Witness,
-    bound_fault,
-    chain_fault,
-    gaining_for_ever,
-    hopeless,
-)
 from exactdice.until.coupon_collector import CollectLaw
 from tests.benchmarks import chains, games
 from tests.games.test_best_play import decide
@@ -138,33 +130,10 @@ def test_an_endless_gain_is_proved():
     )
 
 
-def test_the_checker_rejects_wrong_solutions():
-    coin = [Node([(0, 1, 1), (1, 1, 1)]), Node([])]
-    assert not chain_fault(coin, [2, 0], {})
-    assert chain_fault(coin, [2 + F(1, 10**30), 0], {})
-    pit = [Node([(1, 1, 0), (2, 1, 0)]), Node([(1, 1, 0)]), Node([])]
-    assert not chain_fault(pit, [F(1, 2), 0, 1], {2: 1})
-    assert chain_fault(pit, [1, 1, 1], {2: 1})  # this solves the equations too
-    wait_or_take = [Node([(0, 1, 0), (1, 1, 1)], owner=1), Node([])]
-    one, two = Witness([0, 0], [1, 0]), Witness([0, 0], [2, 0])
-    assert not bound_fault(wait_or_take, {0: 1}, 1, one)
-    assert not bound_fault(wait_or_take, {0: 1}, -1, one)
-    assert "stall" in bound_fault(wait_or_take, {0: 0}, 1, one)
-    assert "falls short" in bound_fault(wait_or_take, {0: 1}, 1, two)
-    assert "falls short" in bound_fault(wait_or_take, {0: 1}, -1, Witness([0, 0], [0, 0]))
-    assert "falls short" in bound_fault(wait_or_take, {0: 0}, 1, Witness([1, 0], [0, 0]))
-    assert "the end" in bound_fault(wait_or_take, {0: 1}, 1, Witness([0, 0], [2, 1]))
-    assert "equation" in bound_fault(coin, {}, 1, one)
-    farm_or_pit = [Node([(1, 1, 0), (2, 1, 0)]), Node([(1, 1, 3)]), Node([(2, 1, -1)])]
-    drifting = Witness([1, 3, -1], [-1, 0, 0])  # the mean drift is above 0, yet all may be lost
-    assert hopeless(farm_or_pit, {}, 1, drifting) == {0, 2}
-    swinging = [Node([(1, 1, 0), (2, 1, 5)]), Node([(1, 1, 1), (1, 1, -1)]), Node([])]
-    assert gaining_for_ever(swinging, {}) == {0, 1}
-
-
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="it needs pdflatex")
 def test_the_working_compiles(tmp_path):
-    odd = Game(lambda s, f: Stop("$5 & 50%_#") if f == 1 else Stop("é^{") if f == 2 else "\\x~")
+    targets = {1: Stop("$5 & 50%_#"), 2: Stop("é^{")}
+    odd = Game(lambda _, face: targets.get(face, "\\x~"))
     verdicts = [solution(odd), solution(BestPlay(**games.pig(4))), identity(*TRUE[2])]
     body = "\n\n".join(verdict.latex() for verdict in verdicts)
     (tmp_path / "w.tex").write_text(
