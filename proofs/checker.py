@@ -13,9 +13,10 @@ Values are numerators over one denominator `unit`, so only sums, products and co
 """
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import Any, Generic, NamedTuple, Protocol, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeAlias, TypeVar
 
-from gmpy2 import mpz
+if TYPE_CHECKING:
+    from gmpy2 import mpz
 
 
 class Arithmetic(Protocol):
@@ -26,7 +27,7 @@ class Arithmetic(Protocol):
     def __mul__(self, other: Any, /) -> "Arithmetic": ...
 
 
-Whole: TypeAlias = int | mpz  # a number of a game with choices
+Whole: TypeAlias = "int | mpz"  # a number of a game with choices
 W = TypeVar("W", covariant=True)
 
 
