@@ -1,7 +1,15 @@
-"""Ramanujan's Q(n): the sum, for m from 1 to n, of n (n-1) ... (n-m+1) / n**m."""
+"""Ramanujan's Q function, which is one less than the mean wait for a repeat.
+
+    Q(n) = the sum, for m from 1 to n, of n (n - 1) ... (n - m + 1) / n**m
+
+The fraction comes from binary splitting. A ball comes from the sum itself if n is small, and else
+from the asymptotic series, which starts sqrt(pi n / 2) - 1/3. See Knuth, The Art of Computer
+Programming, volume 1, section 1.2.11.3.
+"""
 
 from fractions import Fraction
 from functools import cache
+from typing import NamedTuple
 
 from flint import arb, arb_series, fmpz
 from gmpy2 import divexact, mpz
@@ -18,56 +26,77 @@ _BATCH = 32
 _SIDES_PER_BIT = 200  # from here on, the asymptotic series gains nearly two bits a term
 
 
+class _Stretch(NamedTuple):
+    """Some consecutive factors of the falling product."""
+
+    product: mpz
+    total: mpz  # the sum of product(first j factors) * n**(length - j)
+    length: int
+
+
 @stored_as("Q")
 def exact_q(n: int) -> Fraction:
     """Return Q(n), by binary splitting.
-
-    A stretch of k factors is (their product, the sum of the partial products times n**k, k).
 
     >>> exact_q(3)
     Fraction(17, 9)
     """
     limits.check_fraction(n, n)
-    power = cache(lambda k: mpz(n) ** k)
 
-    def stretch(first: int) -> tuple[mpz, mpz, int]:
-        factors, product, total = range(first, max(0, first - _BATCH), -1), 1, 0
+    @cache
+    def power_of_n(exponent: int) -> mpz:
+        return mpz(n) ** exponent
+
+    def stretch(first: int) -> _Stretch:
+        factors = range(first, max(0, first - _BATCH), -1)
+        product = 1
+        total = 0
         for factor in factors:
             product *= factor
             total = total * n + product
-        return mpz(product), mpz(total), len(factors)
+        return _Stretch(mpz(product), mpz(total), len(factors))
 
-    def join(left: tuple[mpz, mpz, int], right: tuple[mpz, mpz, int]) -> tuple[mpz, mpz, int]:
-        return (
-            left[0] * right[0],
-            left[1] * power(right[2]) + left[0] * right[1],
-            left[2] + right[2],
-        )
+    def joined(left: _Stretch, right: _Stretch) -> _Stretch:
+        total = left.total * power_of_n(right.length) + left.product * right.total
+        return _Stretch(left.product * right.product, total, left.length + right.length)
 
     firsts = range(n, 0, -_BATCH)
     stretches = map(stretch, progress(firsts, "adding", len(firsts)))
-    total = balanced(join, stretches, (1, 0, 0))[1]
-    # Each term is n! n**k / k!, so it holds each prime of n at least as often as n! does.
-    common = bottom = mpz(1)
-    for prime, count in ((int(p), e) for p, e in fmpz(n).factor()):
-        shared = sum(n // prime**k for k in range(1, n.bit_length()))
+    whole = balanced(joined, stretches, _Stretch(mpz(1), mpz(0), 0))
+    return _over_power(whole.total, n)
+
+
+def _over_power(total: mpz, n: int) -> Fraction:
+    """Return total / n**n in lowest terms.
+
+    Each term of the total is n! n**k / k!, so it holds each prime of n at least as often as n!
+    does. Those are cancelled without a gcd.
+    """
+    common = mpz(1)
+    denominator = mpz(1)
+    for factor, multiplicity in fmpz(n).factor():
+        prime = int(factor)
+        shared = sum(n // prime**k for k in range(1, n.bit_length()))  # Legendre's formula
         common *= mpz(prime) ** shared
-        bottom *= mpz(prime) ** (count * n - shared)
+        denominator *= mpz(prime) ** (multiplicity * n - shared)
     twos = common.bit_scan1()
-    return over_smooth(divexact(total >> twos, common >> twos), bottom, n)
+    return over_smooth(divexact(total >> twos, common >> twos), denominator, n)
 
 
 @stored_as("ball of Q")
 def ball_q(n: int, bits: int) -> arb:
     """Return a ball around Q(n), for an n of any size."""
-    return _by_sum(n, bits) if n < _SIDES_PER_BIT * bits else _by_series(n, bits)
+    if n < _SIDES_PER_BIT * bits:
+        return _by_sum(n, bits)
+    return _by_series(n, bits)
 
 
 def _by_sum(n: int, bits: int) -> arb:
     """Add the terms. They fall, so all that follow one are below n times it."""
     count = min(n, 17 * bits)
     limits.STEPS.check(limits.steps(10 * count, bits), "the mean", "ask for fewer digits")
-    total, term = arb(0), arb(1)
+    total = arb(0)
+    term = arb(1)
     for m in range(n):
         term = term * (n - m) / n
         total += term

@@ -1,16 +1,22 @@
-"""Two walkers on a row of dice, as a game on their offsets in a sliding window."""
+"""The dice snake, or Kruskal's count: two walkers on one row of dice, until their paths meet.
+
+Slide a window along the row, one place at a time. The state is how far each walker stands ahead of
+the window's first place. A die is rolled only when a walker stands on it, and the walkers have met
+when both do. That is an absorbing Markov chain on pairs of offsets, whose duration is the place of
+the meeting. Once met, the walkers stay together: it is a coupling.
+"""
 
 import itertools
 import re
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, TypeAlias, TypeVar, cast
 
 from exactdice import limits
 from exactdice.arith.convert import to_sympy
-from exactdice.arith.inputs import whole
+from exactdice.arith.inputs import Number, whole
 from exactdice.arith.recurrence import Recurrence
 from exactdice.arith.text import brief
-from exactdice.arith.types import Exact, Expression
+from exactdice.arith.types import Expression
 from exactdice.die import Die, DieLike, counting_die, sides
 from exactdice.errors import DiceError
 from exactdice.games import Game, Stop
@@ -18,7 +24,9 @@ from exactdice.reals import Real
 from exactdice.storing import stored_as
 from exactdice.waiting import WaitingTime, law_of
 
-Offsets = tuple[int, int]
+N = TypeVar("N", Real, Expression)
+
+Offsets: TypeAlias = tuple[int, int]  # of the rear walker and of the front one
 
 _NO_ROLL = Die(1)
 
@@ -28,11 +36,12 @@ def slide(offsets: Offsets, face: int) -> Offsets | Stop:
     rear, front = offsets
     if front == 0:
         return Stop()
-    rear = rear or face
+    if rear == 0:
+        rear = face
     return min(rear, front) - 1, max(rear, front) - 1
 
 
-def rule_of_thumb(faces: Exact, mean: Exact, n: Exact) -> Exact:
+def rule_of_thumb(faces: N, mean: N, n: N | int) -> N:
     """Return the chance if each of n / mean jumps hit the other's path with chance 1 / faces."""
     return 1 - (1 - 1 / faces) ** (n / mean)
 
@@ -40,63 +49,121 @@ def rule_of_thumb(faces: Exact, mean: Exact, n: Exact) -> Exact:
 class Snake(WaitingTime):
     """The first place that two walkers both visit, on a row of rolled dice.
 
-    A walker on a die that shows k moves k places on. The magician starts at place `magician`,
-    and the spectator at `start`, by default any of the first places up to the largest face. Both
-    may be dice. So cdf(n) is the chance that the trick works with n dice.
+    A walker on a die that shows k moves k places on. So cdf(n) is the chance that the trick works
+    with n dice.
 
-    >>> Snake().cdf(2), Snake().mean
-    (Fraction(7, 36), Fraction(11, 1))
+    Args:
+        die: The die of the row. Its faces are whole numbers from 1 on.
+        start: The spectator's first place, or a Die over places. By default it is any of the first
+            places, up to the largest face.
+        magician: The same for the magician.
+
+    Raises:
+        DiceError: If a face or a start is no such number.
+        LimitError: If one is too large.
+
+    Examples:
+        >>> Snake().cdf(2), Snake().mean
+        (Fraction(7, 36), Fraction(11, 1))
     """
 
     __slots__ = ("_die", "_starts")
 
-    def __init__(self, die: DieLike = 6, *, start: Any = None, magician: Any = 1) -> None:
-        rolled = self._die = counting_die(Die(die), "a face of the snake's die", limits.SNAKE_FACE)
-        spectator = Die(max(rolled)) if start is None else start
-        self._starts = [counting_die(x, "a start", limits.PLACE) for x in (magician, spectator)]
-        pairs = self._starts[0].together(self._starts[1])
-        offsets = pairs.map(lambda places: (min(places) - 1, max(places) - 1))
-        game = Game(slide, offsets, lambda state: _NO_ROLL if state[0] else rolled)
+    def __init__(
+        self,
+        die: DieLike = 6,
+        *,
+        start: Number | DieLike | None = None,
+        magician: Number | DieLike = 1,
+    ) -> None:
+        rolled = counting_die(Die(die), "a face of the snake's die", limits.SNAKE_FACE)
         name = f"Snake({brief(rolled)}"
-        name += f", start={brief(start)}" * (start is not None)
-        name += f", magician={brief(magician)}" * (list(self._starts[0]) != [1])
+        if start is None:
+            start = Die(max(rolled))
+        else:
+            name += f", start={brief(start)}"
+        magician_start = counting_die(magician, "a start", limits.PLACE)
+        spectator_start = counting_die(start, "a start", limits.PLACE)
+        if list(magician_start) != [1]:
+            name += f", magician={brief(magician)}"
+        self._die = rolled
+        self._starts = [magician_start, spectator_start]
+        offsets = magician_start.together(spectator_start).map(_first_offsets)
+        game = Game(slide, offsets, self._die_at)
         super().__init__(law_of(game.duration), name + ")", "place")
+
+    def _die_at(self, offsets: Offsets) -> Die:
+        rear, _ = offsets
+        if rear == 0:
+            return self._die
+        return _NO_ROLL
 
     def _recipe(self) -> tuple[Any, ...]:
         return _restored, self._die, *self._starts, self._name
 
     @staticmethod
     def walk(row: Iterable[int] | str, start: int) -> list[int]:
-        """Return the places that a walker visits on a given row; the first place is 1.
+        """Return the places that a walker visits on a given row.
 
-        >>> Snake.walk("2 5 1 3 4", 1)
-        [1, 3, 4]
+        Args:
+            row: The faces, as a list or as text.
+            start: The walker's first place. The row starts at place 1.
+
+        Raises:
+            DiceError: If a face is not a whole number from 1 on, or the start is not on the row.
+
+        Examples:
+            >>> Snake.walk("2 5 1 3 4", 1)
+            [1, 3, 4]
         """
-        faces, place, places = read_row(row), whole(start, "the start", 1), []
+        faces = read_row(row)
+        place = whole(start, "the start", 1)
         if place > len(faces):
             raise DiceError(f"the start {brief(place)} is past the row of {len(faces)} dice")
+        places = []
         while place <= len(faces):
             places.append(place)
             place += faces[place - 1]
         return places
 
     def estimate(self, n: int) -> Real:
-        """Return the rule of thumb for cdf(n): 1 - (1 - 1/sides)**(n / mean face)."""
-        estimate: Real = rule_of_thumb(Real(sides(self._die)), Real(self._die.mean), whole(n, "n"))
-        return estimate
+        """Return the rule of thumb for cdf(n): 1 - (1 - 1/sides)**(n / mean face).
+
+        Raises:
+            DiceError: If n is not a whole number from 0 on.
+
+        Examples:
+            >>> Snake().estimate(50).decimal(4), Snake().certified.cdf(50).decimal(4)
+            ('0.9260', '0.9916')
+        """
+        return rule_of_thumb(Real(sides(self._die)), Real(self._die.mean), whole(n, "n"))
 
     def matrix(self) -> Expression:
-        """Return the sympy Matrix M[to, from] on the pairs (0,0), (0,1), ..., (1,1), ... ."""
+        """Return the sympy Matrix M[to, from] on the offsets (0,0), (0,1), ..., (1,1), ... .
+
+        Raises:
+            LimitError: If there are too many offsets to write it.
+
+        Examples:
+            >>> Snake(2).matrix().tolist()
+            [[0, 1/2, 1], [0, 1/2, 0], [0, 0, 0]]
+        """
         import sympy
 
         pairs = list(itertools.combinations_with_replacement(range(max(self._die)), 2))
         limits.MATRIX.check(len(pairs), "the matrix")
         index = {pair: place for place, pair in enumerate(pairs)}
         matrix = sympy.zeros(len(pairs))
-        for pair in pairs[1:]:
-            for face, chance in (_NO_ROLL if pair[0] else self._die).items():
-                matrix[index[slide(pair, face)], index[pair]] += to_sympy(chance)  # type: ignore[index]
-        return matrix
+        for pair in pairs:
+            for face, chance in self._die_at(pair).items():
+                after = slide(pair, face)
+                if not isinstance(after, Stop):
+                    matrix[index[after], index[pair]] += to_sympy(chance)
+        return cast(Expression, matrix)
+
+
+def _first_offsets(places: tuple[int, int]) -> Offsets:
+    return min(places) - 1, max(places) - 1
 
 
 @stored_as("snake")
@@ -120,7 +187,7 @@ def read_row(row: Iterable[int] | str) -> list[int]:
     """Return the faces of a row. In text, they stand apart, or else each digit is one."""
     if not isinstance(row, Iterable):
         raise DiceError(f"a row is a list of faces or text such as '6 4 2', got {brief(row)}")
-    words: Iterable[Any] = row
+    words: Iterable[object] = row
     if isinstance(row, str):
         words = re.findall(r"[^\s,;\[\]()]+", row)
         if row.strip().isdigit():
