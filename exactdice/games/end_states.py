@@ -4,11 +4,13 @@ A matrix, or `until`, turns a state into its Stop. The user still knows it as th
 """
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from exactdice.die import Chances, Die, Face
 from exactdice.games.rule import State, Stop
 from exactdice.storing import stored_as
+
+C = TypeVar("C", bound=Chances[object])
 
 
 class _ChancesOfStates(Chances[Any]):
@@ -43,15 +45,14 @@ class _DieOfStates(_ChancesOfStates, Die[Any]):
 
     def given(self, predicate: Callable[[Face], object] | Face) -> Die[Any]:
         """Return the die conditioned on the faces that pass a predicate, or on one face."""
-        die: Die[Any] = with_end_states(Die(self).given(self._key(predicate)), self._end_states)
-        return die
+        return with_end_states(Die(self).given(self._key(predicate)), self._end_states)
 
     def _recipe(self) -> tuple[Any, ...]:
         return with_end_states, Die(self), self._end_states
 
 
 @stored_as("chances with end states")
-def with_end_states(chances: Chances[Any], end_states: frozenset[State]) -> Any:
+def with_end_states(chances: C, end_states: frozenset[State]) -> C:
     """Return the same Die or table, in which each of these states stands for its Stop."""
     if not end_states:
         return chances
@@ -61,4 +62,4 @@ def with_end_states(chances: Chances[Any], end_states: frozenset[State]) -> Any:
     else:
         found = _ChancesOfStates(chances._weights, chances._total)
     found._end_states = end_states
-    return found
+    return cast(C, found)

@@ -10,6 +10,9 @@ from exactdice.errors import DiceError
 
 V = TypeVar("V")
 
+_SHOWN = 10  # entries of a repr
+_NAMED_KEYS = 5  # in the message about an unknown one
+
 
 class UnknownKey(DiceError, KeyError):
     """The game has no such state or choice."""
@@ -28,7 +31,10 @@ class LazyMapping(Mapping[Any, V]):
         headings: tuple[str, str],
         prepare: Callable[[], None] = lambda: None,
     ) -> None:
-        self._nodes, self._value, self._headings, self._prepare = nodes, value, headings, prepare
+        self._nodes = nodes
+        self._value = value
+        self._headings = headings
+        self._prepare = prepare
 
     def __getitem__(self, key: Hashable) -> V:
         return self._value(node_named(self._nodes, key, self._headings[0]))
@@ -50,8 +56,10 @@ class LazyMapping(Mapping[Any, V]):
         return [(brief(key), brief(self[key])) for key in itertools.islice(self._nodes, count)]
 
     def __repr__(self) -> str:
-        entries = [f"{key}: {value}" for key, value in self._rows(10)]
-        return "{" + ", ".join(entries + ["..."] * (len(self) > 10)) + "}"
+        entries = [f"{key}: {value}" for key, value in self._rows(_SHOWN)]
+        if len(self) > _SHOWN:
+            entries.append("...")
+        return "{" + ", ".join(entries) + "}"
 
     def _repr_html_(self) -> str:
         caption = f"{len(self):,} {self._headings[0]}s"
@@ -63,5 +71,9 @@ def node_named(nodes: Mapping[Any, int], key: Hashable, kind: str) -> int:
     try:
         return nodes[key]
     except (KeyError, TypeError):
-        known = ", ".join(map(brief, itertools.islice(nodes, 5))) + ", ..." * (len(nodes) > 5)
-        raise UnknownKey(f"the game has no {kind} {brief(key)}; it has {known or 'none'}") from None
+        known = ", ".join(map(brief, itertools.islice(nodes, _NAMED_KEYS)))
+        if not nodes:
+            known = "none"
+        elif len(nodes) > _NAMED_KEYS:
+            known += ", ..."
+        raise UnknownKey(f"the game has no {kind} {brief(key)}; it has {known}") from None
