@@ -82,7 +82,7 @@ def play_rule(rule: Rule) -> Play:
 
 def play_board(board: StateSpace) -> Play:
     """Return the play that follows the moves that were found for a game."""
-    chain = board.sure.chain
+    chain = board.h_transformed.chain
     start: Die = Die(chain.start_weights)
 
     @cache

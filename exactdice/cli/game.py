@@ -19,7 +19,7 @@ from exactdice.cli.questions import Question
 from exactdice.cli.report import Cell, Report, Table, answers, name_of
 from exactdice.cli.summaries import game_report
 from exactdice.errors import DiceError, LimitError, UndecidedError
-from exactdice.games import BestPlay, Game, state_space_of
+from exactdice.games import BestPlay, Game, ReadyGame, state_space_of
 from exactdice.simulation import play_board
 from exactdice.tables import read_face
 
@@ -134,7 +134,7 @@ def _answer(game: Any, options: Options) -> int | None:
         isinstance(game, Game)
         and not has_own
         and not has_shared
-        and not game._formulas
+        and not (isinstance(game, ReadyGame) and game.formulas)
         and not state_space_of(game).chain.ends
     )
     dice = []

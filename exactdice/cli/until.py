@@ -12,7 +12,8 @@ from exactdice.cli.formats import show
 from exactdice.cli.summaries import game_report
 from exactdice.die import Die, Face, read_faces
 from exactdice.errors import DiceError
-from exactdice.games import Game, rule_of
+from exactdice.games import ReadyGame
+from exactdice.infinite import Walk
 from exactdice.simulation import play_branching, play_rule
 from exactdice.tables import read_face
 
@@ -110,9 +111,7 @@ def _run(make: Maker, options: Options) -> None:
         raise DiceError("give the numbers of children with --die, such as --die '{0,1,2,3}'")
     [die] = arguments.read_dice(options, options.die)
     game = make(options, die)
-    if isinstance(game, Game):
-        play = play_rule(rule_of(game))
-    elif hasattr(game, "rule"):
+    if isinstance(game, ReadyGame | Walk):
         play = play_rule(game.rule)
     else:
         play = play_branching(die, whole(options.start, "--start"))

@@ -45,7 +45,7 @@ class Chances(Stored, Mapping[Face, V]):
     __slots__ = ("_total", "_weights")
     _label = "outcome"
 
-    def __init__(self, weights: Weights, total: Exact = 1) -> None:
+    def __init__(self, weights: Mapping[Face, Exact | Real], total: Exact | Real = 1) -> None:
         self._weights, self._total = weights, total
 
     def _recipe(self) -> tuple[Any, ...]:

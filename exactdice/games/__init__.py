@@ -1,26 +1,65 @@
-"""From a user's rule to a model, and from its numbers back to the user's states."""
+"""From a user's rule to a model, and from its numbers back to the user's states.
+
+Read `rule`, `explore`, `state_space` and `game`, in that order.
+
+| Module | Its job |
+|---|---|
+| `rule` | What a user writes: a step, and the Stops, Choices, Gains and Swaps that it returns |
+| `explore`, `growth` | The states that a rule reaches, and the limits on them |
+| `matrices`, `matrix_rows` | The same from a transition matrix |
+| `state_space` | A Markov chain with the user's names |
+| `strategy` | The chain that is left when every choice is made |
+| `questions`, `end_states`, `lazy_mapping` | A chain's answers, by those names |
+| `process` | The base of all that has outcomes and a duration |
+| `game`, `ready`, `best_play` | The public classes of finite games |
+| `frontier`, `endless` | Games with infinitely many states, by truncation |
+"""
 
 from exactdice.games.best_play import BestPlay
 from exactdice.games.endless import EndlessGame
-from exactdice.games.explore import offspring_of
-from exactdice.games.game import Formulas, Game, ready, rule_of, state_space_of
-from exactdice.games.rule import Choice, Gain, Rule, State, Stop, Swap
+from exactdice.games.game import Game, state_space_of
+from exactdice.games.process import (
+    CertifiedProcess,
+    Condition,
+    LawProcess,
+    Process,
+    conditioned_name,
+)
+from exactdice.games.ready import Call, Formulas, ReadyGame, ReadyLaw, law_by_states
+from exactdice.games.rule import (
+    Choice,
+    Gain,
+    Rule,
+    State,
+    Stop,
+    Swap,
+    check_hashable,
+    checked_rule,
+)
 from exactdice.games.state_space import StateSpace
 
 __all__ = [
     "BestPlay",
+    "Call",
+    "CertifiedProcess",
     "Choice",
+    "Condition",
     "EndlessGame",
     "Formulas",
     "Gain",
     "Game",
+    "LawProcess",
+    "Process",
+    "ReadyGame",
+    "ReadyLaw",
     "Rule",
     "State",
     "StateSpace",
     "Stop",
     "Swap",
-    "offspring_of",
-    "ready",
-    "rule_of",
+    "check_hashable",
+    "checked_rule",
+    "conditioned_name",
+    "law_by_states",
     "state_space_of",
 ]

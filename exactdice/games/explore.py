@@ -1,10 +1,13 @@
-"""From a rule to a model, breadth first. The user's functions are called here alone, once each."""
+"""From a rule to a model, by breadth-first search from the start.
+
+Each state gets the next number when it is first met, and the nodes are done in that order. So the
+list of states is the queue, and the moves fill the model's compressed rows from left to right.
+The user's step is called once for each state and face, and never again.
+"""
 
 import itertools
-import numbers as abstract
-import sys
-from collections.abc import Callable, Hashable, Iterable, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from typing import Any, NamedTuple, TypeAlias
 
 from exactdice import limits
 from exactdice.arith.inputs import amount
@@ -12,11 +15,13 @@ from exactdice.arith.progress import progress
 from exactdice.arith.text import brief
 from exactdice.arith.types import Exact
 from exactdice.chains import END, FIRST, PLAIN, ROLL, Effect, Entry, Model, ModelBuilder
-from exactdice.die import Die, Face, weights
-from exactdice.errors import DiceError, LimitError, warn
+from exactdice.die import Die, DieLike, Face, weights
+from exactdice.errors import DiceError, warn
+from exactdice.games.growth import GrowthLimits, Weighed
 from exactdice.games.rule import (
     Choice,
     Gain,
+    Labelled,
     Rule,
     State,
     Stop,
@@ -25,16 +30,24 @@ from exactdice.games.rule import (
     check_hashable,
     note_move,
 )
-from exactdice.linalg import index_array
+from exactdice.linalg import IndexArray, index_array
 
 _CHUNK = 64  # nodes between two looks at the limits
+_MANY_FACES = 1_000  # after a roll of more, the limits are looked at at once
 _REMEMBERED = 50_000  # dice and sets of labels
-_WRAPPERS = frozenset([Choice, Gain, Swap])
-_USUAL = frozenset([tuple, int, frozenset, str])
-_SWAP = Effect(swaps=True)
-_START = object()
+_FACES_SEARCHED = 99  # for a Stop, in a die that a step returned
+_DEEPEST = 8  # levels of a fingerprint
 
-Slots = tuple[list[Face], "Any"]  # faces, and their codes
+_WRAPPERS = frozenset([Choice, Gain, Swap])
+_USUAL = frozenset([tuple, int, frozenset, str])  # states of these types need no checks
+_SWAP = Effect(swaps=True)
+_START = object()  # the origin of the targets at which a play starts
+
+# The faces of a die or the labels of a choice, and the ids of their weights.
+Sides: TypeAlias = tuple[list[Face], IndexArray]
+
+# The nameless choices that led to one without a roll. By id, each has its node and itself.
+Ancestors: TypeAlias = dict[int, tuple[int, Choice]]
 
 
 class Checkpoint(NamedTuple):
@@ -43,409 +56,440 @@ class Checkpoint(NamedTuple):
     done: int
     weights: int
     lengths: list[int]  # of all that only grows
-    counts: tuple[int, int, int, bool]
+    stops: int
+    weighed: Weighed
+    has_warned: bool
 
 
 class Explorer:
-    """Node i is states[i]: a state, a Stop, or the name of a choice. Code c has faces[c].
+    """Node i is states[i]: a state, a Stop, or the name of a choice. Weight k is that of faces[k].
 
     choose(name, options) gives the options of a choice that are to be followed.
+
+    A move is named, in messages, by its origin and its label: the state and the face, or the
+    choice and the option.
     """
 
     def __init__(
         self,
         rule: Rule,
-        most: int,
+        max_states: int,
         advice: str,
-        choose: Callable[[Hashable, Mapping[Any, Target]], Mapping[Any, Target]],
+        choose: Callable[[Hashable, Labelled], Labelled],
     ) -> None:
-        self._rule, self._most, self._advice, self._choose = rule, most, advice, choose
-        self.states: list[State] = []
-        self.nodes: dict[State, int] = {}
-        self.names: dict[Hashable, int] = {}
-        self.faces: list[Face] = []
+        self._rule = rule
+        self._choose = choose
         self.model = ModelBuilder().build()  # empty: for speed, `run` appends to it directly
-        self._marked, self._marks = index_array(), index_array()  # the moves that have an effect
-        self._effects = {PLAIN: 0}
-        self._wrapped: dict[Hashable, int] = {}
-        self._slots: dict[Hashable, Slots] = {}
-        self._waiting: dict[int, Any] = {}  # the options of the choices that are not done
-        self._lineage: dict[int, dict[int, tuple[int, Choice]]] = {}
-        self._prints: dict[int, int] = {}
-        self._ends = self._bytes = self._weighed = 0
+        self.states: list[State] = []
+        self.faces: list[Face] = []
+        self.nodes: dict[State, int] = {}  # of the states and Stops
+        self.choices: dict[Hashable, int] = {}  # the nodes of the choices, by name
+        self._known_sides: dict[Hashable, Sides] = {}
+
+        # Few moves have an effect, so only those are listed.
+        self._effect_moves = index_array()
+        self._effect_ids = index_array()
+        self._known_effects = {PLAIN: 0}
+        self._followed_by: dict[object, int] = {}  # an effect and a wrapper, as one effect
+
+        # For the nodes of choices:
+        self._waiting: dict[int, Labelled | Callable[[State], Labelled]] = {}
+        self._ancestors: dict[int, Ancestors] = {}
+        self._fingerprints: dict[int, int] = {}
+
+        self._stops = 0
+        self._weighed = Weighed()
         self._has_warned = False
+
         self.start = []
         for target, weight in weights(rule.start).items():
-            node, mark = self._resolved(target, _START, None)
-            self.start.append(Entry(node, weight, self.model.effects[mark]))
-        self._room = max(most, limits.STATES)
-        own = _size(self.states[0], self._room * limits.BYTES_PER_STATE)
-        self._longest = self._room * limits.LONGEST_STATE // limits.STATES + 4 * own
-        self._fixed = self._slots_of(rule.die) if isinstance(rule.die, Die) else None
+            node, effect_id = self._resolved(target, _START, None)
+            self.start.append(Entry(node, weight, self.model.effects[effect_id]))
+        self._limits = GrowthLimits(max_states, advice, self.states[0])
+        self._only_die: Sides | None = None
+        if isinstance(rule.die, Die):
+            self._only_die = self._added_sides(weights(rule.die))
 
     @property
     def done(self) -> int:
         """The number of nodes whose moves are known."""
         return len(self.model.row_starts) - 1
 
-    def finished(self) -> Model:
-        """Find every node, and return the model."""
-        for _ in progress(
-            iter(lambda: self.done < len(self.states), False), "finding states", scale=_CHUNK
-        ):
-            self.run(_CHUNK)
-        model = self.model
-        model.weights += [entry.weight for entry in self.start if type(entry.weight) is not int]
-        if self._marked:
-            model.effect_ids = effect_ids = index_array([0]) * len(model.targets)
-            for move, mark in zip(self._marked, self._marks, strict=True):
-                effect_ids[move] = mark
-        return model
-
     @property
     def swaps(self) -> bool:
         """Whether a Swap has been met."""
-        return any(effect.swaps for effect in self._effects)
+        return any(effect.swaps for effect in self._known_effects)
 
-    def _growing(self) -> list[Any]:
-        """Return the lists, arrays and dicts that `run` adds to."""
+    def finished(self) -> Model:
+        """Find every node, and return the model."""
+        for count in progress(self._chunks(), "finding states", scale=_CHUNK):
+            self.run(count)
         model = self.model
-        return [
-            *(
-                model.row_starts,
-                model.targets,
-                model.weight_ids,
-                model.weights,
-                model.kinds,
-                model.effects,
-            ),
-            *(self.states, self.nodes, self.names, self.faces, self._slots),
-            *(self._marked, self._marks, self._effects, self._wrapped),
-            *(self._waiting, self._lineage, self._prints),
-        ]
+        # The model's ring must have the symbols of the start too.
+        model.weights += [entry.weight for entry in self.start if type(entry.weight) is not int]
+        if self._effect_moves:
+            model.effect_ids = index_array([0]) * len(model.targets)
+            for move, effect_id in zip(self._effect_moves, self._effect_ids, strict=True):
+                model.effect_ids[move] = effect_id
+        return model
 
-    def checkpoint(self) -> Checkpoint:
-        """Return what `roll_back` needs to come back to this point."""
-        lengths = list(map(len, self._growing()))
-        counts = self._ends, self._bytes, self._weighed, self._has_warned
-        return Checkpoint(self.done, len(self.model.weights), lengths, counts)
-
-    def roll_back(self, checkpoint: Checkpoint) -> None:
-        """Forget all that was found since. No choice may have been decided in between."""
-        for found, length in zip(self._growing(), checkpoint.lengths, strict=True):
-            if isinstance(found, dict):
-                while len(found) > length:
-                    found.popitem()
-            else:
-                del found[length:]
-        self._ends, self._bytes, self._weighed, self._has_warned = checkpoint.counts
+    def _chunks(self) -> Iterator[int]:
+        while self.done < len(self.states):
+            yield _CHUNK
 
     def run(self, count: int) -> None:
         """Find the moves of so many more nodes, or of all that are left.
 
         After an exception, `roll_back` before running on.
+
+        This is the inner loop of every game, so it has its tables and methods in local names, and
+        handles the two usual targets itself: a plain state, and a choice that is known.
         """
-        model, states, nodes, step = self.model, self.states, self.nodes, self._rule.step
-        kinds, targets, add, known = model.kinds, model.targets, model.targets.append, nodes.get
-        named, add_codes, close = self.names.get, model.weight_ids.extend, model.row_starts.append
+        step = self._rule.step
+        states = self.states
+        nodes = self.nodes
+        kinds = self.model.kinds
+        targets = self.model.targets
+        known_state = nodes.get
+        known_choice = self.choices.get
+        add_target = targets.append
+        add_weight_ids = self.model.weight_ids.extend
+        close_node = self.model.row_starts.append
         for node in range(self.done, self.done + count):
             if node == len(states):
                 break
-            if kinds[node]:
+            if kinds[node] != ROLL:
                 if kinds[node] != END:
-                    self._decide(node)
-                close(len(targets))
+                    self._add_options(node)
+                close_node(len(targets))
                 continue
             state = states[node]
-            faces, weight_ids = self._fixed or self._die_at(state)
+            faces, weight_ids = self._only_die or self._die_at(state)
             for face in faces:
                 try:
                     after = step(state, face)
                 except Exception as error:
                     note_move(error, "step", state, face)
                     raise
+                kind = type(after)
                 try:
-                    if (kind := type(after)) not in _WRAPPERS:
-                        if (target := known(after)) is None:
-                            if kind in _USUAL:
-                                target = nodes[after] = len(states)
-                                states.append(after)
-                                kinds.append(ROLL)
-                            else:
-                                target = self._moved(after, state, face)
-                    elif not (
-                        kind is Choice
-                        and (target := named(after.at)) is not None
-                        and kinds[target] == FIRST + after.player
-                        and callable(after.options)
-                    ):
-                        target = self._moved(after, state, face)
+                    if kind not in _WRAPPERS:
+                        target = known_state(after)
+                        if target is not None:
+                            add_target(target)
+                            continue
+                        if kind in _USUAL:
+                            target = len(states)
+                            nodes[after] = target
+                            states.append(after)
+                            kinds.append(ROLL)
+                            add_target(target)
+                            continue
+                    elif kind is Choice and callable(after.options):
+                        target = known_choice(after.at)
+                        if target is not None and kinds[target] == FIRST + after.player:
+                            add_target(target)
+                            continue
                 except TypeError:
-                    target = self._moved(after, state, face)  # which names what is unhashable
-                add(target)
-            add_codes(weight_ids)
-            close(len(targets))
-            if len(faces) > 1000:
-                self._check()
-        self._check()
+                    pass  # the general way names what is unhashable
+                add_target(self._next_move(after, state, face))
+            add_weight_ids(weight_ids)
+            close_node(len(targets))
+            if len(faces) > _MANY_FACES:
+                self._check_limits()
+        self._check_limits()
 
-    def _moved(self, target: Target, origin: Any, label: Any) -> int:
-        """Return the node of the next move, and note its effect."""
-        try:  # a Swap to a known state is common enough for a quick way
-            node = self.nodes.get(target.then) if type(target) is Swap else None
-        except TypeError:
-            node = None
-        if node is None or not (mark := self._wrapped.get(0)):
-            node, mark = self._resolved(target, origin, label)
-        if mark:
-            self._marked.append(len(self.model.targets))
-            self._marks.append(mark)
+    def _check_limits(self) -> None:
+        self._weighed = self._limits.check_bytes(self.states, self._weighed)
+        rolling = len(self.nodes) - self._stops
+        moves_to_come = rolling
+        if self._only_die is not None:
+            moves_to_come *= len(self._only_die[0])
+        moves = max(len(self.model.targets), moves_to_come)
+        self._limits.check_counts(self.states, rolling, moves, self._stops + len(self.choices))
+
+    # From a target to its node
+
+    def _next_move(self, target: Target, origin: State, label: Face) -> int:
+        """Return the node to which the next move leads, and note its effect."""
+        node = None
+        effect_id = self._followed_by.get(0, 0)  # of a Swap alone, if one has been met
+        if effect_id and type(target) is Swap:  # to a known state, it is worth a quick way
+            try:
+                node = self.nodes.get(target.then)
+            except TypeError:
+                node = None
+        if node is None:
+            node, effect_id = self._resolved(target, origin, label)
+        if effect_id:
+            self._effect_moves.append(len(self.model.targets))
+            self._effect_ids.append(effect_id)
         return node
 
-    def _resolved(self, target: Target, origin: Any, label: Any) -> tuple[int, int]:
-        mark, effects = 0, self.model.effects
+    def _resolved(self, target: Target, origin: State, label: Face) -> tuple[int, int]:
+        """Return the node of any target, and the id of the effect of its Gains and Swaps."""
+        effect_id = 0
         try:
             while isinstance(target, Gain | Swap):
-                key: Any = (
-                    (mark, type(target.amount), target.amount) if isinstance(target, Gain) else mark
-                )
-                if key not in self._wrapped:
-                    own = (
-                        Effect(amount(target.amount, "a Gain"))
-                        if isinstance(target, Gain)
-                        else _SWAP
-                    )
-                    effect = effects[mark].then(own)
-                    self._wrapped[key] = self._effects.setdefault(effect, len(effects))
-                    if self._wrapped[key] == len(effects):
-                        effects.append(effect)
-                mark, target = self._wrapped[key], target.then
+                effect_id = self._effect_with(effect_id, target)
+                target = target.then
             if isinstance(target, Choice):
-                return self._choice(target, origin, label), mark
+                return self._choice_node(target, origin, label), effect_id
             node = self.nodes.get(target)
         except TypeError:
-            culprit = target.at if isinstance(target, Choice) else getattr(target, "amount", target)
+            culprit = getattr(target, "amount", target)
+            if isinstance(target, Choice):
+                culprit = target.at
             check_hashable(culprit, self._source(origin, label))
             raise
-        return self._found(target, origin, label) if node is None else node, mark
+        if node is None:
+            node = self._new_state(target, origin, label)
+        return node, effect_id
 
-    def _source(self, origin: Any, label: Any) -> str:
+    def _effect_with(self, effect_id: int, wrapper: Gain | Swap) -> int:
+        """Return the id of an effect that is followed by a Gain or a Swap."""
+        key: object = effect_id
+        if isinstance(wrapper, Gain):
+            key = effect_id, type(wrapper.amount), wrapper.amount
+        if key not in self._followed_by:
+            own = _SWAP
+            if isinstance(wrapper, Gain):
+                own = Effect(amount(wrapper.amount, "a Gain"))
+            effects = self.model.effects
+            effect = effects[effect_id].then(own)
+            if effect not in self._known_effects:
+                self._known_effects[effect] = len(effects)
+                effects.append(effect)
+            self._followed_by[key] = self._known_effects[effect]
+        return self._followed_by[key]
+
+    def _source(self, origin: State, label: Face) -> str:
+        """Return the words for where a target came from."""
         if origin is _START:
             return "the start is"
         if self.model.kinds[self.done] != ROLL:
             return f"the option {brief(label)} of the choice {brief(origin)} is"
         return f"step({brief(origin)}, {brief(label)}) returned"
 
-    def _found(self, target: Target, origin: Any, label: Any) -> int:
-        if (target is None and origin is not _START) or target is Stop:
-            raise DiceError(
-                f"{self._source(origin, label)} {target and 'the class Stop'}; "
-                "it must be the next state, or Stop(outcome) to end the game"
-            )
-        if isinstance(target, Die) and origin is not _START and not self._has_warned:
-            self._has_warned = bool(self._fixed) or any(
-                isinstance(f, Stop) for f in itertools.islice(target, 99)
-            )
-            if self._has_warned:
-                warn(
-                    f"{self._source(origin, label)} {brief(target)}, which is taken as a state and "
-                    "is not rolled; to roll it, go to a state for which die= gives that die"
-                )
-        self._ends += (is_end := isinstance(target, Stop))
-        self.nodes[target] = len(self.states)
+    def _new_state(self, target: Target, origin: State, label: Face) -> int:
+        """Number a state or a Stop that is met for the first time."""
+        advice = "it must be the next state, or Stop(outcome) to end the game"
+        if target is Stop:
+            raise DiceError(f"{self._source(origin, label)} the class Stop; {advice}")
+        if origin is not _START:
+            if target is None:
+                raise DiceError(f"{self._source(origin, label)} None; {advice}")
+            if isinstance(target, Die) and not self._has_warned:
+                self._doubt_die_as_state(target, origin, label)
+        node = len(self.states)
+        self.nodes[target] = node
         self.states.append(target)
-        self.model.kinds.append(END if is_end else ROLL)
-        return len(self.states) - 1
+        if isinstance(target, Stop):
+            self._stops += 1
+            self.model.kinds.append(END)
+        else:
+            self.model.kinds.append(ROLL)
+        return node
 
-    def _choice(self, choice: Choice, origin: Any, label: Any) -> int:
-        name, options, lineage = choice.at, choice.options, None
-        if name is None:
-            name = "start" if origin is _START else (origin, label)
-            lineage = {} if origin is _START else self._lineage.get(self.done, {})
-            if id(choice) in lineage:  # its own options lead back to it
-                return lineage[id(choice)][0]
-            limits.NESTING.check(
-                len(lineage), "a row of choices without names", "name them with at="
+    def _doubt_die_as_state(self, die: Die, origin: State, label: Face) -> None:
+        """Warn, unless the rule may well mean it: die= is a function, and the die has no Stops."""
+        has_stops = any(isinstance(face, Stop) for face in itertools.islice(die, _FACES_SEARCHED))
+        if self._only_die is not None or has_stops:
+            self._has_warned = True
+            warn(
+                f"{self._source(origin, label)} {brief(die)}, which is taken as a state and "
+                "is not rolled; to roll it, go to a state for which die= gives that die"
             )
-        own = None if callable(options) else _fingerprint(options)
-        if (node := self.names.get(name)) is None:
-            node = self.names[name] = len(self.states)
+
+    # Choices
+
+    def _choice_node(self, choice: Choice, origin: State, label: Face) -> int:
+        """Return the node of a choice. One without a name is named for the move that led to it."""
+        name = choice.at
+        ancestors: Ancestors | None = None
+        if name is None:
+            if origin is _START:
+                name = "start"
+                ancestors = {}
+            else:
+                name = origin, label
+                ancestors = self._ancestors.get(self.done, {})
+            if id(choice) in ancestors:  # its own options lead back to it
+                return ancestors[id(choice)][0]
+            limits.NESTING.check(
+                len(ancestors), "a row of choices without names", "name them with at="
+            )
+        kind = FIRST + choice.player
+        node = self.choices.get(name)
+        if node is None:
+            node = len(self.states)
+            self.choices[name] = node
             self.states.append(name)
-            self.model.kinds.append(FIRST + choice.player)
-            self._waiting[node] = options
-            if lineage is not None:
-                self._lineage[node] = lineage | {id(choice): (node, choice)}
-        if self.model.kinds[node] != FIRST + choice.player or (
-            own is not None and self._prints.setdefault(node, own) != own
-        ):
+            self.model.kinds.append(kind)
+            self._waiting[node] = choice.options
+            if ancestors is not None:
+                self._ancestors[node] = ancestors | {id(choice): (node, choice)}
+        is_same = self.model.kinds[node] == kind
+        if is_same and not callable(choice.options):
+            fingerprint = _fingerprint(choice.options)
+            is_same = self._fingerprints.setdefault(node, fingerprint) == fingerprint
+        if not is_same:
             raise DiceError(
                 f"the choice {brief(name)} comes with two different sets of options or players; "
                 "give each decision its own name with at="
             )
         return node
 
-    def _decide(self, node: int) -> None:
-        name, options = self.states[node], self._waiting[node]
-        if callable(options):
-            try:
-                options = options(name)
-            except Exception as error:
-                error.add_note(f"while listing the options of the choice {brief(name)}")
-                raise
-        if type(options) is not dict and not isinstance(options, Mapping):
-            raise DiceError(
-                f"the options of {brief(name)} must map labels to targets, got {brief(options)}"
-            )
-        if not options:
-            raise DiceError(f"the choice {brief(name)} is empty; it needs at least one option")
-        options, known, add = self._choose(name, options), self.nodes.get, self.model.targets.append
+    def _add_options(self, node: int) -> None:
+        """Add the moves of a choice."""
+        name = self.states[node]
+        options = self._choose(name, _listed_options(name, self._waiting[node]))
+        known_state = self.nodes.get
+        add_target = self.model.targets.append
         for label, target in options.items():
-            try:
-                found = known(target) if type(target) in _USUAL else None
-            except TypeError:
-                found = None
-            add(self._moved(target, name, label) if found is None else found)
+            found = None
+            if type(target) in _USUAL:
+                try:
+                    found = known_state(target)
+                except TypeError:
+                    found = None
+            if found is None:
+                found = self._next_move(target, name, label)
+            add_target(found)
         key = *options, *map(type, options)
-        slots = self._slots.get(key) or self._remembered(
-            key, self._added(dict.fromkeys(options, 1))
-        )
-        self.model.weight_ids.extend(slots[1])
+        sides = self._known_sides.get(key)
+        if sides is None:
+            sides = self._remembered_sides(key, dict.fromkeys(options, 1))
+        self.model.weight_ids.extend(sides[1])
         del self._waiting[node]
-        self._lineage.pop(node, None)
+        self._ancestors.pop(node, None)
 
-    def _die_at(self, state: State) -> Slots:
+    # Dice
+
+    def _die_at(self, state: State) -> Sides:
+        assert callable(self._rule.die)
         try:
-            die = self._rule.die(state)  # type: ignore[operator]
-            if not isinstance(die, Die | dict | int | str):
-                die = Die(die)
-            table = (
-                weights(die)
-                if isinstance(die, Die)
-                else die
-                if isinstance(die, dict)
-                else {die: None}
-            )
-            parts = *table, *table.values()
-            key = Die, *parts, *map(type, parts)  # so that True is not taken for 1
-            try:
-                slots = self._slots.get(key)
-            except TypeError:  # a weight is unhashable, which Die will name
-                return self._slots_of(Die(die))
-            return slots or self._remembered(key, self._slots_of(Die(die)))
+            return self._sides_of(self._rule.die(state))
         except Exception as error:
             error.add_note(f"while choosing the die for the state {brief(state)}")
             raise
 
-    def _remembered(self, key: Hashable, slots: Slots) -> Slots:
-        if len(self._slots) < _REMEMBERED:
-            self._slots[key] = slots
-        return slots
+    def _sides_of(self, die: DieLike) -> Sides:
+        """Look a die up as it was written, since making a Die for every state would be slow."""
+        written: Mapping[Face, object]
+        if isinstance(die, dict):
+            written = die
+        elif isinstance(die, int | str):
+            written = {die: None}
+        else:
+            if not isinstance(die, Die):
+                die = Die(die)
+            written = weights(die)
+        parts = *written, *written.values()
+        key = Die, *parts, *map(type, parts)  # so that True is not taken for 1
+        try:
+            sides = self._known_sides.get(key)
+        except TypeError:  # a weight is unhashable, which Die will name
+            return self._added_sides(weights(Die(die)))
+        if sides is None:
+            sides = self._remembered_sides(key, weights(Die(die)))
+        return sides
 
-    def _slots_of(self, die: Die) -> Slots:
-        return self._added(weights(die))
+    def _remembered_sides(self, key: Hashable, table: Mapping[Face, Exact]) -> Sides:
+        sides = self._added_sides(table)
+        if len(self._known_sides) < _REMEMBERED:
+            self._known_sides[key] = sides
+        return sides
 
-    def _added(self, table: Mapping[Face, Exact]) -> Slots:
+    def _added_sides(self, table: Mapping[Face, Exact]) -> Sides:
         first = len(self.faces)
-        self.faces += table
-        self.model.weights += table.values()
+        self.faces.extend(table)
+        self.model.weights.extend(table.values())
         return self.faces[first:], index_array(range(first, len(self.faces)))
 
-    def _check(self) -> None:
-        states, room = self.states, self._room
-        own = _size(states[-1], self._longest)
-        self._bytes += own * (len(states) - self._weighed)
-        self._weighed = len(states)
-        moves, faces = len(self.model.targets), len(self._fixed[0]) if self._fixed else 1
-        count = len(self.nodes) - self._ends
-        for size, most, excess in (
-            (own, self._longest, "states that grow past the limit of {:,} bytes"),
-            (
-                self._bytes,
-                room * limits.BYTES_PER_STATE,
-                "states that fill more than the limit of {:,} bytes",
-            ),
-            (count, self._most, "more states than the limit of {:,}"),
-            (
-                max(moves, count * faces),
-                room * limits.MOVES_PER_STATE,
-                "more moves than the limit of {:,}",
-            ),
-            (
-                self._ends + len(self.names),
-                4 * room,
-                "more choices and outcomes than the limit of {:,}",
-            ),
-        ):
-            if size > most:
-                shown = ", ".join(
-                    brief(x) for x in states[:3] + states[3:][-2:] if not isinstance(x, Stop)
-                )
-                raise LimitError(
-                    f"the game has {excess.format(most)}, such as {shown}", self._advice, most
-                )
+    # Going back after an exception
+
+    def _growing(self) -> list[Any]:
+        """Return the lists, arrays and dicts that `run` adds to."""
+        model = self.model
+        return [
+            model.row_starts,
+            model.targets,
+            model.weight_ids,
+            model.weights,
+            model.kinds,
+            model.effects,
+            self.states,
+            self.faces,
+            self.nodes,
+            self.choices,
+            self._known_sides,
+            self._effect_moves,
+            self._effect_ids,
+            self._known_effects,
+            self._followed_by,
+            self._waiting,
+            self._ancestors,
+            self._fingerprints,
+        ]
+
+    def checkpoint(self) -> Checkpoint:
+        """Return what `roll_back` needs to come back to this point."""
+        lengths = list(map(len, self._growing()))
+        weight_count = len(self.model.weights)
+        return Checkpoint(
+            self.done, weight_count, lengths, self._stops, self._weighed, self._has_warned
+        )
+
+    def roll_back(self, checkpoint: Checkpoint) -> None:
+        """Forget all that was found since. No choice may have got its moves in between."""
+        for table, length in zip(self._growing(), checkpoint.lengths, strict=True):
+            if isinstance(table, dict):
+                while len(table) > length:
+                    table.popitem()
+            else:
+                del table[length:]
+        self._stops = checkpoint.stops
+        self._weighed = checkpoint.weighed
+        self._has_warned = checkpoint.has_warned
 
 
-def offspring_of(offspring: Callable[[Any], Any], kinds: Iterable[Hashable]) -> dict[Hashable, Die]:
-    """Return the die over tuples of children, for each kind that these kinds lead to."""
-    dice: dict[Hashable, Die] = {}
-    for kind in (queue := list(kinds)):
-        check_hashable(kind, "a kind is")
-        if kind not in dice:
-            limits.KINDS.check(len(dice) + 1, "the population")
-            try:
-                dice[kind] = Die(offspring(kind))
-            except Exception as error:
-                error.add_note(f"while choosing the offspring of the kind {brief(kind)}")
-                raise
-            for children in weights(dice[kind]):
-                if not isinstance(children, tuple):
-                    raise DiceError(
-                        f"the offspring of {brief(kind)} must be tuples of kinds, such as () and "
-                        f"('a', 'b'); one is {brief(children)}"
-                    )
-                queue += [child for child in dict.fromkeys(children) if child not in dice]
-    return dice
+def _listed_options(name: Hashable, options: Labelled | Callable[[State], Labelled]) -> Labelled:
+    """Return the options of a choice, checked."""
+    if callable(options):
+        try:
+            options = options(name)
+        except Exception as error:
+            error.add_note(f"while listing the options of the choice {brief(name)}")
+            raise
+    if type(options) is not dict and not isinstance(options, Mapping):  # the first test is quicker
+        raise DiceError(
+            f"the options of {brief(name)} must map labels to targets, got {brief(options)}"
+        )
+    if not options:
+        raise DiceError(f"the choice {brief(name)} is empty; it needs at least one option")
+    return options
 
 
-def _fingerprint(target: Any, depth: int = 0) -> int:
-    """Return a number that equal options share.
+def _fingerprint(target: Target, depth: int = 0) -> int:
+    """Return a number that equal options share, to notice two decisions under one name.
 
     What lies deep or behind a name is not looked at.
     """
-    if depth > 8:
+    if depth > _DEEPEST:
         return 0
     if isinstance(target, Choice):
-        return (
-            hash(target.at)
-            if target.at is not None or callable(target.options)
-            else _fingerprint(target.options, depth + 4)
-        )
-    if isinstance(target, Gain | Swap):
-        return hash(
-            (_fingerprint(getattr(target, "amount", None), 1), _fingerprint(target.then, depth + 1))
-        )
+        if target.at is not None or callable(target.options):
+            return hash(target.at)
+        return _fingerprint(target.options, depth + _DEEPEST // 2)
+    if isinstance(target, Gain):
+        return hash((_fingerprint(target.amount), _fingerprint(target.then, depth + 1)))
+    if isinstance(target, Swap):
+        return hash((None, _fingerprint(target.then, depth + 1)))
     if isinstance(target, Mapping) and not isinstance(target, Die):
-        return sum(hash((label, _fingerprint(value, depth + 1))) for label, value in target.items())
+        return sum(hash((label, _fingerprint(then, depth + 1))) for label, then in target.items())
     try:
-        return hash(
-            (target, target == -1, getattr(target, "outcome", None) == -1)
-        )  # -1 hashes as -2
+        outcome = getattr(target, "outcome", None)
+        return hash((target, target == -1, outcome == -1))  # -1 has the hash of -2
     except (TypeError, ValueError):
-        return 0  # it is named when the move is made
-
-
-def _size(state: State, most: int) -> int:
-    """Estimate the bytes of a state, until they pass `most`.
-
-    A long number counts a byte for each bit, since powers of 2 collide in a dict.
-    """
-    size, parts = 0, [state]
-    while parts and size <= most:
-        part = parts.pop()
-        if isinstance(part, int | abstract.Rational):
-            bits = int(part.numerator).bit_length() + int(part.denominator).bit_length()
-            size += bits * (bits > 64)
-        elif not isinstance(part, str) or len(part) > 16:  # short names are shared
-            size += sys.getsizeof(part)
-            parts += part if isinstance(part, tuple | frozenset) else ()
-    return size
+        return 0  # it is unhashable, which is named when the move is made

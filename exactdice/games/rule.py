@@ -1,33 +1,49 @@
-"""A game as its author states it: a step, a start and a die."""
+"""A game as its author states it: a step, a start and a die.
+
+step(state, face) returns a target. That is the next state, a Stop or a Choice, perhaps inside
+Gains and Swaps.
+"""
 
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, SupportsIndex, TypeAlias
 
 from exactdice.arith.inputs import Number
 from exactdice.arith.text import brief
-from exactdice.die import Die, Face
+from exactdice.die import Die, DieLike, Face
 from exactdice.errors import DiceError
 from exactdice.storing import recipe, stored_as
 
 State: TypeAlias = Any  # anything hashable
 Target: TypeAlias = Any  # a state, a Stop, a Choice, a Gain or a Swap
-Options: TypeAlias = Mapping[Any, Target]
+StepFunction: TypeAlias = Callable[[State, Face], Target]
+DieFunction: TypeAlias = Callable[[State], DieLike]
+Labelled: TypeAlias = Mapping[Face, Target]  # the options of a choice, by their labels
 
 
 @stored_as("stop")
 @dataclass(frozen=True, slots=True)
 class Stop:
-    """What a step returns to end the game, with an outcome."""
+    """What a step returns to end the game. It is an absorbing state.
+
+    Args:
+        outcome: Anything hashable. In a game with choices or swaps, it is the number that is paid.
+
+    Examples:
+        >>> from exactdice import Game
+        >>> Game(lambda state, face: Stop(face > 4)).outcomes[True]
+        Fraction(1, 3)
+    """
 
     outcome: Hashable = None
 
     def __repr__(self) -> str:
         return f"Stop({self.outcome!r})"
 
-    def __reduce_ex__(self, protocol: Any) -> Any:
-        is_ours = type(self) is Stop
-        return recipe(Stop, self.outcome) if is_ours else object.__reduce_ex__(self, protocol)
+    def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
+        if type(self) is Stop:
+            return recipe(Stop, self.outcome)
+        return object.__reduce_ex__(self, protocol)  # a user's subclass
 
 
 class _Wrapper:
@@ -35,7 +51,7 @@ class _Wrapper:
 
     __slots__: tuple[str, ...] = ()
 
-    def _parts(self) -> tuple[Any, ...]:
+    def _parts(self) -> tuple[object, ...]:
         raise NotImplementedError
 
     def __eq__(self, other: object) -> bool:
@@ -53,71 +69,121 @@ class _Wrapper:
 
 @stored_as("gain")
 class Gain(_Wrapper):
-    """Add `amount` to the score, and go on to the target `then`."""
+    """Add to the score, and go on. It keeps a growing score out of the state.
+
+    Args:
+        amount: A rational number, or a sympy expression.
+        then: The next state, or any other target.
+
+    Examples:
+        >>> from exactdice import Game
+        >>> Game(lambda state, face: Stop() if face == 1 else Gain(face, state)).expected()
+        Fraction(20, 1)
+    """
 
     __slots__ = ("amount", "then")
 
     def __init__(self, amount: Number, then: Target) -> None:
-        self.amount, self.then = amount, then
+        self.amount = amount
+        self.then = then
 
-    def _parts(self) -> tuple[Any, ...]:
+    def _parts(self) -> tuple[object, ...]:
         return self.amount, self.then
 
 
 @stored_as("swap")
 class Swap(_Wrapper):
-    """The other player moves. It is worth 1 - (the value of `then`) to the one who swaps."""
+    """The other player moves. It is worth 1 - (the value of `then`) to the one who swaps.
+
+    Args:
+        then: The state as the other player sees it, or any other target.
+
+    Examples:
+        Two players take turns, and the first to roll a six wins.
+
+        >>> from exactdice import Game
+        >>> Game(lambda state, face: Stop(1) if face == 6 else Swap(state)).outcomes[1]
+        Fraction(6, 11)
+    """
 
     __slots__ = ("then",)
 
     def __init__(self, then: Target) -> None:
         self.then = then
 
-    def _parts(self) -> tuple[Any, ...]:
+    def _parts(self) -> tuple[object, ...]:
         return (self.then,)
 
 
 class Choice:
-    """A decision of player 0 or 1: {label: target}, or a function of `at` that returns that.
+    """A decision of one player.
 
-    `at` names the decision, so that equal names are one.
+    Args:
+        options: {label: target}, or a function of `at` that returns that.
+        player: 0 or 1.
+        at: The name of the decision; equal names are one decision. By default it is the
+            (state, face) that led to it.
+
+    Raises:
+        DiceError: If the player is another.
+
+    Examples:
+        >>> from exactdice import BestPlay
+        >>> def step(state, face):
+        ...     return Choice({"face": Stop(face), "three": Stop(3)}, at=face)
+        >>> BestPlay(step).best(2)
+        ('three',)
     """
 
     __slots__ = ("at", "options", "player")
 
     def __init__(
-        self, options: Options | Callable[[Any], Options], *, player: int = 0, at: Hashable = None
+        self,
+        options: Labelled | Callable[[State], Labelled],
+        *,
+        player: int = 0,
+        at: Hashable = None,
     ) -> None:
         if player not in (0, 1):
             raise DiceError(f"the player of a Choice is 0 or 1, got {brief(player)}")
-        self.options, self.player, self.at = options, player, at
+        self.options = options
+        self.player = player
+        self.at = at
 
     def __repr__(self) -> str:
-        labels = brief(list(self.options)) if isinstance(self.options, Mapping) else "..."
-        return f"Choice({labels}{'' if self.at is None else f', at={self.at!r}'})"
+        labels = "..."
+        if isinstance(self.options, Mapping):
+            labels = brief(list(self.options))
+        if self.at is None:
+            return f"Choice({labels})"
+        return f"Choice({labels}, at={self.at!r})"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return *recipe(_choice, self.player, self.at), (None, {"options": self.options})
+        function, arguments = recipe(_choice, self.player, self.at)
+        slots = {"options": self.options}  # they are set last, since they may lead back to it
+        return function, arguments, (None, slots)
 
 
 @stored_as("choice")
 def _choice(player: int, at: Hashable) -> Choice:
-    return Choice({}, player=player, at=at)  # the options follow, since they may lead back to it
+    return Choice({}, player=player, at=at)
 
 
 class Rule(NamedTuple):
-    """step(state, face) is a target. `die` may be a function of the state."""
+    """A step, the die over the targets at which a play starts, and the die that is rolled."""
 
-    step: Callable[[State, Face], Target]
+    step: StepFunction
     start: Die
-    die: Die | Callable[[State], Any]
+    die: Die | DieFunction
 
 
-def checked_rule(step: Any, start: Target, die: Any) -> Rule:
+def checked_rule(step: StepFunction, start: Target, die: DieLike | DieFunction) -> Rule:
     """Return the rule, with its start and its die as dice."""
     if not callable(step):
         raise DiceError(f"step must be a function of the state and the face, got {brief(step)}")
-    return Rule(step, start_die(start), die if callable(die) else Die(die))
+    if callable(die):
+        return Rule(step, start_die(start), die)
+    return Rule(step, start_die(start), Die(die))
 
 
 def start_die(start: Target) -> Die:

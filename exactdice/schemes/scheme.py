@@ -12,11 +12,13 @@ from exactdice.arith.lazy import Forgetful, lazy
 from exactdice.arith.text import brief
 from exactdice.arith.types import Rational
 from exactdice.die import (
+    Chances,
     Die,
     DieLike,
     Face,
     Source,
     as_key,
+    as_reals,
     drawn,
     is_fair,
     is_irrational,
@@ -29,18 +31,19 @@ from exactdice.die import (
     source_of,
 )
 from exactdice.errors import DiceError, warn
+from exactdice.games import Condition, Process, conditioned_name
 from exactdice.reals import Real, as_fraction, resolved
 from exactdice.schemes.cases import runs_of
 from exactdice.schemes.explain import Words, explain
 from exactdice.schemes.rejection import Rejection
 from exactdice.schemes.tree import IrrationalTree, RationalTree, Tree
-from exactdice.storing import Stored, stored_as
+from exactdice.storing import stored_as
 from exactdice.waiting import WaitingTime
 
 METHODS = ("digit", "rejection")
 
 
-class Scheme(Stored, Forgetful):
+class Scheme(Process, Forgetful):
     """A way to get a chance, or any finite distribution, from throws of a fair die.
 
     A chance has the outcomes True and False. The method "digit" takes the fewest throws on
@@ -129,6 +132,9 @@ class Scheme(Stored, Forgetful):
         """The chance of each outcome, added up from the cases that the rule gives it."""
         return self._outcomes
 
+    def _certified_outcomes(self) -> Chances[Real]:
+        return as_reals(self.outcomes)
+
     @property
     def duration(self) -> WaitingTime[Rational | Real]:
         """The number of throws."""
@@ -139,7 +145,7 @@ class Scheme(Stored, Forgetful):
         """The number of rounds. In the digit method, each throw is one."""
         return WaitingTime(self._rule.trials(self._kept_sizes), self._name, "rounds")
 
-    def given(self, outcome: Any) -> Self:
+    def given(self, outcome: Condition) -> Self:
         """Return the scheme conditioned on an outcome, or on those that pass a predicate.
 
         Its outcomes, duration, trials and samples are conditioned. The rule stays the same.
@@ -149,7 +155,7 @@ class Scheme(Stored, Forgetful):
         vars(scheme).update(self.__getstate__())  # which forgets what was worked out
         if len(faces) < self._ends[-1]:
             scheme._kept = frozenset(_indices(self._faces, faces))
-        scheme._name = f"{self._name}.given({getattr(outcome, '__name__', None) or brief(outcome)})"
+        scheme._name = conditioned_name(self._name, outcome)
         return scheme
 
     def play(self, rolls: Iterable[Face]) -> Any:

@@ -1,7 +1,7 @@
-"""Ready rules of the kind "roll until...", one in each module."""
+"""Ready rules of the kind "roll until...". Each module has a rule's step and its formulas."""
 
-from exactdice.infinite.branching import extinct
 from exactdice.until.coupon_collector import collect
+from exactdice.until.extinction import extinct
 from exactdice.until.face_count import count
 from exactdice.until.patterns import pattern
 from exactdice.until.races import first

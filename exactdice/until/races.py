@@ -1,73 +1,86 @@
-"""The first of several independent waits."""
+"""The first of several independent waits. `waiting.race` has the mathematics."""
 
-from typing import Any
+from typing import NoReturn
 
 from exactdice.arith.convert import public
 from exactdice.arith.lazy import lazy
 from exactdice.arith.sums import sum_of_products
 from exactdice.arith.text import brief
+from exactdice.arith.types import Rational
 from exactdice.die import Chances, Die
 from exactdice.errors import DiceError
+from exactdice.games import Condition, LawProcess
 from exactdice.reals import Real
 from exactdice.storing import stored_as
-from exactdice.until.shared import Process
-from exactdice.waiting import Certified, RaceLaw, WaitingTime, counting_law
+from exactdice.waiting import RaceLaw, WaitingTime, counting_law
 
 
-def first(*waits: WaitingTime[Any]) -> "Race":
+def first(*waits: WaitingTime[Rational | Real]) -> "Race":
     """Race independent waits. The outcome is the index of the least; a tie goes to the first.
 
-    >>> from exactdice import until
-    >>> six = until.pattern([6]).duration
-    >>> first(six, six).outcomes[0]
-    Fraction(6, 11)
+    Args:
+        waits: Durations of games, or any other waits on 0, 1, 2, ...
+
+    Raises:
+        DiceError: If there is none, or one is no such wait.
+
+    Examples:
+        >>> from exactdice import until
+        >>> six = until.pattern([6]).duration
+        >>> first(six, six).outcomes[0]
+        Fraction(6, 11)
     """
     if not waits:
         raise DiceError("give at least one wait, such as game.duration")
     for wait in waits:
         if not isinstance(wait, WaitingTime):
             raise DiceError(f"a race is between waits, such as game.duration; got {brief(wait)}")
-    return Race(
-        RaceLaw(list(map(counting_law, waits))), f"until.first({', '.join(w._name for w in waits)})"
-    )
+    law = RaceLaw([counting_law(wait) for wait in waits])
+    names = ", ".join(wait._name for wait in waits)
+    return Race(law, f"until.first({names})")
 
 
 @stored_as("race")
-class Race(Process[RaceLaw]):
-    """Who wins a race, and when."""
+class Race(LawProcess[RaceLaw]):
+    """Who wins a race, and when. `until.first` returns one.
+
+    Where the fractions are too long or do not exist, `certified` gives the digits.
+
+    Examples:
+        >>> from exactdice import until
+        >>> race = until.first(until.run(2).duration, until.collect(3).duration)
+        >>> race.certified.outcomes[0].decimal(4), race.duration.median
+        ('0.5192', 4)
+    """
 
     @lazy
-    def _outcomes(self) -> Chances:
+    def _outcomes(self) -> Chances[Rational | Real]:
         law = self._law
+        runners = range(len(law.laws))
         if law.may_not_end():
-            chances = {k: public(law.chance(k)) for k in range(len(law.laws))}
-            return Chances({k: chance for k, chance in chances.items() if chance != 0})
-        found = [law.chance(k) for k in range(len(law.laws) - 1)]
-        rest = sum_of_products([(1,), *((-1, chance) for chance in found)])
-        return Die(dict(enumerate([*found, rest])))
+            chances = {runner: public(law.chance(runner)) for runner in runners}
+            return Chances({runner: chance for runner, chance in chances.items() if chance != 0})
+        found = [law.chance(runner) for runner in runners[:-1]]
+        last = sum_of_products([(1,), *((-1, chance) for chance in found)])  # it takes the rest
+        return Die(dict(enumerate([*found, last])))
 
     @property
-    def outcomes(self) -> Chances:
+    def outcomes(self) -> Chances[Rational | Real]:
         """The chance that each wait is the first. It is a Die if the race surely ends."""
         return self._outcomes
 
-    @property
-    def certified(self) -> "CertifiedRace":
-        """The same answers as Reals, for races whose fractions are too long or do not exist."""
-        return CertifiedRace(self._law)
-
-
-class CertifiedRace:
-    """The answers of a race, from its first rolls and a bound on the rest."""
-
-    def __init__(self, law: RaceLaw) -> None:
-        self._law, self.duration = law, Certified(law)
-
-    @property
-    def outcomes(self) -> Chances[Real]:
-        """The chance that each wait is the first."""
+    def _certified_outcomes(self) -> Chances[Real]:
         law = self._law
-        return Chances({k: law.certified_chance(k) for k in range(len(law.laws)) if law.can_win(k)})
+        runners = filter(law.can_win, range(len(law.laws)))
+        return Chances({runner: law.certified_chance(runner) for runner in runners})
 
-    def __repr__(self) -> str:
-        return "<the certified answers of a race>"
+    def given(self, outcome: Condition) -> NoReturn:
+        """Refuse, since a race keeps the waits of its runners and not their states.
+
+        Raises:
+            DiceError: Always. The message gives the way round.
+        """
+        raise DiceError(
+            "a race takes no condition, since it keeps the runners' waits and not their states; "
+            "write it as one Game, whose state has every runner's, and use its given()"
+        )

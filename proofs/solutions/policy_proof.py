@@ -144,7 +144,7 @@ class _PolicyProof:
         per_roll, _, _ = self._play._settings
         if isinstance(value, float) or (per_roll and self._play.game._law.may_not_end()):
             return
-        if not _encloses(certified._earned(), value):
+        if not _encloses(certified._mean_worth(), value):
             yield "the game under the policy does not earn the value"
 
     def _show_check(self) -> None:

@@ -11,8 +11,7 @@ SCHEMES, REPEATS = ("d6", "rejection", "digit", "seventh"), ("repeat", "least")
 FILES = {  # with the claims to try first
     "snake/snake.py": ("snake",),
     "repeats/first_repeat.py": REPEATS,
-    "until/face_count.py": REPEATS,
-    **{f"repeats/{name}.py": REPEATS for name in ("birthday", "ramanujan")},
+    **{f"repeats/{name}.py": REPEATS for name in ("birthday", "multiple", "ramanujan")},
     **{f"schemes/{name}.py": SCHEMES for name in ("laws", "rejection", "scheme", "tree")},
 }
 

@@ -61,6 +61,7 @@ def test_the_third_version_opens_whole():
         assert table["off"] == Fraction(5, 9)
     assert (found["long sum"].mean, found["long sum"].pmf(5)) == (20, Fraction(1, 216))
     assert found["collection"].decimal(3) == "1899789641.385"
+    assert found["certified race"].outcomes[0].decimal(4) == "0.5454"
 
 
 def test_a_matrix_of_the_second_version_knows_its_end_states():

@@ -19,6 +19,7 @@ def values():
         "certified after": matrix.certified.after(2),
         "long sum": six + 2 + six + six,
         "collection": until.collect(10**8).duration.certified.mean,
+        "certified race": until.first(six, six).certified,
     }
 
 

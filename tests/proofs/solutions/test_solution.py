@@ -12,7 +12,7 @@ from exactdice.chains import ChainLaw
 from exactdice.decisions import Optimizer, Undefined, scaling
 from exactdice.decisions.subgame import ScaledGame
 from exactdice.games import best_play
-from exactdice.games.state_space import under_policy
+from exactdice.games.strategy import under_policy
 from exactdice.proofs import identity, solution
 from exactdice.until.coupon_collector import CollectLaw
 from tests.benchmarks import chains, games
