@@ -1,4 +1,18 @@
-"""Numbers only: a model in flat arrays, its structure, the solvers, and the questions."""
+"""Finite Markov chains, as numbers alone: the model, and a module for each question.
+
+Read `model`, `fundamental` and `chain` first.
+
+| Module | Its job |
+|---|---|
+| `model`, `builder` | Nodes and moves in flat arrays |
+| `fundamental`, `chain` | The fundamental matrix; absorption chances and visits |
+| `duration`, `paths` | The time to absorption, and what the graph alone says of it |
+| `reward_moments`, `reward_law`, `reward_graph` | The total of a Markov reward process |
+| `n_step`, `stationary` | Where the play is after n rolls, and in the long run |
+| `step_exact`, `step_rounded`, `step_float` | Roll by roll: exactly, in fixed point, in floats |
+| `step_matrix` | The arrays on which the last two work |
+| `transforms` | The chain under a policy, or under a condition |
+"""
 
 from exactdice.chains.builder import ModelBuilder, model_of_rows
 from exactdice.chains.chain import Chain, absorption_chance, mean_visits

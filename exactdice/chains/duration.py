@@ -1,7 +1,19 @@
-"""The law of the number of rolls that a chain takes."""
+"""The time to absorption T of a Markov chain, whose law is a discrete phase-type distribution.
+
+With the start v, the matrix Q among the transient nodes, N = (I - Q)^-1, and the chances h of the
+condition (all 1 if there is none):
+
+    P(T > n) = v Q^n h,        E[T] = v N h,        E[T (T + 1) / 2] = v N N h,
+
+each over the chance of the condition. The tail is found in one of three ways:
+
+- For a small n, the play is followed roll by roll, in whole numbers.
+- By the Cayley-Hamilton theorem, the tail obeys a linear recurrence. If its order is at most d, the
+  first 2d terms fix it, and it reaches any far n.
+- Where both are long and digits are enough, the play is followed in fixed point.
+"""
 
 import dataclasses
-import math
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
@@ -14,21 +26,26 @@ from exactdice.arith.lazy import lazy
 from exactdice.arith.pade import rational_function
 from exactdice.arith.recurrence import Recurrence
 from exactdice.arith.rings import INTEGERS
-from exactdice.arith.types import Exact
-from exactdice.chains.builder import model_of_rows
+from exactdice.arith.types import Exact, Expression
+from exactdice.chains.builder import ModelBuilder
 from exactdice.chains.chain import Chain, Scalar, absorption_chance, question
 from exactdice.chains.fundamental import RightSide
-from exactdice.chains.model import ROLL
+from exactdice.chains.model import ROLL, Model
+from exactdice.chains.paths import PathsToEnds
 from exactdice.chains.step_exact import FEWER_ROLLS, ExactStepper, TransitionRows
 from exactdice.errors import DiceError, LimitError
-from exactdice.linalg import Mask, Vector, intersection
+from exactdice.linalg import Vector, as_integers
 from exactdice.reals import Real, ball_of, computed
 from exactdice.storing import stored_as
 from exactdice.tuning import TUNING
 from exactdice.waiting import Law, SeriesLaw, exact_sf
+from exactdice.waiting.law import Chance
 
 if TYPE_CHECKING:
     from exactdice.chains.step_rounded import RoundedStepper
+
+_LEAST_FLOAT_CHANCE = 1e-80  # floats do not search for a quantile that is nearer to 0 or 1
+_COSTLY_ORDER = 100  # of a recurrence, above which a limit is checked before it is found
 
 
 def _per_roll(chain: Chain, values: Vector | None) -> Vector:
@@ -68,36 +85,49 @@ class ChainLaw(Law):
     """The rolls until an end is reached."""
 
     def __init__(self, chain: Chain) -> None:
-        self.chain, self.is_symbolic = chain, chain.ring is not INTEGERS
+        self.chain = chain
+        self.is_symbolic = chain.ring is not INTEGERS
 
     def _recipe(self) -> tuple[Any, ...]:
         return ChainLaw, self.chain
+
+    @lazy
+    def _paths(self) -> PathsToEnds:
+        return PathsToEnds(self.chain)
+
+    def last(self) -> int | None:
+        return self._paths.longest
+
+    # Absorption and moments
 
     def may_not_end(self) -> bool:
         return bool(self.chain.recurrent_classes)
 
     @lazy
-    def _trapped(self) -> frozenset[int]:
-        return frozenset().union(*self.chain.recurrent_classes)
+    def _recurrent_nodes(self) -> frozenset[int]:
+        return frozenset[int]().union(*self.chain.recurrent_classes)
 
     def never(self) -> Exact:
-        if self._trapped and self.chain.ends:
-            return absorption_chance(self.chain, self._trapped, 0)
-        return (to_sympy if self.is_symbolic else mpq)(int(bool(self._trapped)))
+        if not self._recurrent_nodes:
+            chance = mpq(0)
+        elif not self.chain.ends:
+            chance = mpq(1)
+        else:
+            return self.chain.exact(absorption_chance, self._recurrent_nodes)
+        if self.is_symbolic:
+            return to_sympy(chance)
+        return chance
 
     def certified_never(self) -> Real:
-        is_open = self._trapped and self.chain.ends
-        return (
-            self.chain.certified(absorption_chance, self._trapped)
-            if is_open
-            else Real(self.never())
-        )
+        if self._recurrent_nodes and self.chain.ends:
+            return self.chain.certified(absorption_chance, self._recurrent_nodes)
+        return Real(self.never())
 
     def mean(self) -> Exact:
-        return mean_rolls(self.chain, 0)
+        return self.chain.exact(mean_rolls)
 
     def variance(self) -> Exact:
-        return variance_of_rolls(self.chain, 0)
+        return self.chain.exact(variance_of_rolls)
 
     def certified_mean(self) -> Real:
         return self.chain.certified(mean_rolls)
@@ -106,219 +136,184 @@ class ChainLaw(Law):
         return self.chain.certified(variance_of_rolls)
 
     @lazy
-    def _condition(self) -> Exact:
-        return 1 if self.chain.condition is None else self.chain.chance(self.chain.condition, 0)
+    def _condition_chance(self) -> Exact:
+        if self.chain.condition is None:
+            return 1
+        return self.chain.exact(Chain.chance, self.chain.condition)
 
     @lazy
-    def _real_condition(self) -> Real:
-        kept = self.chain.condition
-        return (
-            Real(1) if kept is None else self.chain.given(None).certified(absorption_chance, kept)
-        )
+    def _certified_condition_chance(self) -> Real:
+        if self.chain.condition is None:
+            return Real(1)
+        return self.chain.given(None).certified(absorption_chance, self.chain.condition)
+
+    # The exact tail
 
     @lazy
-    def _useful(self) -> Mask:
-        """The nodes between the start and the ends."""
+    def _stepper(self) -> ExactStepper:
         chain = self.chain
-        return (
-            intersection(chain.reached, chain.model.graph.leading_to(chain.ends))
-            if chain.recurrent_classes
-            else chain.reached
-        )
+        rows = TransitionRows(chain.ring, chain.model.row, self._paths.nodes.__getitem__)
+        return ExactStepper(rows, chain.start_weights, frozenset(chain.ends))
+
+    @property
+    def _terms_for_recurrence(self) -> int:
+        return 2 * self._paths.recurrence_order
 
     @lazy
-    def _follower(self) -> ExactStepper:
-        rows = TransitionRows(self.chain.ring, self.chain.model.row, self._useful.__getitem__)
-        return ExactStepper(rows, self.chain.start_weights, frozenset(self.chain.ends))
-
-    @lazy
-    def _rolling(self) -> "RoundedStepper":
-        from exactdice.chains.step_rounded import RoundedStepper
-
-        return RoundedStepper(self.chain, self._useful, self.chain.ends)
-
-    @lazy
-    def _shape(self) -> tuple[int, int | None, int]:
-        """A bound on the order of the tail's recurrence; the last roll; the totals' multiple.
-
-        The matrix is block triangular by level, and block diagonal within one. So its minimal
-        polynomial divides the product, over the levels, of one characteristic polynomial for each
-        kind of part. Single nodes with the same chance of staying are one kind. One more is for
-        the constant that the tail tends to.
-        """
-        model, useful, totals = self.chain.model, self._useful, self.chain.fundamental.totals
-        graph, order, is_finite, longest = model.graph, 1, True, dict[int, int]()
-        for singles, parts in graph.condensation.levels(useful):
-            loops = [node for node in singles if node in graph.row(node)]
-            if not self.is_symbolic:
-                order += 1 + len(
-                    {mpq(sum(w for j, w in model.row(i) if j == i), totals[i]) for i in loops}
-                )
-            order += sum(map(len, parts))
-            is_finite = is_finite and not loops and not parts
-            for node in singles if is_finite else ():
-                longest[node] = 1 + max(
-                    (longest[j] for j in graph.row(node) if useful[j]), default=-1
-                )
-        last = (
-            max((longest.get(node, 0) for node in self.chain.start_weights), default=0)
-            if is_finite
-            else None
-        )
-        own = (
-            ()
-            if self.is_symbolic
-            else {total for total, is_in in zip(totals, useful, strict=True) if is_in}
-        )
-        return order, last, int(INTEGERS.lcm(*filter(None, own)))
-
-    def last(self) -> int | None:
-        return self._shape[1]
-
-    @lazy
-    def _first(self) -> int:
-        """The fewest rolls in which an end can be reached."""
-        graph, ends = self.chain.model.graph, set(self.chain.ends)
-        seen, front, rolls = set(self.chain.start_weights), set(self.chain.start_weights), 0
-        while front and front.isdisjoint(ends):
-            front = set().union(*map(graph.row, front)) - seen
-            seen |= front
-            rolls += 1
-        return rolls
-
-    def _work(self, n: int) -> int:
-        """Estimate the steps that it takes to follow n rolls exactly."""
-        digits = limits.digits_in_power(self._shape[2], n)
-        return limits.steps(len(self.chain.model.targets) * n, digits)
+    def _series(self) -> SeriesLaw:
+        """The law by its recurrence: the Pade approximant of the first terms of the tail."""
+        self.check_numeric()
+        count = self._terms_for_recurrence
+        ratio = self._paths.roll_denominator
+        condition = mpq(fraction(self._condition_chance))
+        advice = limits.USE_CERTIFIED
+        digits = self._paths.recurrence_order * limits.digits_in_power(ratio, count)
+        limits.POLYNOMIAL.check(digits, "the recurrence", advice)
+        self._stepper.advance(count - 1, advice)
+        _, start_total = as_integers(self._stepper.weights_within(0, advice))
+        scale = start_total * condition.numerator
+        terms = []  # sf(n) * scale * ratio**n
+        for n in range(count):
+            ended, total = as_integers(self._stepper.weights_within(n, advice))
+            stretch = start_total * mpz(ratio) ** n // total
+            terms.append((total * condition.numerator - ended * condition.denominator) * stretch)
+        numerator, denominator = rational_function(terms, ratio)
+        return SeriesLaw(Recurrence(numerator, denominator, scale, ratio))
 
     def recurrence(self) -> Recurrence:
         return self._series.recurrence()
 
-    @lazy
-    def _series(self) -> SeriesLaw:
-        self.check_numeric()
-        order, _, ratio = self._shape
-        follower, condition = self._follower, mpq(self._condition)
-        limits.POLYNOMIAL.check(
-            order * limits.digits_in_power(ratio, 2 * order), "the recurrence", limits.USE_CERTIFIED
-        )
-        follower.advance(2 * order - 1, limits.USE_CERTIFIED)
-        _, at_start = follower.weights_within(0, limits.USE_CERTIFIED)
-        scale = at_start * condition.numerator
-        terms = []
-        for n in range(2 * order):
-            top, bottom = follower.weights_within(n, limits.USE_CERTIFIED)
-            stretch = at_start * mpz(ratio) ** n // bottom
-            terms.append((bottom * condition.numerator - top * condition.denominator) * stretch)
-        return SeriesLaw(Recurrence(*rational_function(terms, ratio), scale, ratio))
-
-    def _is_followed(self, n: int) -> bool:
+    def _is_stepped(self, n: int) -> bool:
         """Tell whether following to n is the only way, or shorter than finding the recurrence."""
-        return self.is_symbolic or self.last() is not None or n < 2 * self._shape[0]
+        return self.is_symbolic or self.last() is not None or n < self._terms_for_recurrence
 
-    def sf(self, n: int) -> Exact:
-        if not self._is_followed(n):
+    def _check_length(self, n: int) -> None:
+        """Refuse a fraction that is too long before, and not after, the recurrence is found."""
+        if self._paths.recurrence_order > _COSTLY_ORDER:
+            limits.check_fraction(self._paths.roll_denominator, n)
+
+    def sf(self, n: int) -> Chance:
+        if not self._is_stepped(n):
             self._check_length(n)
             return self._series.sf(n)
-        last, advice = self.last(), FEWER_ROLLS if self.is_symbolic else limits.USE_CERTIFIED
-        reached = self._follower.chance_within(n if last is None else min(n, last), advice)
-        return 1 - self.chain.ring.exact(reached) / self._condition
+        last = self.last()
+        if last is not None:
+            n = min(n, last)
+        advice = limits.USE_CERTIFIED
+        if self.is_symbolic:
+            advice = FEWER_ROLLS
+        ended = self.chain.ring.exact(self._stepper.chance_within(n, advice))
+        return 1 - ended / self._condition_chance
 
-    def pmf(self, n: int) -> Exact:
-        if self._is_followed(n):
+    def pmf(self, n: int) -> Chance:
+        if self._is_stepped(n):
             return super().pmf(n)
         self._check_length(n)
         return self._series.pmf(n)
 
-    def _check_length(self, n: int) -> None:
-        """Refuse a fraction that is too long before, and not after, the recurrence is found."""
-        if self._shape[0] > 100:
-            limits.check_fraction(self._shape[2], n)
+    def pgf(self, z: Expression) -> Expression:
+        """With symbols, E[z^T] is the chance of an end in the chain that is killed at 1 - z."""
+        if not self.is_symbolic:
+            return super().pgf(z)
+        chain = self.chain
+        if any(z in to_sympy(weight).free_symbols for weight in chain.model.weights):
+            raise DiceError("the generating function is in z, so give the weights another symbol")
+        killed = Chain(_killed(chain.model, z), chain.start)
+        survival = to_sympy(killed.exact(Chain.chance, frozenset(chain.ends)))
+        pgf: Expression = (survival / self._condition_chance).cancel()
+        return pgf
+
+    # The certified tail
+
+    @lazy
+    def _rounded_stepper(self) -> "RoundedStepper":
+        from exactdice.chains.step_matrix import StepMatrix
+        from exactdice.chains.step_rounded import RoundedStepper
+
+        return RoundedStepper(StepMatrix(self.chain, self._paths.nodes, self.chain.ends))
+
+    def _exact_work(self, n: int) -> int:
+        """Estimate the steps that it takes to follow n rolls exactly."""
+        digits = limits.digits_in_power(self._paths.roll_denominator, n)
+        return limits.steps(len(self.chain.model.targets) * n, digits)
 
     def _is_rounded(self, n: int) -> bool:
         """Tell whether rolling on arrays is much shorter than the exact ways."""
-        exact = self._work(min(n, self.last() or 2 * self._shape[0]))
-        if exact <= TUNING.exact_steps:
+        most_rolls = self.last() or self._terms_for_recurrence
+        exact_work = self._exact_work(min(n, most_rolls))
+        if exact_work <= TUNING.exact_steps:
             return False
-        return n * (TUNING.array_roll_steps + len(self.chain.model.targets) // 8) < 4 * exact
+        work_of_a_roll = TUNING.array_roll_steps + len(self.chain.model.targets) // 8
+        return n * work_of_a_roll < 4 * exact_work
 
     @stored_as("ball of a chain's tail")
     def _ball_sf(self, n: int, bits: int) -> arb:
         """Return a ball around sf(n), from the rounded masses."""
-        return 1 - self._rolling.reached(n, bits) / ball_of(self._real_condition, bits)
+        ended = self._rounded_stepper.chance_within(n, bits)
+        return 1 - ended / ball_of(self._certified_condition_chance, bits)
 
     def certified_sf(self, n: int) -> Real:
         last = self.last()
         if last is not None and n >= last:
             return self.certified_never()
-        if n < self._first:
+        if n < self._paths.shortest:
             return Real(1)
         if self._is_rounded(n):
             return computed(ChainLaw._ball_sf, self, n, exact=exact_sf)
-        return Real(self.sf(n)) if self._is_followed(n) else self._series.certified_sf(n)
+        if self._is_stepped(n):
+            return Real(self.sf(n))
+        return self._series.certified_sf(n)
 
     def certified_pmf(self, n: int) -> Real:
-        if self._work(min(n, 2 * self._shape[0])) > 3 * TUNING.exact_steps and self._is_rounded(n):
-            return super().certified_pmf(n) if self._can_end_at(n) else Real(0)
-        return Real(self.pmf(n)) if self._is_followed(n) else self._series.certified_pmf(n)
-
-    @lazy
-    def _period(self) -> int:
-        """A number that divides the difference of any two durations, or 0 if there is just one."""
-        graph, useful, period = self.chain.model.graph, self._useful, 0
-        depths = {node: 0 for node in self.chain.start_weights if useful[node]}
-        for node in (queue := list(depths)):
-            for target in filter(useful.__getitem__, graph.row(node)):
-                if target not in depths:
-                    depths[target] = depths[node] + 1
-                    queue.append(target)
-                if (period := math.gcd(period, depths[node] + 1 - depths[target])) == 1:
-                    return 1
-        return math.gcd(period, *(depths[end] - self._first for end in self.chain.ends))
-
-    def _can_end_at(self, n: int) -> bool:
-        """Tell False only where the chance is 0, which no ball could show."""
-        return math.gcd(n - self._first, self._period) == self._period
+        exact_work = self._exact_work(min(n, self._terms_for_recurrence))
+        if exact_work > 3 * TUNING.exact_steps and self._is_rounded(n):
+            if not self._paths.may_have_length(n):
+                return Real(0)  # which no ball could show
+            return super().certified_pmf(n)
+        if self._is_stepped(n):
+            return Real(self.pmf(n))
+        return self._series.certified_pmf(n)
 
     def search(self, p: mpq) -> int:
         is_long = (
             self.chain.model.graph.size > TUNING.exact_quantile_nodes
-            or self._work(2 * self._shape[0]) > TUNING.exact_steps
+            or self._exact_work(self._terms_for_recurrence) > TUNING.exact_steps
         )
-        if not is_long or min(p, 1 - p) < 1e-80:
+        if not is_long or min(p, 1 - p) < _LEAST_FLOAT_CHANCE:
             return self._search_from(0, p)
-        goal, rest = (float(share * self._real_condition) for share in map(fraction, (p, 1 - p)))
+        from exactdice.chains.step_float import QuantileSearch
 
-        def likely() -> int:
+        ended = float(fraction(p) * self._certified_condition_chance)
+        left = float(fraction(1 - p) * self._certified_condition_chance)
+        search = QuantileSearch(self._rounded_stepper.matrix, ended, left)
+        n, is_sure = search.run(lambda: self._likely_rolls(p))
+        if is_sure:
+            return n
+        return self._search_from(n, p)
+
+    def _likely_rolls(self, p: mpq) -> int:
+        """Guess low at a quantile, to refuse a hopeless search early. 0 is no guess."""
+        if not self._recurrent_nodes:
             with suppress(LimitError):
-                return (
-                    0
-                    if self._trapped
-                    else int(self.certified_mean().enclose(0)[0] * min(fraction(1), fraction(p)))
-                )
-            return 0
+                least_mean, _ = self.certified_mean().enclose(0)
+                return int(least_mean * fraction(p))
+        return 0
 
-        bounds = [(x * (1 - 2**-50), x * (1 + 2**-50)) for x in (goal, rest)]
-        n, is_sure = self._rolling.bracket(bounds[0], bounds[1], likely)
-        return n if is_sure else self._search_from(n, p)
 
-    def pgf(self, z: Exact) -> Exact:
-        """With symbols, solve the chain in which each roll also ends the play with chance 1 - z."""
-        if not self.is_symbolic:
-            return super().pgf(z)
-        chain, model = self.chain, self.chain.model
-        if any(z in to_sympy(weight).free_symbols for weight in model.weights):
-            raise DiceError("the generating function is in z, so give the weights another symbol")
-        lost, rows = model.graph.size, []
-        for node in range(lost):
-            moves = [
-                (model.targets[k], model.weights[model.weight_ids[k]])
-                for k in model.graph.moves(node)
-            ]
-            spent = [(lost, sum(w for _, w in moves) * (1 - z))] * (model.kinds[node] == ROLL)
-            rows.append([(target, weight * z) for target, weight in moves] + spent)
-        damped = model_of_rows([*rows, []])
-        damped = dataclasses.replace(damped, weights=[*damped.weights, z])
-        return (
-            Chain(damped, chain.start).chance(frozenset(chain.ends), 0) / self._condition
-        ).cancel()
+def _killed(model: Model, z: Expression) -> Model:
+    """Return the chain in which each roll leads to one more end, with the chance 1 - z."""
+    grave = model.graph.size
+    builder = ModelBuilder()
+    for node, kind in enumerate(model.kinds):
+        row: list[tuple[int, Exact]] = []
+        total: Exact = 0
+        for move in model.graph.moves(node):
+            weight = model.weights[model.weight_ids[move]]
+            row.append((model.targets[move], weight * z))
+            total += weight
+        if kind == ROLL:
+            row.append((grave, total * (1 - z)))
+        builder.add_row(row)
+    builder.add_row([])
+    killed = builder.build()
+    return dataclasses.replace(killed, weights=[*killed.weights, z])  # so that z is in the ring

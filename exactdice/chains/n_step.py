@@ -1,20 +1,26 @@
-"""Where a play is after n rolls. The chain has no condition."""
+"""The n-step law v P^n: where a play is after n rolls. The chain has no condition.
 
-from typing import Any
+For a small n, or a large chain, the play is followed roll by roll. Else the exact answer comes from
+the minimal polynomial m of P: if x^n = r(x) modulo m, then v P^n = v r(P), which combines the first
+few rolls. Balls come from repeated squaring of P.
+"""
+
+from typing import Any, NamedTuple
 
 from flint import arb, arb_mat, fmpz_mat, fmpz_poly
 from gmpy2 import mpq
 
 from exactdice import limits
 from exactdice.arith.lazy import lazy
-from exactdice.arith.precision import precision
+from exactdice.arith.precision import cached_precision, precision
 from exactdice.arith.recurrence import power_of_x
 from exactdice.arith.rings import INTEGERS, Element
 from exactdice.arith.sums import power
 from exactdice.chains.chain import Chain
-from exactdice.chains.duration import ChainLaw
+from exactdice.chains.fundamental import FIRST_BITS
+from exactdice.chains.paths import PathsToEnds
 from exactdice.chains.step_exact import FEWER_ROLLS, ExactStepper, Masses, TransitionRows
-from exactdice.linalg import nodes_in
+from exactdice.linalg import as_integer, nodes_in
 from exactdice.reals import Real, computed
 from exactdice.storing import Stored, stored_as
 from exactdice.tuning import TUNING
@@ -24,84 +30,112 @@ _SUBJECT = "the chances after so many rolls"
 
 def _horizon(chain: Chain, n: int) -> int:
     """Return n, or the roll by which every play has ended."""
-    last = None if chain.recurrent_classes else ChainLaw(chain).last()
-    return n if last is None else min(n, last)
+    if chain.recurrent_classes:
+        return n
+    last = PathsToEnds(chain).longest
+    if last is None:
+        return n
+    return min(n, last)
 
 
-def _matrix(chain: Chain) -> tuple[list[int], fmpz_mat, int]:
-    """Return the nodes that are reached, their chances times a whole number, and that."""
-    nodes, rows = nodes_in(chain.reached), TransitionRows(INTEGERS, chain.model.row)
-    places, moves = {node: place for place, node in enumerate(nodes)}, [rows[i] for i in nodes]
-    ratio, matrix = int(INTEGERS.lcm(*rows.totals.values())), fmpz_mat(len(nodes), len(nodes))
+class _DenseChain(NamedTuple):
+    """The nodes that are reached, their start weights, and P = matrix / denominator on them."""
+
+    nodes: list[int]
+    start: list[int]
+    matrix: fmpz_mat
+    denominator: int
+
+
+def _dense(chain: Chain) -> _DenseChain:
+    nodes = nodes_in(chain.reached)
+    places = {node: place for place, node in enumerate(nodes)}
+    rows = TransitionRows(INTEGERS, chain.model.row)
+    moves = [rows[node] for node in nodes]
+    denominator = int(as_integer(INTEGERS.lcm(*rows.totals.values())))
+    matrix = fmpz_mat(len(nodes), len(nodes))
     for node, row in zip(nodes, moves, strict=True):
+        factor = denominator // rows.totals[node]
         for target, weight in row:
-            matrix[places[node], places[target]] = weight * ratio // rows.totals[node]
-    return nodes, matrix, ratio
+            matrix[places[node], places[target]] = int(as_integer(weight * factor))
+    start = [int(as_integer(chain.start_weights.get(node, 0))) for node in nodes]
+    return _DenseChain(nodes, start, matrix, denominator)
 
 
 def after(chain: Chain, n: int) -> Masses:
-    """Return the weight of each node after n rolls.
+    """Return the weight of each node after n rolls."""
+    n = _horizon(chain, n)
+    size = sum(chain.reached)
+    advice = FEWER_ROLLS
+    if chain.ring is INTEGERS:
+        if size <= TUNING.squared_exact_nodes and n > 4 * size:
+            return _by_minimal_polynomial(chain, n)
+        advice = limits.USE_CERTIFIED
+    stepper = ExactStepper(TransitionRows(chain.ring, chain.model.row), chain.start_weights)
+    stepper.advance(n, advice)
+    return stepper.masses
 
-    Far out, x**n modulo the minimal polynomial says how to combine the first few rolls.
-    """
-    n, size = _horizon(chain, n), sum(chain.reached)
-    if chain.ring is not INTEGERS or size > TUNING.squared_exact_nodes or n <= 4 * size:
-        follower = ExactStepper(TransitionRows(chain.ring, chain.model.row), chain.start_weights)
-        follower.advance(n, limits.USE_CERTIFIED if chain.ring is INTEGERS else FEWER_ROLLS)
-        return follower.masses
-    nodes, matrix, ratio = _matrix(chain)
-    digits = limits.check_fraction(ratio, n)
-    limits.POLYNOMIAL.check(digits * size, _SUBJECT, limits.USE_CERTIFIED)
-    rows = [fmpz_mat([[int(chain.start_weights.get(node, 0)) for node in nodes]])]
+
+def _by_minimal_polynomial(chain: Chain, n: int) -> Masses:
+    nodes, start, matrix, denominator = _dense(chain)
+    digits = limits.check_fraction(denominator, n)
+    limits.POLYNOMIAL.check(digits * len(nodes), _SUBJECT, limits.USE_CERTIFIED)
     with precision(4 * digits):
-        factors = power_of_x(n, fmpz_poly(matrix.minpoly())).coeffs()
-    while len(rows) < len(factors):
-        rows.append(rows[-1] * matrix)
-    masses = fmpz_mat([factors]) * fmpz_mat([row.entries() for row in rows])
+        coefficients = power_of_x(n, fmpz_poly(matrix.minpoly())).coeffs()
+    first_rolls = [fmpz_mat([start])]
+    while len(first_rolls) < len(coefficients):
+        first_rolls.append(first_rolls[-1] * matrix)
+    masses = fmpz_mat([coefficients]) * fmpz_mat([row.entries() for row in first_rolls])
     return {node: int(mass) for node, mass in zip(nodes, masses.entries(), strict=True) if mass}
+
+
+def _balls_by_stepping(chain: Chain, n: int, bits: int) -> dict[int, arb]:
+    from exactdice.chains.step_matrix import StepMatrix
+    from exactdice.chains.step_rounded import RoundedStepper
+
+    matrix = StepMatrix(chain, chain.reached, goals=())
+    *balls, _ = RoundedStepper(matrix).masses(n, bits)
+    return dict(zip(matrix.nodes.tolist(), balls, strict=True))
+
+
+def _balls_by_squaring(chain: Chain, n: int, bits: int) -> dict[int, arb]:
+    bits += 2 * n.bit_length()
+    work = sum(chain.reached) ** 3 * n.bit_length() * bits // 4
+    limits.ARRAY_STEPS.check(work, _SUBJECT, FEWER_ROLLS)
+    nodes, start, matrix, denominator = _dense(chain)
+    with precision(bits):
+        masses = arb_mat([start]) * power(arb_mat.__mul__, arb_mat(matrix) / denominator, n)
+        return dict(zip(nodes, (masses / sum(start)).entries(), strict=True))
 
 
 @stored_as("occupancy")
 class _Occupancy(Stored):
-    """The chances after n rolls, as balls."""
+    """The chances after n rolls, for the Reals of all nodes to share."""
 
     def __init__(self, chain: Chain, n: int) -> None:
-        self._chain, self._n = chain, n
+        self._chain = chain
+        self._n = n
         self._known: dict[int, dict[int, arb]] = {}
 
     def _recipe(self) -> tuple[Any, ...]:
         return _Occupancy, self._chain, self._n
 
-    def balls(self, bits: int) -> dict[int, arb]:
-        """Return the balls. After squaring, one that is exactly 0 shows a node out of reach."""
-        chain, n, bits = self._chain, self._n, max(192, 1 << (bits - 1).bit_length())
-        if bits in self._known:
-            return self._known[bits]
-        size = sum(chain.reached)
-        if size > TUNING.squared_exact_nodes and size * size * n.bit_length() > n * 20:
-            from exactdice.chains.step_rounded import RoundedStepper
-
-            rolling = RoundedStepper(chain, chain.reached, ())
-            found = dict(zip(rolling.nodes.tolist(), rolling.masses(n, bits), strict=False))
-        else:
-            work = size**3 * n.bit_length() * (bits + 2 * n.bit_length()) // 4
-            limits.ARRAY_STEPS.check(work, _SUBJECT, FEWER_ROLLS)
-            nodes, matrix, ratio = _matrix(chain)
-            with precision(bits + 2 * n.bit_length()):
-                start = arb_mat([[int(chain.start_weights.get(node, 0)) for node in nodes]])
-                far = start * power(arb_mat.__mul__, arb_mat(matrix) / ratio, n)
-                found = dict(
-                    zip(
-                        nodes, (far / int(sum(chain.start_weights.values()))).entries(), strict=True
-                    )
-                )
-        return self._known.setdefault(bits, found)
+    def _balls(self, bits: int) -> dict[int, arb]:
+        bits = cached_precision(bits, least=FIRST_BITS)
+        if bits not in self._known:
+            n = self._n
+            size = sum(self._chain.reached)
+            if size > TUNING.squared_exact_nodes and size * size * n.bit_length() > n * 20:
+                self._known[bits] = _balls_by_stepping(self._chain, n, bits)
+            else:
+                self._known[bits] = _balls_by_squaring(self._chain, n, bits)
+        return self._known[bits]
 
     @stored_as("ball of an occupancy")
     def ball(self, node: int, bits: int) -> arb:
-        """Return the ball of one node."""
-        with precision(max(192, 2 * bits)):
-            return self.balls(bits)[node]
+        """Return a ball around the chance of one node."""
+        with precision(max(FIRST_BITS, 2 * bits)):
+            return self._balls(bits)[node]
 
     @lazy
     def _weights(self) -> tuple[Masses, Element]:
@@ -111,30 +145,42 @@ class _Occupancy(Stored):
     @stored_as("exact occupancy")
     def exact(self, node: int) -> mpq:
         """Return the chance of one node."""
-        return mpq(self._weights[0][node], self._weights[1])
+        masses, total = self._weights
+        return mpq(as_integer(masses[node]), as_integer(total))
 
 
 def _support(chain: Chain, n: int) -> list[int]:
-    """Return the nodes on which the play can be after n rolls. These sets soon repeat."""
-    graph, front = chain.model.graph, frozenset(chain.start_weights)
-    mark, marked_at, roll, work = front, 0, 0, 0
+    """Return the nodes on which the play can be after n rolls.
+
+    These sets soon repeat. As in Brent's cycle detection, each is compared with a mark that moves
+    on ever more seldom. Whole cycles are then skipped.
+    """
+    graph = chain.model.graph
+    front = frozenset(chain.start_weights)
+    mark = front
+    marked_at = 0
+    roll = 0
+    work = 0
     while roll < n:
-        front = frozenset().union(*(graph.row(node) or (node,) for node in front))
-        roll, work = roll + 1, work + 3 * len(front) + 5
+        front = frozenset[int]().union(*(graph.row(node) or [node] for node in front))
+        roll += 1
+        work += 3 * len(front) + 5
         limits.STEPS.check(work, _SUBJECT, FEWER_ROLLS)
         if front == mark:
             n = roll + (n - roll) % (roll - marked_at)
         if roll >= marked_at + marked_at // 8 + 8:
-            mark, marked_at = front, roll
+            mark = front
+            marked_at = roll
     return sorted(front)
 
 
 def certified_after(chain: Chain, n: int) -> dict[int, Real]:
     """Return the chance of each node after n rolls, as Reals."""
     n = _horizon(chain, n)
-    occupancy, nodes = _Occupancy(chain, n), _support(chain, n)
+    nodes = _support(chain, n)
     if len(nodes) == 1:
         return {nodes[0]: Real(1)}
+    occupancy = _Occupancy(chain, n)
     if n * len(chain.model.targets) <= TUNING.written_after_moves:
         return {node: Real(occupancy.exact(node)) for node in nodes}
     return {

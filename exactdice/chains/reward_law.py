@@ -1,25 +1,37 @@
-"""The law of a sum of rewards, with no cut-off.
+"""The law of the total reward of a Markov reward process, with no cut-off.
 
-If the sum has a least value, the rewards are made whole and not negative. Then the moves that earn
-nothing are eliminated, and one that earns r becomes r rolls: the total is the duration of that
-chain. If it has few values that lie far apart, it is the outcome of the chain on (node, sum).
+If the total has a least value, a potential makes the rewards not negative (see `reward_graph`), and
+they are whole multiples of one stride. Then the moves that earn nothing are eliminated, and one
+that earns k strides becomes k rolls. So the total is the duration of another chain: its law is of
+phase type too.
+
+If the total has few values that lie far apart, it is the outcome of the product chain on the pairs
+(node, total so far).
 """
 
 import math
-from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import gmpy2
 from gmpy2 import mpq
 
 from exactdice import limits
 from exactdice.arith.progress import progress
-from exactdice.arith.rings import INTEGERS, Element
-from exactdice.arith.types import Exact
-from exactdice.chains.builder import model_of_rows
+from exactdice.arith.rings import INTEGERS, Element, Ring
+from exactdice.chains.builder import ModelBuilder
 from exactdice.chains.chain import Chain
 from exactdice.chains.duration import ChainLaw
 from exactdice.chains.model import Entry
+from exactdice.chains.reward_graph import (
+    DONE,
+    ENDLESS,
+    START,
+    RewardGraph,
+    RewardMove,
+    potential,
+    reward_graph,
+    reweighted,
+)
 from exactdice.chains.reward_moments import (
     Rewards,
     certified_mean_total,
@@ -27,17 +39,16 @@ from exactdice.chains.reward_moments import (
     mean_total,
     variance_of_reward,
 )
+from exactdice.chains.step_exact import Moves
 from exactdice.errors import DiceError
 from exactdice.linalg import SparseRow, eliminate
+from exactdice.reals import Real
 from exactdice.storing import stored_as
 from exactdice.tuning import TUNING
 from exactdice.waiting import FiniteLaw, LatticeLaw, Law, LazyLaw
+from exactdice.waiting.law import Chance, Moment
 
-_SUBJECT = "the law of the total"
 _STATES = limits.Limit(limits.STATES, "states")
-_DONE, _LOST, _ENDLESS, _START = -1, -2, -3, -4  # nodes that stand for all of their kind
-
-Moves = list[tuple[int, Element, Exact]]  # target, weight, reward
 
 
 @stored_as("total law")
@@ -48,7 +59,8 @@ class TotalLaw(LazyLaw):
 
     def __init__(self, chain: Chain, rewards: Rewards) -> None:
         super().__init__(self._law_of_total)
-        self._chain, self._rewards = chain, rewards
+        self._chain = chain
+        self._rewards = rewards
         self.is_symbolic = chain.ring is not INTEGERS or rewards.is_symbolic
 
     def _recipe(self) -> tuple[Any, ...]:
@@ -61,182 +73,185 @@ class TotalLaw(LazyLaw):
     def may_not_end(self) -> bool:
         return endless_total(self._chain, self._rewards) == math.inf
 
-    def never(self) -> Exact:
-        return self._law.never() if self.may_not_end() else mpq(0)
+    def never(self) -> Chance:
+        if self.may_not_end():
+            return self._law.never()
+        return mpq(0)
 
-    def mean(self) -> Exact:
+    def mean(self) -> Moment:
         return mean_total(self._chain, self._rewards)
 
-    def certified_mean(self) -> Exact:
+    def certified_mean(self) -> Real | float:
         return certified_mean_total(self._chain, self._rewards)
 
-    def variance(self) -> Exact:
-        is_endless = endless_total(self._chain, self._rewards)
-        return math.inf if is_endless else variance_of_reward(self._chain, self._rewards, 0)
+    def variance(self) -> Moment:
+        if endless_total(self._chain, self._rewards) is not None:
+            return math.inf
+        return self._chain.exact(variance_of_reward, self._rewards)
 
-    def certified_variance(self) -> Exact:
-        is_endless = endless_total(self._chain, self._rewards)
-        return math.inf if is_endless else self._chain.certified(variance_of_reward, self._rewards)
+    def certified_variance(self) -> Real | float:
+        if endless_total(self._chain, self._rewards) is not None:
+            return math.inf
+        return self._chain.certified(variance_of_reward, self._rewards)
 
     def _law_of_total(self) -> Law:
+        chain = self._chain
         if self._rewards.is_symbolic:
             raise DiceError("the chances of a total need rewards that are numbers, not symbols")
-        rows = self._rows()
-        least, is_finite = self._least(rows)
+        graph = reward_graph(chain, self._rewards)
+        least = potential(chain, graph)
         if least is None:
             raise DiceError(
                 "this total has no least value, so only its mean and variance are known; its "
                 "chances need rewards that are not negative, or finitely many totals"
             )
-        lifted = {
-            node: [(j, w, r + least[j] - least[node] if j in least else 0) for j, w, r in row]
-            for node, row in rows.items()
-        }
-        amounts = {r for row in lifted.values() for _, _, r in row if r}
-        stride = mpq(
-            gmpy2.gcd(*(r.numerator for r in amounts)) or 1,
-            gmpy2.lcm(*(r.denominator for r in amounts)),
-        )
-        if is_finite and max(amounts, default=0) > TUNING.listed_stride * stride:
-            return self._listed(rows)
-        return LatticeLaw(ChainLaw(self._timed(lifted, stride)), least[_START], stride)
-
-    def _rows(self) -> dict[int, Moves]:
-        """Return the moves of the nodes that the play passes, and of its start."""
-        chain, (weight_ids, amounts, starts) = self._chain, self._rewards._recipe()[1:]
-        model, graph = chain.model, chain.model.graph
-        names = dict.fromkeys(chain.ends, _DONE)
-        for part in chain.recurrent_classes:
-            earned = [amounts[weight_ids[k]] for node in part for k in graph.moves(node)]
-            if min(earned) < 0:
-                raise DiceError("the game may go on for ever with losses, so its total has no law")
-            names |= dict.fromkeys(part, _ENDLESS if any(earned) else _DONE)
-
-        def name(node: int) -> int:
-            return names.get(node, node) if chain.reached[node] else _LOST
-
-        rows = {
-            node: [
-                (name(j), w, amounts[weight_ids[k]])
-                for k, (j, w) in zip(graph.moves(node), model.row(node), strict=True)
-            ]
-            for node in range(graph.size)
-            if name(node) >= 0
-        }
-        entries = zip(chain.start, starts, strict=True)
-        rows[_START] = [(name(e.node), chain.ring.lift(e.weight), amounts[k]) for e, k in entries]
-        return rows
-
-    def _least(self, rows: dict[int, Moves]) -> tuple[dict[int, Exact] | None, bool]:
-        """Return a bound on what each node has still to earn, which no move undercuts.
-
-        With it goes whether the total is finite. Within a part, either every cycle earns nothing,
-        or no move may lose.
-        """
-        least: dict[int, Exact] = {_DONE: mpq(0)}
-        is_finite = True
-        for part in self._parts(rows):
-            inside, heights = set(part), {part[0]: mpq(0)}
-            for node in (queue := part[:1]):
-                for target, _, reward in rows[node]:
-                    if target in inside and target not in heights:
-                        heights[target] = heights[node] - reward
-                        queue.append(target)
-            inner = [(i, j, r) for i in part for j, _, r in rows[i] if j in inside]
-            if any(heights[i] != r + heights[j] for i, j, r in inner):
-                if any(r < 0 for _, _, r in inner):
-                    return None, False
-                heights, is_finite = dict.fromkeys(part, mpq(0)), False
-            exits = (r + least[j] - heights[i] for i in part for j, _, r in rows[i] if j in least)
-            base = min(exits, default=mpq(0))
-            least |= {node: base + height for node, height in heights.items()}
-        return least, is_finite
-
-    def _parts(self, rows: dict[int, Moves]) -> Iterator[list[int]]:
-        for singles, parts in self._chain.model.graph.condensation.levels(self._chain.reached):
-            yield from (part for part in [*([node] for node in singles), *parts] if part[0] in rows)
-        yield [_START]
-
-    def _chained(
-        self,
-        rows: list[list[tuple[int, Element]]],
-        start: list[tuple[int, Element]],
-        ends: list[int],
-    ) -> Chain:
-        weight = self._chain.ring.weight
-        model = model_of_rows([(j, weight(w)) for j, w in row] for row in rows)
-        entries = [Entry(node, weight(w)) for node, w in start]
-        return Chain(model, entries, None if self._chain.condition is None else frozenset(ends))
-
-    def _listed(self, rows: dict[int, Moves]) -> Law:
-        pairs: list[tuple[int, Exact]] = [(_START, mpq(0))]
-        places, table = {pairs[0]: 0}, []
-        for node, total in progress(pairs, "listing the totals"):
-            row = []
-            for target, weight, reward in rows.get(node, [(node, 1, 0)] * (node == _ENDLESS)):
-                pair = target, total + reward if target >= _DONE else 0
-                if pair not in places:
-                    places[pair] = len(pairs)
-                    pairs.append(pair)
-                row.append((places[pair], weight))
-            table.append(row)
-            _STATES.check(
-                len(pairs), _SUBJECT, "round the rewards, or ask for its mean and variance"
-            )
-        ends = [place for (node, _), place in places.items() if node == _DONE]
-        chain = self._chained(table, [(0, 1)], ends)
-        weights, total = chain.outcomes()
-        ring = chain.ring
-        return FiniteLaw(
-            {pairs[end][1]: ring.exact(ring.quotient(w, total)) for end, w in weights.items()}
+        gaining = reweighted(graph, least.bounds)
+        amounts: set[mpq] = set()
+        for moves in gaining.values():
+            amounts.update(move.reward for move in moves if move.reward)
+        stride = _greatest_common_measure(amounts)
+        is_sparse = max(amounts, default=0) > TUNING.listed_stride * stride
+        if least.has_finitely_many_totals and is_sparse:
+            return _listed_law(chain, graph)
+        return LatticeLaw(
+            ChainLaw(_timed_chain(chain, gaining, stride)), least.bounds[START], stride
         )
 
-    def _timed(self, rows: dict[int, Moves], stride: mpq) -> Chain:
-        """Return the chain whose duration is the total in strides."""
-        ring = self._chain.ring
-        columns: list[tuple[int, int]] = []  # (target, strides), numbered from `base` on
-        base, numbered = self._chain.model.graph.size, {}
-        equations: dict[int, SparseRow] = {}
-        pivots: dict[int, Element] = {}
-        for node, row in rows.items():
-            equation = equations[node] = {}
-            for target, weight, reward in row:
-                if reward or target < 0:
-                    if (column := (target, int(reward / stride))) not in numbered:
-                        numbered[column] = base + len(columns)
-                        columns.append(column)
-                    target = numbered[column]
-                if target != node:
-                    equation[target] = equation.get(target, 0) + ring.lift(weight)
-            pivots[node] = sum(equation.values())
-        # A node on which a reward lands gets a copy of its equation, which stays.
-        copies = {j: -5 - j for j, strides in columns if j >= 0}
-        for node, copy in copies.items():
-            equations[copy], pivots[copy] = {node: ring.lift(1)}, ring.lift(1)
-        waits: dict[int, int] = {}
-        for target, strides in columns:
-            waits[target] = max(waits.get(target, 0), strides)
-        _STATES.check(
-            sum(waits.values()), _SUBJECT, "round the rewards, or ask for its mean and variance"
-        )
-        for _ in progress(
-            eliminate(ring, pivots, equations, {_START, *copies.values()}), "eliminating"
-        ):
-            pass
-        # The new node (j, k) has k strides to wait before it is at j. Arriving takes no roll, so
-        # the moves of (j, 1) are those of j.
-        places = {
-            pair: k
-            for k, pair in enumerate((j, k) for j in waits for k in range(j >= 0, waits[j] + 1))
-        }
 
-        def moves(node: int) -> list[tuple[int, Element]]:
-            return [(places[columns[c - base]], weight) for c, weight in equations[node].items()]
+def _greatest_common_measure(amounts: set[mpq]) -> mpq:
+    """Return the greatest rational of which all are whole multiples; 1 if there are none."""
+    if not amounts:
+        return mpq(1)
+    numerator = gmpy2.gcd(*(amount.numerator for amount in amounts))
+    return mpq(numerator, gmpy2.lcm(*(amount.denominator for amount in amounts)))
 
-        table = [
-            moves(copies[j])
-            if j >= 0 and k == 1
-            else [(places[j, max(0, k - 1)], 1)] * (k > 0 or j == _ENDLESS)
-            for j, k in places
-        ]
-        return self._chained(table, moves(_START), [places[_DONE, 0]] if _DONE in waits else [])
+
+def _check_states(count: int) -> None:
+    advice = "round the rewards, or ask for its mean and variance"
+    _STATES.check(count, "the law of the total", advice)
+
+
+def _new_chain(original: Chain, rows: list[Moves], start: Moves, done: list[int]) -> Chain:
+    """Return a chain with these moves. If the original has a condition, it must end in `done`."""
+    as_weight = original.ring.weight
+    builder = ModelBuilder()
+    for row in rows:
+        builder.add_row((target, as_weight(weight)) for target, weight in row)
+    entries = [Entry(node, as_weight(weight)) for node, weight in start]
+    if original.condition is None:
+        return Chain(builder.build(), entries)
+    return Chain(builder.build(), entries, frozenset(done))
+
+
+def _listed_law(chain: Chain, graph: RewardGraph) -> Law:
+    """Return the law of a total with finitely many values, by the product chain."""
+    graph = graph | {ENDLESS: [RewardMove(ENDLESS, 1, mpq(0))]}
+    pairs = [(START, mpq(0))]
+    places = {pairs[0]: 0}
+    rows = []
+    for node, total in progress(pairs, "listing the totals"):
+        row = []
+        for target, weight, reward in graph.get(node, []):
+            if target >= 0 or target == DONE:
+                pair = target, total + reward
+            else:
+                pair = target, mpq(0)  # the total does not matter here
+            if pair not in places:
+                places[pair] = len(pairs)
+                pairs.append(pair)
+            row.append((places[pair], weight))
+        rows.append(row)
+        _check_states(len(pairs))
+    done = [place for (node, _), place in places.items() if node == DONE]
+    product = _new_chain(chain, rows, [(0, 1)], done)
+    weights, total_weight = product.outcomes()
+    chances = {}
+    for end, weight in weights.items():
+        node, total = pairs[end]
+        chances[total] = product.ring.exact(product.ring.quotient(weight, total_weight))
+    return FiniteLaw(chances)
+
+
+class _Delay(NamedTuple):
+    """The play is at `node` once it has earned so many more strides."""
+
+    node: int
+    strides: int
+
+
+def _timed_chain(chain: Chain, graph: RewardGraph, stride: mpq) -> Chain:
+    """Return the chain whose duration is the total in strides. Its nodes are delays."""
+    equations, delays = _first_step_equations(chain, graph, stride)
+    longest: dict[int, int] = {}
+    for node, strides in delays.values():
+        longest[node] = max(longest.get(node, 0), strides)
+    _check_states(sum(longest.values()))
+    landings = [node for node in longest if node >= 0]
+    next_delays = _next_delays(chain.ring, equations, landings)
+
+    # Arriving at a node of the model takes no roll. So it has no delay of 0, and the last roll of
+    # a delay is already the node's own.
+    places: dict[_Delay, int] = {}
+    for node, most in longest.items():
+        if node < 0:
+            places[_Delay(node, 0)] = len(places)
+        for strides in range(1, most + 1):
+            places[_Delay(node, strides)] = len(places)
+
+    def moves_from(node: int) -> Moves:
+        return [(places[delays[column]], weight) for column, weight in next_delays[node].items()]
+
+    rows: list[Moves] = []
+    for (node, strides), place in places.items():
+        if node >= 0 and strides == 1:
+            rows.append(moves_from(node))
+        elif strides > 0:
+            rows.append([(places[_Delay(node, strides - 1)], 1)])
+        elif node == ENDLESS:
+            rows.append([(place, 1)])
+        else:
+            rows.append([])
+    done = [place for delay, place in places.items() if delay == (DONE, 0)]
+    return _new_chain(chain, rows, moves_from(START), done)
+
+
+def _first_step_equations(
+    chain: Chain, graph: RewardGraph, stride: mpq
+) -> tuple[dict[int, SparseRow], dict[int, _Delay]]:
+    """Return each node's weights by column, and the delay that each new column stands for.
+
+    A move that earns nothing keeps its target as its column. Any other gets a new one.
+    """
+    first_column = chain.model.graph.size
+    columns: dict[_Delay, int] = {}
+    equations = {}
+    for node, moves in graph.items():
+        equation: SparseRow = {}
+        for target, weight, reward in moves:
+            column = target
+            if reward or target < 0:
+                delay = _Delay(target, int(reward / stride))
+                column = columns.setdefault(delay, first_column + len(columns))
+            if column != node:
+                equation[column] = equation.get(column, 0) + chain.ring.lift(weight)
+        equations[node] = equation
+    return equations, {column: delay for delay, column in columns.items()}
+
+
+def _next_delays(
+    ring: Ring, equations: dict[int, SparseRow], landings: list[int]
+) -> dict[int, SparseRow]:
+    """Return the weight of each delay that can come next, from the start and from each landing.
+
+    All nodes of the model are eliminated. A landing gets a copy that leads to it, and that stays.
+    """
+    pivots: dict[int, Element] = {node: sum(row.values()) for node, row in equations.items()}
+    kept = {START: START}
+    for node in landings:
+        copy = START - 1 - node
+        kept[node] = copy
+        equations[copy] = {node: ring.lift(1)}
+        pivots[copy] = ring.lift(1)
+    for _ in progress(eliminate(ring, pivots, equations, set(kept.values())), "eliminating"):
+        pass
+    return {node: equations[copy] for node, copy in kept.items()}

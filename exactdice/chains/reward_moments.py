@@ -60,10 +60,6 @@ class Rewards(Stored):
     def _recipe(self) -> tuple[Any, ...]:
         return Rewards, self.amount_ids, self.amounts, self.starts
 
-    def of_move(self, move: int) -> Exact:
-        """Return what a move earns."""
-        return self.amounts[self.amount_ids[move]]
-
     @lazy
     def by_unit(self) -> list[_UnitRewards]:
         """The amounts as a sum of units, which may be symbols, times whole numbers."""

@@ -1,4 +1,8 @@
-"""Follow a play roll by roll, in whole numbers."""
+"""Follow a play roll by roll, in whole numbers: the forward equation v(n + 1) = v(n) P.
+
+The masses v(n) are kept over one denominator, and only for the nodes that have any. The moves are
+asked for as the play comes to them, so the chain may be infinite.
+"""
 
 import threading
 from collections.abc import Callable, Container, Iterable
@@ -7,6 +11,7 @@ from typing import NamedTuple, TypeAlias
 from exactdice import limits
 from exactdice.arith.progress import progress
 from exactdice.arith.rings import INTEGERS, Element, FieldElement, Ring
+from exactdice.linalg import as_integer
 
 Masses: TypeAlias = dict[int, Element]
 Moves: TypeAlias = list[tuple[int, Element]]
@@ -24,42 +29,60 @@ class TransitionRows(dict[int, Moves]):
         row: Callable[[int], Iterable[tuple[int, Element]]],
         is_useful: Callable[[int], object] = lambda node: True,
     ) -> None:
-        self.ring, self._row, self.is_useful = ring, row, is_useful
+        self.ring = ring
+        self._row = row
+        self.is_useful = is_useful
         self.totals: dict[int, Element] = {}
 
     def __missing__(self, node: int) -> Moves:
         merged: Masses = {}
-        for target, weight in list(self._row(node)) or [(node, 1)]:  # an end keeps what it has
+        row = list(self._row(node))
+        if not row:
+            row = [(node, 1)]  # an end keeps what it has
+        for target, weight in row:
             merged[target] = merged.get(target, 0) + weight
         self.totals[node] = sum(merged.values())
         self[node] = [move for move in merged.items() if self.is_useful(move[0])]
         return self[node]
 
+    def quick(self, element: Element) -> Element:
+        """Return an element in its quickest form. On short numbers, Python's own beat GMP's."""
+        if self.ring is INTEGERS:
+            return int(as_integer(element))
+        return self.ring.lift(element)
+
     def rolled(self, masses: Masses) -> tuple[Masses, Element, int]:
         """Return the masses after one more roll, their denominator's new factor, and the moves."""
-        rows, totals = (
-            list(map(self.__getitem__, masses)),
-            list(map(self.totals.__getitem__, masses)),
-        )
-        if self.ring is INTEGERS:  # on short numbers, Python's own are faster than GMP's
-            factor = int(self.ring.lcm(*set(totals)))
+        rows = list(map(self.__getitem__, masses))
+        totals = list(map(self.totals.__getitem__, masses))
+        distinct: Iterable[Element]
+        if self.ring is INTEGERS:
+            distinct = set(totals)
         else:
-            factor = self.ring.lcm(*{str(total): total for total in totals}.values())
+            distinct = {str(total): total for total in totals}.values()  # they have no hash
+        factor = self.quick(self.ring.lcm(*distinct))
         after: Masses = {}
         known = after.get
         for mass, total, row in zip(masses.values(), totals, rows, strict=True):
-            share = mass if total == factor else mass * (factor // total)
+            if total != factor:
+                mass = mass * (factor // total)
             for target, weight in row:
-                after[target] = known(target, 0) + (share if weight == 1 else share * weight)
+                if weight == 1:
+                    after[target] = known(target, 0) + mass
+                else:
+                    after[target] = known(target, 0) + mass * weight
         return after, factor, sum(map(len, rows))
 
 
 class _Position(NamedTuple):
-    """A play after some rolls. Of `bottom`, the goals have `top` and the other nodes `masses`."""
+    """A play after some rolls.
+
+    Of `denominator`, the goals have `arrived`, and the rest `masses`.
+    """
 
     rolls: int
     masses: Masses
-    top: Element
+    arrived: Element
     denominator: Element
     work: int
 
@@ -76,12 +99,11 @@ class ExactStepper:
         self._rows = rows
         self._goals = goals
         self._lock = threading.RLock()
-        lift = int if rows.ring is INTEGERS else rows.ring.lift
-        masses = {node: lift(mass) for node, mass in start.items() if rows.is_useful(node)}
-        top = self._take_arrivals(masses)
-        bottom = lift(sum(start.values()))
-        self._history = {0: (top, bottom)}
-        self._position = _Position(0, masses, top, bottom, 0)
+        masses = {node: rows.quick(mass) for node, mass in start.items() if rows.is_useful(node)}
+        arrived = self._take_arrivals(masses)
+        denominator = rows.quick(sum(start.values()))
+        self._history = {0: (arrived, denominator)}
+        self._position = _Position(0, masses, arrived, denominator, 0)
 
     @property
     def masses(self) -> Masses:
@@ -100,7 +122,7 @@ class ExactStepper:
             for _ in progress(range(self._position.rolls, n), "rolling", n):
                 position = self._next_position(n, advice, most)
                 if self._goals is not None:
-                    self._history[position.rolls] = position.top, position.denominator
+                    self._history[position.rolls] = position.arrived, position.denominator
                 self._position = position
 
     def _next_position(self, n: int, advice: str, most: int) -> _Position:
@@ -109,10 +131,10 @@ class ExactStepper:
         ring = self._rows.ring
         rolls = now.rolls + 1
         masses, factor, moves = self._rows.rolled(now.masses)
-        top = now.top * factor + self._take_arrivals(masses)
-        bottom = now.denominator * factor
+        arrived = now.arrived * factor + self._take_arrivals(masses)
+        denominator = now.denominator * factor
 
-        digits = ring.bits(ring.lift(bottom)) * 3 // 10
+        digits = ring.bits(ring.lift(denominator)) * 3 // 10
         final_digits = digits
         if rolls >= 16:
             final_digits = digits * n // rolls
@@ -123,7 +145,7 @@ class ExactStepper:
         if self._goals is not None:
             kept += n
         limits.MEMORY.check(final_digits * kept, _SUBJECT, advice)
-        return _Position(rolls, masses, top, bottom, work)
+        return _Position(rolls, masses, arrived, denominator, work)
 
     def weights_within(
         self, n: int, advice: str, most: int = limits.STEPS.most
