@@ -15,8 +15,7 @@ class Tuning:
     flint_gcd_terms: int = 100  # from so many, FLINT tells whether a quotient is in lowest terms
 
     # Graphs
-    array_moves: int = 60_000  # moves, above which numpy and scipy repay their import
-    loaded_array_size: int = 3_000  # moves or nodes, above which they pay if already imported
+    array_moves: int = 3_000  # above so many moves, or nodes, numpy and scipy beat plain loops
     array_component: int = 200  # nodes of a component, above which it is cut out by arrays
 
     # Exact solutions

@@ -10,7 +10,6 @@ NEVER = 10**18
 OTHER_WAY = {
     "flint_gcd_terms": [0],
     "array_moves": [0],
-    "loaded_array_size": [0],
     "array_component": [0],
     "eliminated_nodes": [0, 2],
     "thin_front": [0],

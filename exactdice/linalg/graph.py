@@ -9,7 +9,6 @@ scipy; a small one does not repay the import of those.
 
 import itertools
 import operator
-import sys
 from collections.abc import Iterable
 
 from exactdice.arith.components import components
@@ -28,11 +27,8 @@ class Graph:
 
     @property
     def is_large(self) -> bool:
-        """Whether arrays are faster than loops, counting any import that they need."""
-        moves = len(self.targets)
-        if moves > TUNING.array_moves:
-            return True
-        return moves > TUNING.loaded_array_size and "scipy.sparse.csgraph" in sys.modules
+        """Whether arrays are faster than loops."""
+        return len(self.targets) > TUNING.array_moves
 
     def moves(self, node: int) -> range:
         """Return the indices of a node's moves."""
@@ -134,8 +130,7 @@ class Condensation:
 
     def levels(self, nodes: Mask) -> list[Level]:
         """Return some whole components by depth. Their exits lead to earlier levels."""
-        least_for_arrays = min(TUNING.array_moves, TUNING.loaded_array_size)
-        if len(nodes) > least_for_arrays and "numpy" in sys.modules:
+        if len(nodes) > TUNING.array_moves:
             from exactdice.linalg import array_graph
 
             return array_graph.levels(self.labels, self.depths, nodes)
