@@ -1,14 +1,23 @@
-"""Finite distributions."""
+"""Finite distributions: `Die`, and the `Chances` of outcomes.
+
+| Module | Its job |
+|---|---|
+| `weight_table` | Faces with their weights, in lowest terms |
+| `chances`, `die` | The public classes |
+| `cumulative`, `sampling` | The cdf, quantiles and random draws |
+| `sums`, `pools`, `explosions` | Sums, the highest of a pool, and exploding dice |
+| `notation`, `face_lists` | Text such as 4d6kh3, and H:2,T:1 |
+| `internals` | What the higher layers may ask about a die |
+"""
 
 from exactdice.die.chances import Chances, as_key, as_reals, selected, sides
-from exactdice.die.die import (
-    Die,
-    DieLike,
+from exactdice.die.die import Die, DieLike, has_values
+from exactdice.die.face_lists import is_list, is_notation, read_faces, read_pairs
+from exactdice.die.internals import (
     by_value,
     chances_of,
     counting_die,
     exploding,
-    has_values,
     is_fair,
     is_irrational,
     is_symbolic,
@@ -17,7 +26,6 @@ from exactdice.die.die import (
     weight_counts,
     weights,
 )
-from exactdice.die.face_lists import is_list, is_notation, read_faces, read_pairs
 from exactdice.die.notation import explodes
 from exactdice.die.sampling import Source, drawn, source_of
 from exactdice.die.weight_table import Face, number

@@ -1,54 +1,68 @@
-"""The class Die, and what the higher layers may ask about one."""
+"""The class Die: a finite distribution, with its moments, its sums and its other derived dice."""
 
-import bisect
 import itertools
 import math
 import numbers
-import operator
 import os
-import random
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
-from typing import Any, TypeAlias, cast
+from typing import Any, TypeAlias
 
 from exactdice import limits
 from exactdice.arith.convert import is_sympy, public
 from exactdice.arith.inputs import Number, infinity, is_number, probability, rational, whole
-from exactdice.arith.rings import INTEGERS, Element, Ring
 from exactdice.arith.sums import sum_of_products
 from exactdice.arith.text import brief
-from exactdice.arith.types import Exact
+from exactdice.arith.types import Expression
 from exactdice.die import notation, pools, sums, weight_table
 from exactdice.die.chances import Chances, V, abridged, selected, sides
+from exactdice.die.cumulative import CumulativeRange, CumulativeTable
 from exactdice.die.explosions import law_of_roll
 from exactdice.die.face_lists import is_list, is_notation, read_list
 from exactdice.die.sampling import Source, drawn, source_of
-from exactdice.die.weight_table import Face, Uniform, Weights, listed, merged, number, ratio
+from exactdice.die.weight_table import (
+    Face,
+    Uniform,
+    Weight,
+    Weights,
+    listed,
+    merged,
+    number,
+    numeric,
+    ratio,
+)
 from exactdice.errors import DiceError, warn
 from exactdice.reals import Real
 from exactdice.storing import stored_as
 from exactdice.tables import Column, read_weights, spells_number
 from exactdice.waiting import WaitingTime
 
-DieLike: TypeAlias = int | str | Mapping[Face, Any] | Iterable[Face]
+DieLike: TypeAlias = int | str | Mapping[Face, Number | Expression] | Iterable[Face]
+
+_DIGITS_OF_A_FORMULA = 500  # what a weight that is no integer is taken to need
 
 
 def _operator(
-    operation: Callable[[Weights, Weights], Weights], *, reflected: bool = False
-) -> Callable[["Die[V]", "Die[Any] | Number"], "Die[V]"]:
-    def method(self: "Die[V]", other: "Die[Any] | Number") -> "Die[V]":
-        if not (isinstance(other, Die) or is_number(other) or is_sympy(other)):
+    operation: Callable[[Weights, Weights], Weights],
+) -> Callable[["Die[V]", "Die[object] | Number"], "Die[V]"]:
+    """Return the method for an operator between independent rolls. A number is a constant die."""
+
+    def method(self: "Die[V]", other: "Die[object] | Number") -> "Die[V]":
+        if isinstance(other, Die):
+            other_weights = other._weights
+        elif is_number(other) or is_sympy(other):
+            other_weights = {other: 1}
+        else:
             return NotImplemented  # type: ignore[no-any-return]
-        pair = [self._weights, other._weights if isinstance(other, Die) else {other: 1}]
-        return Die(operation(*map(weight_table.numeric, pair[:: -1 if reflected else 1])))
+        return Die(operation(numeric(self._weights), numeric(other_weights)))
 
     return method
 
 
-def _times(left: Weights, right: Weights) -> Weights:
-    return sums.combined(operator.mul, left, right)
+def _negated(weights: Weights) -> Weights:
+    return sums.multiplied({-1: 1}, weights)
 
 
 def _plus(left: Weights, right: Weights) -> Weights:
@@ -56,41 +70,57 @@ def _plus(left: Weights, right: Weights) -> Weights:
 
 
 def _minus(left: Weights, right: Weights) -> Weights:
-    return _plus(left, _times({-1: 1}, right))
+    return _plus(left, _negated(right))
 
 
-_SIGNED = 50  # terms, past which sympy is slow to look for a polynomial's sign
-_DRAWS = 20  # of 64 bits each, after which a fair source has all but surely picked a face
+def _subtracted_from(right: Weights, left: Weights) -> Weights:
+    return _minus(left, right)
 
 
 @stored_as("die")
 class Die(Chances[V]):
     """A finite distribution: an immutable mapping from face to probability.
 
-    It is made from a number of sides, a list of faces, a mapping from face to weight, or text.
-    Faces keep the order in which they were given. With `rest`, the weights are chances, and that
-    face takes what they leave.
+    Faces keep the order in which they were given. `+`, `-` and `*` combine independent rolls, so
+    `die + die` is two rolls, and `2 * die` is one roll doubled.
 
-    >>> Die({"H": 2, "T": 1})["H"]
-    Fraction(2, 3)
-    >>> Die("4d6kh3").mean
-    Fraction(15869, 1296)
+    Args:
+        faces: A number of sides, a list of faces, a mapping from face to weight, or text: notation
+            such as "4d6kh3", or a list such as "H,T" or "H:2,T:1". A weight is any number that is
+            not negative, text for one, or a sympy expression.
+        rest: A face that takes what the others leave. The weights are then chances.
+
+    Raises:
+        DiceError: If that is no die, or if the notation has exploding dice.
+        LimitError: If it has too many faces to list.
+
+    Examples:
+        >>> Die({"H": 2, "T": 1})["H"]
+        Fraction(2, 3)
+        >>> Die("4d6kh3").mean
+        Fraction(15869, 1296)
+        >>> Die({"gem": "5%"}, rest="dust")["dust"]
+        Fraction(19, 20)
+        >>> (Die(6) + Die(6))[7]
+        Fraction(1, 6)
     """
 
-    __slots__ = ("_notation", "_running")
+    __slots__ = ("_known_cumulative", "_notation")
+    _known_cumulative: CumulativeTable | CumulativeRange  # unset until it is needed
+    _notation: str  # unset, unless the die was made from notation
     _label = "face"
     __array_ufunc__ = None  # so that numpy's numbers leave their operators to us
 
     def __init__(self, faces: DieLike = 6, *, rest: Face = None) -> None:
         if isinstance(faces, Die) and rest is None:
             super().__init__(faces._weights, faces._total)
-        else:
-            table = _weights_from(faces, rest)
-            super().__init__(table, weight_table.total_of(table))
+            if hasattr(faces, "_notation"):
+                self._notation = faces._notation
+            return
+        weights = _weights_from(faces, rest)
+        super().__init__(weights, weight_table.total_of(weights))
         if isinstance(faces, str) and is_notation(faces) and not is_list(faces):
             self._notation = faces.strip()
-        elif isinstance(faces, Die) and rest is None and hasattr(faces, "_notation"):
-            self._notation = faces._notation
 
     def _title(self) -> str:
         if hasattr(self, "_notation"):
@@ -98,7 +128,9 @@ class Die(Chances[V]):
         return super()._title()
 
     def _recipe(self) -> tuple[Any, ...]:
-        return Die, self._weights.faces if isinstance(self._weights, Uniform) else self._weights
+        if isinstance(self._weights, Uniform):
+            return Die, self._weights.faces
+        return Die, self._weights
 
     @classmethod
     def read(
@@ -111,186 +143,350 @@ class Die(Chances[V]):
     ) -> "Die[V]":
         """Return the die in a text or CSV file that has a face and a weight on each row.
 
-        `face` and `weight` pick columns, by header or by number from 1. Several make a tuple.
+        Args:
+            path: The file. Its encoding, separator, header and decimal sign are found out.
+            face: The column of the faces, by header or by number from 1. Several make a tuple.
+            weight: The column of the weights, in the same way.
+            rest: A face that takes what the others leave.
+
+        Raises:
+            DiceError: If the file cannot be read, or can be read in several ways.
+
+        Examples:
+            >>> import pathlib, tempfile
+            >>> with tempfile.TemporaryDirectory() as folder:
+            ...     path = pathlib.Path(folder, "coin.csv")
+            ...     _ = path.write_text("face,count\\nheads,2\\ntails,1\\n")
+            ...     Die.read(path)
+            Die({'heads': 2, 'tails': 1})
         """
-        faces = face if isinstance(face, list | tuple) else [] if face is None else [face]
-        table, are_chances = read_weights(path, cast(Sequence[Column], faces), weight)
+        if face is None:
+            face_columns = []
+        elif isinstance(face, list | tuple):
+            face_columns = list(face)
+        else:
+            face_columns = [face]
+        table, are_chances = read_weights(path, face_columns, weight)
         if are_chances and rest is None:
             weight_table.check_chances(table.values(), f"{os.fspath(path)}: ")
         return cls(table, rest=rest)
 
+    # Moments
+
     @property
     def mean(self) -> V:
-        """The mean face."""
+        """The mean face.
+
+        Raises:
+            DiceError: If a face is no number.
+
+        Examples:
+            >>> Die(6).mean
+            Fraction(7, 2)
+        """
         if isinstance(self._weights, Uniform):
-            return cast(V, Fraction(self._weights.faces[0] + self._weights.faces[-1], 2))
-        return cast(V, public(self._moment(1)))
+            faces = self._weights.faces
+            return self._answer(Fraction(faces[0] + faces[-1], 2))
+        return self._answer(self._moment(1))
 
     @property
     def variance(self) -> V:
-        """The variance of the face."""
-        if isinstance(self._weights, Uniform):
-            return cast(V, Fraction((sides(self) ** 2 - 1) * self._weights.faces.step**2, 12))
-        mean = self._moment(1)
-        return cast(V, public(sum_of_products([(self._moment(2),), (-1, mean, mean)])))
+        """The variance of the face.
 
-    def _moment(self, order: int) -> Exact:
-        table = weight_table.numeric(self._weights)
-        return ratio(sum(w * face**order for face, w in table.items()), self._total)
+        Raises:
+            DiceError: If a face is no number.
+
+        Examples:
+            >>> Die(6).variance
+            Fraction(35, 12)
+        """
+        if isinstance(self._weights, Uniform):
+            step = self._weights.faces.step
+            return self._answer(Fraction((sides(self) ** 2 - 1) * step**2, 12))
+        mean = self._moment(1)
+        return self._answer(sum_of_products([(self._moment(2),), (-1, mean, mean)]))
+
+    def _moment(self, order: int) -> Weight:
+        weighted = sum(weight * face**order for face, weight in numeric(self._weights).items())
+        return ratio(weighted, self._total)
+
+    # The distribution function
+
+    @property
+    def _cumulative(self) -> CumulativeTable | CumulativeRange:
+        if not hasattr(self, "_known_cumulative"):
+            if isinstance(self._weights, Uniform):
+                self._known_cumulative = CumulativeRange(self._weights)
+            else:
+                self._known_cumulative = CumulativeTable(self._weights, self._total)
+        return self._known_cumulative
 
     def pmf(self, x: Face) -> V:
-        """Return P(face = x)."""
-        is_value = x not in self and (
-            is_number(x) or (isinstance(x, str) and re.match(r"[-+.\d]", x))
-        )
-        if is_value and infinity(x) is None and has_values(self):
-            return cast(V, by_value(self)[number(rational(x, "x"))])
-        if not weight_table.is_die(x) and (inner := self._die_face()) is not None:
-            advice = weight_table.unrolled(inner)
+        """Return P(face = x).
+
+        Args:
+            x: A face. If all faces are numbers, it may also be any spelling of a number.
+
+        Examples:
+            >>> Die("2d6").pmf(7), Die("2d6").pmf("7.0"), Die("2d6").pmf(13)
+            (Fraction(1, 6), Fraction(1, 6), Fraction(0, 1))
+        """
+        if x not in self and _is_finite_value(x) and has_values(self):
+            by_value: Die[V] = Die(numeric(self._weights))
+            return by_value[number(rational(x, "x"))]
+        if not weight_table.is_die(x) and self._cumulative.die_face is not None:
+            advice = weight_table.unrolled(self._cumulative.die_face)
             warn(f"pmf({brief(x)}) counts only the faces that equal it: {advice}")
         return self[x]
 
-    def _die_face(self) -> Face:
-        """Return a face that is itself a die, or None."""
-        if isinstance(self._weights, Uniform):
-            return None
-        if "die face" not in (known := self._known()):
-            known["die face"] = next(filter(weight_table.is_die, self), None)
-        return known["die face"]
-
     def cdf(self, x: Number) -> V:
-        """Return P(face <= x)."""
-        return cast(V, public(ratio(self._weight_to(x), self._total)))
+        """Return P(face <= x).
+
+        Args:
+            x: Any number, or text for one.
+
+        Raises:
+            DiceError: If x or a face is no number.
+
+        Examples:
+            >>> Die("2d6").cdf(4)
+            Fraction(1, 6)
+        """
+        return self._answer(ratio(self._weight_up_to(x), self._total))
 
     def sf(self, x: Number) -> V:
-        """Return P(face > x)."""
-        return cast(V, public(ratio(self._total - self._weight_to(x), self._total)))
+        """Return P(face > x). The argument and the errors are those of `cdf`.
 
-    def _weight_to(self, x: Number) -> Exact:
-        faces, running = self._sorted()
-        bound = x if isinstance(x, Real) else infinity(x) or public(rational(x, "x"))
-        if bound != bound:
+        Examples:
+            >>> Die(20).sf(15)
+            Fraction(1, 4)
+        """
+        return self._answer(ratio(self._total - self._weight_up_to(x), self._total))
+
+    def _weight_up_to(self, x: Number) -> Weight:
+        self._cumulative.check_order()
+        if isinstance(x, Real):
+            return self._cumulative.weight_up_to(x)
+        bound = infinity(x)
+        if bound is None:
+            return self._cumulative.weight_up_to(public(rational(x, "x")))
+        if math.isnan(bound):
             raise DiceError("x must be a number, got nan")
-        if not isinstance(faces, range):
-            return running[bisect.bisect_right(faces, bound)]
-        inside = max(faces[0] - 1, min(bound, faces[-1]))
-        return (math.floor(inside) - faces[0]) // faces.step + 1
+        return self._cumulative.weight_up_to(bound)
 
     def quantile(self, p: Number) -> int | Fraction:
-        """Return the least face x with cdf(x) >= p."""
-        if is_symbolic(self):
+        """Return the least face x with cdf(x) >= p.
+
+        Args:
+            p: A chance from 0 to 1, or text for one such as "90%".
+
+        Raises:
+            DiceError: If p is no chance, a face is no number, or the weights have symbols.
+
+        Examples:
+            >>> Die("3d6").quantile("90%")
+            14
+        """
+        if is_sympy(self._total):
             raise DiceError("this needs numbers, but the weights have symbols; substitute them")
-        (faces, running), needed = self._sorted(), public(probability(p)) * self._total
-        if isinstance(faces, range):
-            return faces[max(0, math.ceil(needed) - 1)]
-        return cast(int, faces[bisect.bisect_left(running, needed, 1, len(faces)) - 1])
+        self._cumulative.check_order()
+        return self._cumulative.quantile(public(probability(p)))
 
     @property
     def median(self) -> int | Fraction:
-        """The least face x with cdf(x) >= 1/2."""
+        """The least face x with cdf(x) >= 1/2. The errors are those of `quantile`.
+
+        Examples:
+            >>> Die(6).median
+            3
+        """
         return self.quantile(Fraction(1, 2))
 
-    def _sorted(self) -> tuple[Sequence[Exact], list[Exact]]:
-        """Return the faces in rising order, and the weight of the first 0, 1, 2, ... of them."""
-        if isinstance(table := self._weights, Uniform):
-            return table.faces[:: 1 if table.faces.step > 0 else -1], []
-        if "sorted" not in (known := self._known()):
-            table = pools.ordered(table)
-            faces = sorted(table)
-            known["sorted"] = faces, [0, *itertools.accumulate(map(table.__getitem__, faces))]
-        return cast(tuple[list[Exact], list[Exact]], known["sorted"])
-
-    def _known(self) -> dict[str, Any]:
-        if not hasattr(self, "_running"):
-            self._running: dict[str, Any] = {}
-        return self._running
-
     def sample(self, rng: Source = None, size: int | None = None) -> Face:
-        """Return a random face without bias, or a list of `size`. The default is SystemRandom."""
-        return self._drawn(source_of(rng)) if size is None else drawn(self._drawn, rng, size)
+        """Return a random face, without any bias.
 
-    def _drawn(self, rng: random.Random) -> Face:
-        if isinstance(self._weights, Uniform):
-            return self._weights.faces[rng.randrange(self._total)]
-        if is_symbolic(self):
-            raise DiceError("a sample needs numbers, but the weights have symbols; substitute them")
-        if "ends" not in (known := self._known()):
-            known["ends"] = list(self), list(itertools.accumulate(self._weights.values()))[:-1]
-        faces, ends = known["ends"]
-        if not is_irrational(self):
-            return faces[bisect.bisect_right(ends, rng.randrange(self._total))]
-        # A uniform number, to ever more bits, until it lies between two ends.
-        low, width = Fraction(0), Fraction(1)
-        for _ in range(_DRAWS):
-            low += (width := width / 2**64) * rng.getrandbits(64)
-            place = bisect.bisect_right(ends, low * self._total)
-            if place == len(ends) or (low + width) * self._total <= ends[place]:
-                return faces[place]
-        raise DiceError(f"rng is not random: {64 * _DRAWS:,} of its bits did not pick a face")
+        Args:
+            rng: A random.Random, the module random, or a numpy Generator. The default is the
+                system's source.
+            size: If given, the answer is a list of so many faces.
 
-    def total(self, count: "Number | Die[Any]") -> "Die[V]":
-        """Return the sum of `count` rolls, which may be a die itself."""
+        Raises:
+            DiceError: If rng is none of those, or the weights have symbols.
+
+        Examples:
+            >>> import random
+            >>> Die(6).sample(random.Random(1), size=3)
+            [2, 5, 1]
+        """
+        if size is None:
+            return self._cumulative.draw(source_of(rng))
+        return drawn(self._cumulative.draw, rng, size)
+
+    # Other dice
+
+    def total(self, count: "Number | Die[object]") -> "Die[V]":
+        """Return the sum of `count` rolls.
+
+        Args:
+            count: A whole number from 0 on; or a die, or notation, whose faces are such numbers.
+
+        Raises:
+            DiceError: If count is none of those, or a face is no number.
+            LimitError: If the sum has too many faces or digits.
+
+        Examples:
+            >>> Die(6).total(3)[10]
+            Fraction(1, 8)
+            >>> Die(6).total(Die(4)).mean
+            Fraction(35, 4)
+        """
         if isinstance(count, str) and is_notation(count):
             count = Die(count)
         if isinstance(count, Die):
             return Die(sums.compound(self._weights, count._weights))
-        table = weight_table.numeric(self._weights)
-        return Die(sums.summed([(table, whole(count, "the number of rolls"))]))
+        weights = numeric(self._weights)
+        return Die(sums.summed([(weights, whole(count, "the number of rolls"))]))
 
     def highest(self, keep: int = 1, *, of: int) -> "Die[V]":
-        """Return the sum of the highest `keep` of so many rolls."""
+        """Return the sum of the highest `keep` of so many rolls.
+
+        Args:
+            keep: The number of rolls that count.
+            of: The number of rolls.
+
+        Raises:
+            DiceError: If more are kept than rolled, or a face is no rational number.
+            LimitError: If the pool is too large.
+
+        Examples:
+            >>> Die(20).highest(of=2)[20]
+            Fraction(39, 400)
+        """
         return self._kept(keep, of, is_highest=True)
 
     def lowest(self, keep: int = 1, *, of: int) -> "Die[V]":
-        """Return the sum of the lowest `keep` of so many rolls."""
+        """Return the sum of the lowest `keep` of so many rolls. The rest is as in `highest`.
+
+        Examples:
+            >>> Die(20).lowest(of=2)[20]
+            Fraction(1, 400)
+        """
         return self._kept(keep, of, is_highest=False)
 
     def _kept(self, keep: int, count: int, *, is_highest: bool) -> "Die[V]":
-        keep, count = whole(keep, "the number of dice to keep"), whole(count, "the number of dice")
+        keep = whole(keep, "the number of dice to keep")
+        count = whole(count, "the number of dice")
         if keep > count:
             raise DiceError(f"cannot keep {brief(keep)} of only {brief(count)} dice")
-        return Die(
-            pools.kept(weight_table.numeric(self._weights), keep, count, is_highest=is_highest)
-        )
+        return Die(pools.kept(numeric(self._weights), keep, count, is_highest=is_highest))
 
     def exploded(self) -> WaitingTime:
-        """Return the total if the highest face is rolled again and added, without a cut-off."""
-        law = law_of_roll(notation.Roll({0: 1}, ((self._weights, 1, 1),)))
-        return WaitingTime(law, f"{brief(self)}.exploded()", "total")
+        """Return the total if the highest face is rolled again and added, without a cut-off.
+
+        Raises:
+            DiceError: If the die has one face, no face above 0, or faces or weights that are not
+                rational.
+
+        Examples:
+            >>> Die(6).exploded().mean
+            Fraction(21, 5)
+        """
+        roll = notation.Roll({0: 1}, (notation.ExplodingDice(self._weights),))
+        return WaitingTime(law_of_roll(roll), f"{brief(self)}.exploded()", "total")
 
     def rolls(self, count: int) -> "Die[V]":
-        """Return the tuple of `count` rolls."""
+        """Return the die whose faces are the tuples of `count` rolls.
+
+        Args:
+            count: A whole number from 0 on.
+
+        Raises:
+            DiceError: If count is no such number.
+            LimitError: If there are too many tuples.
+
+        Examples:
+            >>> Die("H,T").rolls(3)["H", "T", "H"]
+            Fraction(1, 8)
+        """
         count = whole(count, "the number of rolls")
         limits.ROWS.check(count, "a tuple of rolls")
-        return _joint([self] * count)
+        return Die(_joint([self] * count))
 
     def together(self, other: DieLike) -> "Die[V]":
-        """Return the pair (face, other face)."""
-        return _joint([self, Die(other)])
+        """Return the die whose faces are the pairs (face, other face).
+
+        Args:
+            other: A die, or anything that `Die` takes.
+
+        Raises:
+            LimitError: If there are too many pairs.
+
+        Examples:
+            >>> Die(6).together("H,T")[6, "H"]
+            Fraction(1, 12)
+        """
+        return Die(_joint([self, Die(other)]))
 
     def map(self, f: Callable[[Face], Face]) -> "Die[V]":
-        """Return the die that shows f(face)."""
+        """Return the die that shows f(face).
+
+        Args:
+            f: A function of one face. Faces with equal results become one.
+
+        Raises:
+            DiceError: If f is no function, or a result cannot be hashed.
+
+        Examples:
+            >>> Die(6).map(lambda face: face >= 5)
+            Die({False: 2, True: 1})
+        """
         if not callable(f):
             raise DiceError(f"map needs a function of the face, got {brief(f)}")
-        return Die(merged((f(face), w) for face, w in listed(self._weights).items()))
+        return Die(merged((f(face), weight) for face, weight in listed(self._weights).items()))
 
     def given(self, predicate: Callable[[Face], object] | Face) -> "Die[V]":
-        """Return the die conditioned on the faces that pass a predicate, or on one face."""
+        """Return the die under a condition.
+
+        Args:
+            predicate: A function that tells which faces count, or one face.
+
+        Raises:
+            DiceError: If the condition is impossible.
+
+        Examples:
+            >>> Die(6).given(lambda face: face > 4).mean
+            Fraction(11, 2)
+        """
         return Die({face: self._weights[face] for face in selected(self, predicate)})
 
     __add__ = __radd__ = _operator(_plus)
-    __mul__ = __rmul__ = _operator(_times)
+    __mul__ = __rmul__ = _operator(sums.multiplied)
     __sub__ = _operator(_minus)
-    __rsub__ = _operator(_minus, reflected=True)
+    __rsub__ = _operator(_subtracted_from)
 
     def __neg__(self) -> "Die[V]":
-        return Die(_times({-1: 1}, weight_table.numeric(self._weights)))
+        return Die(_negated(numeric(self._weights)))
 
     def __repr__(self) -> str:
         if not isinstance(self._weights, Uniform):
             return f"Die({abridged(self._weights, sides(self))})"
         faces = self._weights.faces
-        return f"Die({sides(self) if faces.start == faces.step == 1 else faces})"
+        if faces.start == faces.step == 1:
+            return f"Die({sides(self)})"
+        return f"Die({faces})"
+
+
+def has_values(die: Die[object]) -> bool:
+    """Tell whether each face is a number, or text for one such as 0.5."""
+    if isinstance(die._weights, Uniform):
+        return True
+    return all(is_number(face) or spells_number(face) for face in die)
+
+
+def _is_finite_value(x: object) -> bool:
+    """Tell whether x is a number, or text that starts like one, and no infinity."""
+    starts_like_a_number = isinstance(x, str) and re.match(r"[-+.\d]", x) is not None
+    return (is_number(x) or starts_like_a_number) and infinity(x) is None
 
 
 def _weights_from(faces: Any, rest: Face) -> Weights:
@@ -305,15 +501,8 @@ def _weights_from(faces: Any, rest: Face) -> Weights:
         raise DiceError(
             f"rest needs a chance for each other face, as in {{'gem': '5%'}}; got {brief(faces)}"
         )
-    if isinstance(faces, str) and (
-        "d" in faces.lower() or not re.match(r"\s*[-+]?\.?[0-9]", faces)
-    ):
-        if (roll := notation.parse(faces)).exploding:
-            raise DiceError(
-                f"{brief(faces)} explodes and has no highest total, so it is no Die; "
-                "use exploded(), as in Die(6).exploded() + 3, or the command exactdice roll"
-            )
-        return _weights_from(roll.finite, None)
+    if isinstance(faces, str) and not _is_number_of_sides(faces):
+        return _weights_of_notation(faces)
     if isinstance(faces, str | numbers.Number) and not isinstance(faces, bool):
         return Uniform(range(1, whole(faces, "the number of sides", 1) + 1))
     if isinstance(faces, Iterable):
@@ -324,104 +513,32 @@ def _weights_from(faces: Any, rest: Face) -> Weights:
     )
 
 
-def chances_of(ring: Ring, table: Mapping[Face, Element], total: Element = None) -> Any:
-    """Return a solver's weights as a Die, or as Chances if they fall short of a total."""
-    if ring is not INTEGERS:
-        whole = sum(table.values()) if total is None else total
-        common = ring.gcd(whole, *table.values())
-        total, *own = (ring.weight(ring.lift(w) // common) for w in (whole, *table.values()))
-        if any(len(weight.args) < _SIGNED and weight.is_negative for weight in own):
-            total, own = -total, [-weight for weight in own]
-        is_whole, table = whole == sum(table.values()), dict(zip(table, own, strict=True))
-        if not is_whole:
-            return Chances(table, total)
-        if any(weight.free_symbols or not weight.is_Rational for weight in own):
-            die: Die = Die(1)
-            # They are in lowest terms, which sympy is slow to see.
-            Chances.__init__(die, table, total)
-            return die
-    table = {face: int(weight) for face, weight in table.items()}
-    return (
-        Die(table) if total is None or total == sum(table.values()) else Chances(table, int(total))
-    )
+def _is_number_of_sides(text: str) -> bool:
+    return "d" not in text.lower() and re.match(r"\s*[-+]?\.?[0-9]", text) is not None
 
 
-def exploding(text: str) -> tuple[WaitingTime, notation.Roll]:
-    """Return the total of notation with exploding dice, and its parts."""
+def _weights_of_notation(text: str) -> Weights:
     roll = notation.parse(text)
-    return WaitingTime(law_of_roll(roll), text, "total"), roll
+    if roll.exploding:
+        raise DiceError(
+            f"{brief(text)} explodes and has no highest total, so it is no Die; "
+            "use exploded(), as in Die(6).exploded() + 3, or the command exactdice roll"
+        )
+    return _weights_from(roll.finite, None)
 
 
-def _joint(dice: list[Die[Any]]) -> Die[Any]:
-    subject, kinds = "the die of all the rolls", Counter(map(id, dice))
-    size = math.prod(sides(die) ** kinds.pop(id(die), 0) for die in dice)
+def _joint(dice: list[Die[object]]) -> Weights:
+    """Return the weights of the tuple of one roll of each die."""
+    subject = "the die of all the rolls"
+    size = math.prod(base**times for base, times in Counter(map(sides, dice)).items())
     limits.FACES.check(size, subject)
-    digits = sum(
-        limits.digits_in_power(d._total, 1) if type(d._total) is int else 500 for d in dice
-    )
+    digits = 0
+    for die in dice:
+        if type(die._total) is int:
+            digits += limits.digits_in_power(die._total, 1)
+        else:
+            digits += _DIGITS_OF_A_FORMULA
     limits.POLYNOMIAL.check(size * (digits + len(dice)), subject)
     tables = [listed(die._weights) for die in dice]
     products = map(math.prod, itertools.product(*(table.values() for table in tables)))
-    return Die(dict(zip(itertools.product(*tables), products, strict=True)))
-
-
-def weights(die: Die[Any]) -> Weights:
-    """Return the table of whole or polynomial weights."""
-    if is_irrational(die):
-        raise DiceError(
-            "this needs a die with rational or symbolic chances, not irrational ones; "
-            "a Scheme plays those"
-        )
-    return listed(die._weights)
-
-
-def has_values(die: Die[Any]) -> bool:
-    """Tell whether each face is a number, or text for one such as 0.5."""
-    if isinstance(die._weights, Uniform):
-        return True
-    return all(is_number(face) or spells_number(face) for face in die)
-
-
-def by_value(die: Die[Any]) -> Die:
-    """Return the die over the numbers that the faces stand for."""
-    return Die(weight_table.numeric(die._weights))
-
-
-def total_weight(die: Die[Any]) -> Exact:
-    """Return the sum of the weights."""
-    return die._total
-
-
-def weight_counts(die: Die[Any]) -> Mapping[Exact, int]:
-    """Return how many faces have each weight."""
-    return {1: sides(die)} if isinstance(die._weights, Uniform) else Counter(weights(die).values())
-
-
-def ordered_faces(die: Die[Any]) -> range | list[Face]:
-    """Return the faces in order, as a range if there may be too many to list."""
-    return die._weights.faces if isinstance(die._weights, Uniform) else list(die)
-
-
-def is_fair(die: Die[Any]) -> bool:
-    """Tell whether all faces are equally likely."""
-    return len(weight_counts(die)) == 1
-
-
-def is_symbolic(die: Die[Any]) -> bool:
-    """Tell whether the weights have symbols."""
-    return is_sympy(die._total)
-
-
-def is_irrational(die: Die[Any]) -> bool:
-    """Tell whether the chances are Reals."""
-    return isinstance(die._total, Real)
-
-
-def counting_die(value: Any, name: str, limit: limits.Limit) -> Die:
-    """Return a die whose faces are whole numbers from 1 on. A plain number is its only face."""
-    is_text = isinstance(value, str) and not (is_notation(value) or is_list(value))
-    die: Die = Die([value] if is_text or isinstance(value, numbers.Number) else value)
-    limit.check(sides(die), name)
-    die = die.map(lambda face: whole(face, name, 1))
-    limit.check(max(die), name)
-    return Die(sides(die)) if is_fair(die) and max(die) == sides(die) else die
+    return dict(zip(itertools.product(*tables), products, strict=True))

@@ -15,6 +15,11 @@ _DICE = re.compile(r"(?i)((?<![a-z_])|(?<=[0-9)]x))d\s*([0-9%{]|f(?![a-jm-wyz])|
 _NAME = re.compile(r"(?i)(?!d)[a-z][0-9]")  # such as R2D2
 _RANGE = re.compile(r"\s*(-?[0-9]+)\s*\.\.\s*(-?[0-9]+)\s*")
 _SEVERAL_NUMBERS = re.compile(r"-?[0-9]+([-\s;|]+[0-9]+)+")
+_PUNCTUATION = re.compile(r"""(?<![^\s,:\[({])(?:"[^"]*"|'[^']*')|[][(){},]""")  # or a quoted face
+_UNQUOTED_COLON = re.compile(r":(?![^'\"]*['\"]\s*(,|$))")
+# 1,000 cannot be meant as two faces, since none is written 000. But 1,234 can.
+_SURELY_THOUSANDS = re.compile(r"(?<![\w.])[1-9][0-9]{0,2}(,[0-9]{3})*,0[0-9]{2}(?![0-9])")
+_MAYBE_THOUSANDS = re.compile(r"[1-9][0-9]?(,[0-9]{3})+|[1-9][0-9]{2},[0-9]{3}")
 
 
 def is_notation(text: str) -> bool:
@@ -24,8 +29,10 @@ def is_notation(text: str) -> bool:
 
 def _items(text: str) -> list[str] | None:
     """Split at the commas outside brackets and quotes; None if the brackets do not pair."""
-    items, start, waiting = [], 0, []
-    for match in re.finditer(r"""(?<![^\s,:\[({])(?:"[^"]*"|'[^']*')|[][(){},]""", text):
+    items = []
+    start = 0
+    waiting = []  # the brackets that are still to close
+    for match in _PUNCTUATION.finditer(text):
         if match[0] in _CLOSING:
             waiting.append(_CLOSING[match[0]])
         elif match[0] in _CLOSING.values():
@@ -34,14 +41,25 @@ def _items(text: str) -> list[str] | None:
         elif match[0] == "," and not waiting:
             items.append(text[start : match.start()])
             start = match.end()
-    return None if waiting else [*items, text[start:]]
+    if waiting:
+        return None
+    return [*items, text[start:]]
 
 
 def _inside(text: str) -> str | None:
     """Return what one pair of brackets around all of the text holds."""
     text = text.strip()
-    is_wrapped = text[1:] and _CLOSING.get(text[0]) == text[-1]
-    return text[1:-1] if is_wrapped and _items(text[1:-1]) is not None else None
+    is_wrapped = len(text) >= 2 and _CLOSING.get(text[0]) == text[-1]
+    if is_wrapped and _items(text[1:-1]) is not None:
+        return text[1:-1]
+    return None
+
+
+def _without_brackets(text: str) -> str:
+    inner = _inside(text)
+    if inner is None:
+        return text
+    return inner
 
 
 def _is_inline_roll(text: str) -> bool:
@@ -57,26 +75,27 @@ def is_list(text: str) -> bool:
     """Tell whether the text lists faces, and is no formula."""
     if _is_inline_roll(text):
         return False
-    inner = _inside(text)
-    if inner is not None and not text.lstrip().startswith("("):
+    if _inside(text) is not None and not text.lstrip().startswith("("):
         return True
-    items = _items(text if inner is None else inner)
-    return "," in text if items is None else bool(items[1:] or re.match(r"[^({]*:", items[0]))
+    items = _items(_without_brackets(text))
+    if items is None:
+        return "," in text
+    return len(items) > 1 or re.match(r"[^({]*:", items[0]) is not None
 
 
 def read_list(text: str) -> list[Face] | range | Mapping[Face, str]:
     """Return the faces, or the weight of each."""
-    text = text if (inner := _inside(text)) is None else inner
+    has_brackets = _inside(text) is not None
+    text = _without_brackets(text)
     if ends := _RANGE.fullmatch(text):
         return range(whole(ends[1], "a face", None), whole(ends[2], "a face", None) + 1)
-    if re.search(r":(?![^'\"]*['\"]\s*(,|$))", text):
+    if _UNQUOTED_COLON.search(text):
         pairs = read_pairs(text)
         _doubt_faces([item.rpartition(":")[0] for item in _split(text)])
         return pairs
-    if re.search(r"(?<![\w.])[1-9][0-9]{0,2}(,[0-9]{3})*,0[0-9]{2}(?![0-9])", text):
+    if _SURELY_THOUSANDS.search(text):
         raise DiceError(_two_readings(text))
-    is_grouped = re.fullmatch(r"[1-9][0-9]?(,[0-9]{3})+|[1-9][0-9]{2},[0-9]{3}", text.strip())
-    if is_grouped and inner is None:
+    if _MAYBE_THOUSANDS.fullmatch(text.strip()) and not has_brackets:
         warn(f"{_two_readings(text)}. It is read as the faces")
     faces = read_faces(text)
     _doubt_faces(_split(text))
@@ -102,7 +121,8 @@ def _doubt_faces(words: list[str]) -> None:
 
 
 def _two_readings(text: str) -> str:
-    joined, apart = re.sub(r",(?=[0-9]{3}(?![0-9]))", "", text), text.replace(",", ", ")
+    joined = re.sub(r",(?=[0-9]{3}(?![0-9]))", "", text)
+    apart = text.replace(",", ", ")
     return (
         f"the comma in {brief(text)} may separate thousands or faces; write {brief(joined)} for "
         f"the one, or {brief(apart)} for the other"
@@ -111,14 +131,17 @@ def _two_readings(text: str) -> str:
 
 def _split(text: str) -> list[str]:
     limits.EXPRESSION.check(len(text), "the list of faces")
-    if (items := _items(text.strip().removesuffix(","))) is None:
+    items = _items(text.strip().removesuffix(","))
+    if items is None:
         raise DiceError(f"the brackets in {brief(text)} do not pair; put such a face in quotes")
     return items
 
 
 def _face(word: str) -> Face:
     quoted = re.fullmatch(r"""(["'])(.+)\1""", word.strip())
-    return quoted[2] if quoted else read_face(word.strip())
+    if quoted:
+        return quoted[2]
+    return read_face(word.strip())
 
 
 def read_faces(text: str) -> list[Face]:
@@ -132,9 +155,10 @@ def read_faces(text: str) -> list[Face]:
 def read_pairs(text: str) -> dict[Face, str]:
     """Return the pairs in text such as H:2,T:1."""
     pairs: dict[Face, str] = {}
-    for item in _split(text if (inner := _inside(text)) is None else inner):
+    for item in _split(_without_brackets(text)):
         name, _, amount = item.rpartition(":")
-        if (face := _face(name)) == "":
+        face = _face(name)
+        if face == "":
             raise DiceError(f"expected pairs such as 1:4,2:3, but found {brief(item)}")
         if face in pairs:
             raise DiceError(f"{brief(face)} stands twice in {brief(text)}")

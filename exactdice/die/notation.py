@@ -1,4 +1,4 @@
-"""Dice notation, in any letter case and spacing.
+"""Dice notation, in any letter case and spacing, read by recursive descent.
 
     sum     = product (("+" | "-") product)*
     product = signed (("*" | "x") signed)*
@@ -13,8 +13,9 @@ An "x" after dice explodes them, unless a factor without a sign follows it.
 The text is read twice: once for its mistakes, and only then for its value.
 """
 
-import operator
+import itertools
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -23,7 +24,16 @@ from exactdice.arith.inputs import rational, whole
 from exactdice.arith.text import brief
 from exactdice.die import pools, sums
 from exactdice.die.face_lists import read_list
-from exactdice.die.weight_table import Face, Uniform, Weights, counted, merged, normalised, number
+from exactdice.die.weight_table import (
+    Face,
+    Uniform,
+    Weights,
+    count_of,
+    counted,
+    merged,
+    normalised,
+    number,
+)
 from exactdice.errors import DiceError, warn
 
 _TOKEN = re.compile(r"(?i)(?P<number>[0-9]+)|\{[^{}]*\}|\[\[|\]\]|max|min|[kd]\s*[hl]|\S")
@@ -31,13 +41,30 @@ _TYPESET = str.maketrans("\u2212\u2013\u00d7\u00b7", "--**")
 _ONE: Weights = {1: 1}
 _DIGIT_DICE = re.compile(r"44+|66+|88+")  # d66 and its kin, where each die may give one digit
 _NO_FACTOR = ("", "+", "-", "*", ",", ")", "]]", "k", "kh", "kl", "dh", "dl")
+_SIGNS: dict[str, Weights] = {"+": _ONE, "-": {-1: 1}}
+
+
+class ExplodingDice(NamedTuple):
+    """The sum of so many rolls of an exploding die, times a factor."""
+
+    die: Weights
+    rolls: int = 1
+    factor: int = 1
 
 
 class Roll(NamedTuple):
-    """A finite die, plus exploding ones: each is (its weights, how many, their factor)."""
+    """A finite die, plus exploding ones."""
 
     finite: Weights
-    exploding: tuple[tuple[Weights, int, int], ...] = ()
+    exploding: tuple[ExplodingDice, ...] = ()
+
+
+class _Selection(NamedTuple):
+    """What follows dice to keep or drop some, such as kh3."""
+
+    word: str
+    digits: str
+    follows_space: bool
 
 
 def explodes(text: str) -> bool:
@@ -56,9 +83,13 @@ def parse(text: str) -> Roll:
 
 
 class _Parser:
+    """A method for each rule of the grammar. In a trial, all dice count as the number 1."""
+
     def __init__(self, text: str, *, is_trial: bool) -> None:
-        self._text, self._is_trial, self._depth = text, is_trial, 0
-        self._tokens = list(_TOKEN.finditer(text.translate(_TYPESET)))[::-1]
+        self._text = text
+        self._is_trial = is_trial
+        self._depth = 0
+        self._tokens = list(_TOKEN.finditer(text.translate(_TYPESET)))[::-1]  # the next is last
         self._has_dice = False
         self.has_explosions = False
 
@@ -78,11 +109,18 @@ class _Parser:
             warn(f"in {brief(self._text)}, {message}")
 
     def _take(self, *words: str) -> str:
+        """Take the next token if it is one of these; else return the empty text."""
         word = self._peek()
-        return word if word in words and self._tokens.pop() else ""
+        if word not in words:
+            return ""
+        self._tokens.pop()
+        return word
 
     def _number(self) -> str:
-        return self._tokens.pop()[0] if self._tokens and self._tokens[-1]["number"] else ""
+        """Take the next token if it is a number; else return the empty text."""
+        if self._tokens and self._tokens[-1]["number"]:
+            return self._tokens.pop()[0]
+        return ""
 
     def _mistake(self, expected: str) -> DiceError:
         found = "the end"
@@ -102,8 +140,8 @@ class _Parser:
     def _sum(self) -> Roll:
         parts = [self._product()]
         while sign := self._take("+", "-"):
-            parts.append(self._times(Roll({-1 if sign == "-" else 1: 1}), self._product()))
-        exploding = tuple(term for part in parts for term in part.exploding)
+            parts.append(self._times(Roll(_SIGNS[sign]), self._product()))
+        exploding = tuple(itertools.chain.from_iterable(part.exploding for part in parts))
         return Roll(sums.summed([(part.finite, 1) for part in parts]), exploding)
 
     def _product(self) -> Roll:
@@ -113,18 +151,20 @@ class _Parser:
         return roll
 
     def _times(self, left: Roll, right: Roll) -> Roll:
-        left, right = (right, left) if left.exploding else (left, right)
+        if left.exploding:
+            left, right = right, left
         if not right.exploding:
-            return Roll(sums.combined(operator.mul, left.finite, right.finite))
-        if sums.count_of(self._finite(left)) > 1:
+            return Roll(sums.multiplied(left.finite, right.finite))
+        if count_of(self._finite(left)) > 1:
             raise DiceError(
                 f"in {brief(self._text)}, an exploding die can only be multiplied by a number"
             )
         [factor] = left.finite
-        exploding = tuple(
-            (die, count, own * factor) for die, count, own in right.exploding if factor
-        )
-        return Roll(sums.combined(operator.mul, left.finite, right.finite), exploding)
+        product = sums.multiplied(left.finite, right.finite)
+        if factor == 0:
+            return Roll(product)
+        exploding = [dice._replace(factor=dice.factor * factor) for dice in right.exploding]
+        return Roll(product, tuple(exploding))
 
     def _finite(self, roll: Roll) -> Weights:
         if roll.exploding:
@@ -138,7 +178,7 @@ class _Parser:
         self._depth += 1
         limits.NESTING.check(2 * self._depth, "the nesting of the notation")
         if sign := self._take("+", "-"):
-            roll = self._times(Roll({-1 if sign == "-" else 1: 1}), self._signed())
+            roll = self._times(Roll(_SIGNS[sign]), self._signed())
         elif name := self._take("max", "min"):
             dice = list(map(self._finite, self._bracket(",")))
             roll = Roll(pools.extreme(dice, is_highest=name == "max"))
@@ -177,34 +217,47 @@ class _Parser:
         self._has_dice = True
         die = self._faces()
         explodes = self._explosion()
-        is_apart = self._follows_space()
-        keep = self._take("kh", "kl", "dh", "dl", "k", "d")
-        stated = self._number() if keep else ""
-        if keep == "d" and not stated:
-            raise self._mistake("the number of dice to drop")
-        if keep and not explodes:
+        selection = self._selection()
+        if selection is not None and not explodes:
             explodes = self._explosion()
         if not explodes:
             self._doubt_product(die)
         if self._is_trial:
             return Roll(_ONE)
-        if sums.count_of(self._finite(counts)) > 1:
-            if keep or explodes:
+        if count_of(self._finite(counts)) > 1:
+            if selection is not None or explodes:
                 raise DiceError(f"in {brief(self._text)}, only plain dice can have a random count")
             return Roll(sums.compound(die, counts.finite))
         count = whole(next(iter(counts.finite)), "the number of dice", 1)
-        roll = Roll({0: 1}, ((die, count, 1),)) if explodes else Roll(die)
-        if not keep:
-            return roll if explodes else Roll(sums.summed([(die, count)]))
-        kept = whole(stated or 1, "the dice to keep or drop")
-        if keep == "d":
-            self._check_bare_drop(kept, count, is_apart=is_apart)
-        if kept > count:
-            raise DiceError(f"{brief(self._text)} keeps or drops {kept} of only {count} dice")
-        kept = count - kept if keep[0] == "d" else kept
-        return Roll(
-            pools.kept(self._finite(roll), kept, count, is_highest=keep not in ("kl", "dh"))
-        )
+        exploded = Roll({0: 1}, (ExplodingDice(die, count),))
+        if selection is None:
+            if explodes:
+                return exploded
+            return Roll(sums.summed([(die, count)]))
+        kept = self._number_kept(selection, count)
+        if explodes:
+            self._finite(exploded)  # which refuses them
+        return Roll(pools.kept(die, kept, count, is_highest=selection.word not in ("kl", "dh")))
+
+    def _selection(self) -> _Selection | None:
+        follows_space = self._follows_space()
+        word = self._take("kh", "kl", "dh", "dl", "k", "d")
+        if not word:
+            return None
+        digits = self._number()
+        if word == "d" and not digits:
+            raise self._mistake("the number of dice to drop")
+        return _Selection(word, digits or "1", follows_space)
+
+    def _number_kept(self, selection: _Selection, count: int) -> int:
+        stated = whole(selection.digits, "the dice to keep or drop")
+        if selection.word == "d":
+            self._check_bare_drop(stated, count, is_apart=selection.follows_space)
+        if stated > count:
+            raise DiceError(f"{brief(self._text)} keeps or drops {stated} of only {count} dice")
+        if selection.word.startswith("d"):
+            return count - stated
+        return stated
 
     def _explosion(self) -> bool:
         """Take the sign of exploding dice, if one comes next."""
@@ -254,19 +307,22 @@ class _Parser:
     def _faces(self) -> Weights:
         if _DIGIT_DICE.fullmatch(self._peek()):
             self._doubt(_digit_dice_doubt(self._peek()))
-        if sides := self._number() or (self._take("%") and "100"):
+        if sides := self._number():
             return Uniform(range(1, whole(sides, "the number of sides", 1) + 1))
+        if self._take("%"):
+            return Uniform(range(1, 101))
         if self._take("f"):
             return Uniform(range(-1, 2))
         if not self._peek()[1:].endswith("}"):
             raise self._mistake("the sides, %, F or faces in braces")
         listed = read_list(self._tokens.pop()[0])
-        table = normalised(listed.items()) if hasattr(listed, "items") else counted(listed)
-        return (
-            table
-            if isinstance(table, Uniform)
-            else merged((_value(f), w) for f, w in table.items())
-        )
+        if isinstance(listed, Mapping):
+            table = normalised(listed.items())
+        else:
+            table = counted(listed)
+        if isinstance(table, Uniform):
+            return table
+        return merged((_value(face), weight) for face, weight in table.items())
 
 
 def _digit_dice_doubt(sides: str) -> str:

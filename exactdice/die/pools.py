@@ -1,20 +1,46 @@
-"""The highest or lowest dice of a pool, without listing the pool."""
+"""The highest or lowest dice of a pool, by order statistics, without listing the pool.
+
+The highest of independent dice is at most x if each is. So its cdf is the product of theirs.
+
+For the sum of the highest `keep` of `count` rolls, fix the face v of the last die that is kept, and
+the number a < keep of dice above it. With the polynomial A of the faces above v, counted from v,
+the sum's polynomial is
+
+    the sum over v and a of  ways(v, a) * x^(keep * v) * A^a,
+
+where ways(v, a) places those a dice, and rolls the others no higher than v and enough of them
+equal. For each v, that is Horner's rule in A.
+"""
 
 import itertools
 import math
 import operator
+from collections.abc import Iterator
+from typing import TypeVar, cast
 
 from flint import fmpz, fmpz_poly
 
 from exactdice import limits
 from exactdice.arith.convert import is_sympy
 from exactdice.arith.progress import progress
-from exactdice.arith.types import Exact
 from exactdice.die import sums
-from exactdice.die.weight_table import Weights, listed, merged, numeric, total_of
+from exactdice.die.weight_table import (
+    Face,
+    Weight,
+    Weights,
+    WholeWeights,
+    are_whole,
+    count_of,
+    listed,
+    merged,
+    numeric,
+    total_of,
+)
 from exactdice.errors import DiceError
 
 _SUBJECT = "keeping dice of the pool"
+
+W = TypeVar("W", fmpz, Weight)
 
 
 def ordered(die: Weights) -> Weights:
@@ -26,70 +52,98 @@ def ordered(die: Weights) -> Weights:
 
 
 def extreme(dice: list[Weights], *, is_highest: bool) -> Weights:
-    """Return the weights of the highest or lowest of different dice, by the product of cdfs."""
+    """Return the weights of the highest or lowest of different dice."""
     dice = list(map(ordered, dice))
-    faces = sorted(set().union(*dice), reverse=not is_highest)
+    faces = sorted(set[Face]().union(*dice), reverse=not is_highest)
     limits.TERMS.check(len(faces) * len(dice), _SUBJECT)
-    sofar = (itertools.accumulate([die.get(face, 0) for face in faces]) for die in dice)
-    within = [0, *map(math.prod, zip(*sofar, strict=True))]
-    pairs = zip(faces, itertools.pairwise(within), strict=True)
-    return dict(sorted((face, b - a) for face, (a, b) in pairs if b != a))
+    cdfs = []
+    for die in dice:
+        cdfs.append(itertools.accumulate([die.get(face, 0) for face in faces]))
+    weights = {}
+    before: Weight = 0
+    for face, factors in zip(faces, zip(*cdfs, strict=True), strict=True):
+        within: Weight = math.prod(factors)
+        if within != before:
+            weights[face] = within - before
+        before = within
+    return dict(sorted(weights.items()))
 
 
 def kept(die: Weights, keep: int, count: int, *, is_highest: bool) -> Weights:
-    """Return the weights of the sum of the highest or lowest `keep` of `count` rolls.
-
-    Fix the face v of the last die that is kept, and the number a < keep of dice above it. With
-    the polynomial A of the faces above v, counted from v, the sum's polynomial gains
-    x**(keep*v) * A**a times the ways to roll the other dice. That is Horner's rule in A.
-    """
+    """Return the weights of the sum of the highest or lowest `keep` of `count` rolls."""
     if keep in (0, count):
         return sums.summed([(die, keep)])
-    limits.FACES.check((sums.count_of(die) - 1) * keep + 1, _SUBJECT)
-    if not is_highest:
-        mirrored = kept({-f: w for f, w in ordered(die).items()}, keep, count, is_highest=True)
-        return {-face: mirrored[face] for face in reversed(list(mirrored))}
+    limits.FACES.check((count_of(die) - 1) * keep + 1, _SUBJECT)
     die = ordered(die)
-    faces, is_whole = sorted(die), sums.are_whole(die)
-    stride = (sums.stride_of(die) or 1) if is_whole else 1
-    span = (faces[-1] - faces[0]) * keep // stride
-    is_whole = is_whole and span < limits.FACES.most
+    if is_highest:
+        return _highest(die, keep, count)
+    mirrored = _highest({-face: weight for face, weight in die.items()}, keep, count)
+    return {-face: mirrored[face] for face in reversed(list(mirrored))}
+
+
+def _highest(die: Weights, keep: int, count: int) -> Weights:
+    if are_whole(die):
+        stride = sums.stride_of(die) or 1
+        degree = (max(die) - min(die)) * keep // stride
+        if degree < limits.FACES.most:
+            _check_work(die, keep, count, terms=degree, term_cost=1)
+            return _highest_by_polynomials(die, keep, count, stride)
+    _check_work(die, keep, count, terms=len(die) * keep, term_cost=10 * len(die))
+    return _highest_by_tables(die, keep, count)
+
+
+def _check_work(die: Weights, keep: int, count: int, *, terms: int, term_cost: int) -> None:
     total = total_of(die)
-    digits = limits.digits_in_power(total, count) if type(total) is int else 100 * count
-    terms = int(span if is_whole else len(faces) * keep)
+    digits = 100 * count
+    if type(total) is int:
+        digits = limits.digits_in_power(total, count)
     limits.POLYNOMIAL.check(digits * terms, _SUBJECT)
-    work = len(faces) * (
-        keep * keep * 5 + (keep - 1) * terms * (1 if is_whole else 10 * len(faces))
-    )
+    work = len(die) * (keep * keep * 5 + (keep - 1) * terms * term_cost)
     limits.STEPS.check(limits.steps(work, 10 * digits), _SUBJECT)
-    product, table, below = fmpz_poly([]), [], 0
-    for place, face in enumerate(progress(faces, "keeping", len(faces))):
-        own, lower = (fmpz(w) if is_whole else w for w in (die[face], below))
-        ways = _ways(own, lower, keep, count)
-        below += die[face]
-        if keep == 1:
-            table.append((face, int(ways[0]) if is_whole else ways[0]))
-        elif is_whole:
-            above = sums.polynomial(
-                {face: 0} | {f: die[f] for f in faces[place + 1 :]}, face, stride
-            )
-            part = fmpz_poly([])
-            for c in reversed(ways):
-                part = part * above + c
-            product += part.left_shift(keep * (face - faces[0]) // stride)
-        else:
-            higher, some = {f - face: die[f] for f in faces[place + 1 :]}, {keep * face: 1}
-            for c in ways if higher else ways[:1]:
-                table += [(f, w * c) for f, w in some.items()]
-                some = dict(sums.combined(operator.add, some, higher)) if higher else some
-    return (
-        dict(sorted(merged(table).items()))
-        if table
-        else sums.from_polynomial(product, keep * faces[0], stride)
-    )
 
 
-def _ways(weight: Exact, below: Exact, keep: int, count: int) -> list[Exact]:
+def _highest_by_polynomials(die: WholeWeights, keep: int, count: int, stride: int) -> Weights:
+    faces = sorted(die)
+    ways_by_face = _ways_by_face([fmpz(die[face]) for face in faces], keep, count)
+    if keep == 1:
+        return {face: int(ways[0]) for face, ways in zip(faces, ways_by_face, strict=True)}
+    total = fmpz_poly([])
+    for place, ways in enumerate(ways_by_face):
+        face = faces[place]
+        higher = {face: 0} | {above: die[above] for above in faces[place + 1 :]}
+        above = sums.polynomial(higher, face, stride)
+        horner = fmpz_poly([])
+        for coefficient in reversed(ways):
+            horner = horner * above + coefficient
+        total += horner.left_shift(keep * (face - faces[0]) // stride)
+    return sums.from_polynomial(total, keep * faces[0], stride)
+
+
+def _highest_by_tables(die: Weights, keep: int, count: int) -> Weights:
+    faces = sorted(die)
+    terms: list[tuple[Face, Weight]] = []
+    for place, ways in enumerate(_ways_by_face([die[face] for face in faces], keep, count)):
+        face = faces[place]
+        terms.append((keep * face, ways[0]))
+        if keep == 1 or place == len(faces) - 1:
+            continue
+        higher = {above - face: die[above] for above in faces[place + 1 :]}
+        power: Weights = {keep * face: 1}  # x^(keep * v) * A^a
+        for coefficient in ways[1:]:
+            power = sums.pairwise(operator.add, power, higher)
+            terms += [(total, weight * coefficient) for total, weight in power.items()]
+    return dict(sorted(merged(terms).items()))
+
+
+def _ways_by_face(weights: list[W], keep: int, count: int) -> Iterator[list[W]]:
+    """Yield ways(v, a) for a = 0, 1, ..., for each face v from the lowest on."""
+    below = cast(W, 0)
+    for weight in progress(weights, "keeping", len(weights)):
+        yield _ways(weight, below, keep, count)
+        below = below + weight
+
+
+def _ways(weight: W, below: W, keep: int, count: int) -> list[W]:
     """For each a, place a higher dice, and roll the rest no higher, with keep - a or more equal.
 
     Let g(a) be the ways for the count - a others. Then g(a - 1) follows from g(a), by whether the

@@ -3,7 +3,9 @@
 import random
 import sys
 from collections.abc import Callable
-from typing import Any, TypeAlias, TypeVar, cast
+from functools import partial
+from types import ModuleType
+from typing import Protocol, TypeAlias, TypeVar, cast
 
 from exactdice import limits
 from exactdice.arith.inputs import whole
@@ -13,7 +15,15 @@ from exactdice.errors import DiceError
 
 T = TypeVar("T")
 
-Source: TypeAlias = Any  # a random.Random, the module random, or a numpy Generator
+
+class NumpyGenerator(Protocol):
+    """What we ask of numpy.random.Generator."""
+
+    def bytes(self, length: int, /) -> bytes:
+        """Return so many random bytes."""
+
+
+Source: TypeAlias = random.Random | ModuleType | NumpyGenerator | None  # the module is `random`
 
 _SYSTEM = random.SystemRandom()
 
@@ -28,6 +38,11 @@ class _Borrowed(random.Random):
         return self._bits(count)
 
 
+def _numpy_bits(generator: NumpyGenerator, count: int) -> int:
+    spare_bits = 8 - count % 8
+    return int.from_bytes(generator.bytes(count // 8 + 1)) >> spare_bits
+
+
 def source_of(rng: Source) -> random.Random:
     """Return the source as a random.Random. The default is the system's."""
     if isinstance(rng, random.Random):
@@ -36,8 +51,9 @@ def source_of(rng: Source) -> random.Random:
         return _SYSTEM
     if rng is random:
         return _Borrowed(random.getrandbits)
-    if isinstance(rng, getattr(sys.modules.get("numpy.random"), "Generator", ())):
-        return _Borrowed(lambda k: int.from_bytes(cast(Any, rng).bytes(k // 8 + 1)) >> 8 - k % 8)
+    numpy_random = sys.modules.get("numpy.random")  # whoever has a Generator has imported that
+    if isinstance(rng, getattr(numpy_random, "Generator", ())):
+        return _Borrowed(partial(_numpy_bits, cast(NumpyGenerator, rng)))
     raise DiceError(
         f"rng must be a random.Random, the module random or a numpy Generator, got {brief(rng)}"
     )
@@ -45,6 +61,7 @@ def source_of(rng: Source) -> random.Random:
 
 def drawn(draw: Callable[[random.Random], T], rng: Source, size: object) -> list[T]:
     """Return so many draws."""
-    source, count = source_of(rng), whole(size, "size")
+    source = source_of(rng)
+    count = whole(size, "size")
     limits.SAMPLES.check(count, "the sample")
     return [draw(source) for _ in progress(range(count), "sampling", count)]

@@ -1,11 +1,16 @@
-"""Bring weights to one of three forms: coprime integers, polynomials, or Reals."""
+"""A finite distribution as a table of weights: a face's chance is its weight over the total.
+
+The weights of one table have one of three forms: coprime integers, polynomials without a common
+factor, or Reals. A fair die on a range needs no table, however many sides it has.
+"""
 
 import itertools
 import numbers
 import operator
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Mapping
-from typing import Any, TypeAlias
+from collections.abc import Iterable, Iterator, Mapping
+from fractions import Fraction
+from typing import Any, SupportsInt, TypeAlias, TypeGuard, cast, overload
 
 import gmpy2
 from gmpy2 import mpq
@@ -20,7 +25,9 @@ from exactdice.reals import Real, as_fraction, readable
 from exactdice.tables import read_values, spells_number
 
 Face: TypeAlias = Any  # anything hashable
-Weights: TypeAlias = Mapping[Face, Exact]
+Weight: TypeAlias = Exact | Real
+Weights: TypeAlias = Mapping[Face, Weight]
+WholeWeights: TypeAlias = Mapping[int, int]  # whole faces with whole weights, as polynomials hold
 
 
 class Uniform(Mapping[int, int]):
@@ -31,12 +38,14 @@ class Uniform(Mapping[int, int]):
         self.count = (faces[-1] - faces[0]) // faces.step + 1
 
     def __getitem__(self, face: Face) -> int:
+        if not isinstance(face, numbers.Number):
+            raise KeyError(face)
         try:
-            number = int(face) if isinstance(face, numbers.Number) else None  # type: ignore[call-overload]
+            number = int(cast(SupportsInt, face))
         except (ArithmeticError, TypeError, ValueError):
-            number = None
+            raise KeyError(face) from None
         # A range would search all of itself for anything but an int.
-        if number is None or number != face or number not in self.faces:
+        if number != cast(object, face) or number not in self.faces:
             raise KeyError(face)
         return 1
 
@@ -47,17 +56,41 @@ class Uniform(Mapping[int, int]):
         return self.count
 
 
-def total_of(weights: Weights) -> Exact:
+def count_of(weights: Weights) -> int:
+    """Return the number of faces, which `len` cannot do past 2**63."""
+    if isinstance(weights, Uniform):
+        return weights.count
+    return len(weights)
+
+
+@overload
+def total_of(weights: WholeWeights) -> int: ...
+@overload
+def total_of(weights: Weights) -> Weight: ...
+def total_of(weights: Weights) -> Weight:
     """Return the sum of the weights."""
-    return weights.count if isinstance(weights, Uniform) else sum(weights.values())
+    if isinstance(weights, Uniform):
+        return weights.count
+    return sum(weights.values())
 
 
-def ratio(weight: Exact, total: Exact) -> Exact:
+def are_whole(weights: Weights) -> TypeGuard[WholeWeights]:
+    """Tell whether all faces and weights are ints."""
+    if isinstance(weights, Uniform):
+        return True
+    return {*map(type, weights), *map(type, weights.values())} == {int}
+
+
+def ratio(weight: Weight, total: Weight) -> Weight:
     """Return weight/total, for weights of any form."""
-    top, bottom = alike(weight, total)
-    return top / bottom
+    numerator, denominator = alike(weight, total)
+    return numerator / denominator
 
 
+@overload
+def listed(weights: WholeWeights) -> WholeWeights: ...
+@overload
+def listed(weights: Weights) -> Weights: ...
 def listed(weights: Weights) -> Weights:
     """Return the weights as a table, unless that is too long."""
     if isinstance(weights, Uniform):
@@ -75,7 +108,9 @@ def number(face: Face) -> Exact:
     if not is_number(face):
         raise DiceError(f"the faces must be numbers for this, but one is {brief(face)}")
     value = rational(face, "a face")
-    return int(value) if value.denominator == 1 else public(value)
+    if value.denominator == 1:
+        return int(value)
+    return public(value)
 
 
 def is_die(face: Face) -> bool:
@@ -115,13 +150,14 @@ def counted(faces: Iterable[Face]) -> Weights:
     found = list(itertools.islice(faces, limits.FACES.most + 1))
     limits.FACES.check(max(len(found), operator.length_hint(faces)), "the list of faces")
     if isinstance(faces, set | frozenset):  # the order of a set of text changes from run to run
-        found.sort(key=lambda face: (0, face) if isinstance(face, int) else (1, repr(face)))
+        integers = sorted(face for face in found if isinstance(face, int))
+        found = integers + sorted((face for face in found if not isinstance(face, int)), key=repr)
     return normalised(Counter(map(_plain, found)).items())
 
 
-def merged(pairs: Iterable[tuple[Face, Exact]]) -> Weights:
+def merged(pairs: Iterable[tuple[Face, Weight]]) -> Weights:
     """Return the total weight of each face."""
-    table: dict[Face, Exact] = {}
+    table: dict[Face, Weight] = {}
     for given, weight in pairs:
         face = _plain(given)
         table[face] = table.get(face, 0) + weight
@@ -130,8 +166,9 @@ def merged(pairs: Iterable[tuple[Face, Exact]]) -> Weights:
 
 def normalised(pairs: Iterable[tuple[Face, object]], rest: Face = None) -> Weights:
     """Return the weights in lowest terms, without the faces that cannot come up."""
-    weights: dict[Face, Exact] = {}
+    weights: dict[Face, Weight] = {}
     has_percent = False
+    weight: Weight
     for face, given in pairs:
         face = _plain(face)
         if type(given) is int and given > 0:
@@ -153,38 +190,58 @@ def normalised(pairs: Iterable[tuple[Face, object]], rest: Face = None) -> Weigh
     if Real in kinds:
         return _reals(weights)
     if not kinds <= {int, mpq}:
-        return _polynomials(weights)
+        return _polynomials(cast(Mapping[Face, Exact], weights))
     if mpq in kinds:
-        scale = gmpy2.lcm(*{weight.denominator for weight in weights.values()})
-        size = scale.num_digits() * len(weights)
-        limits.MEMORY.check(size, "putting the weights over one denominator")
-        weights = {f: int(w.numerator * (scale // w.denominator)) for f, w in weights.items()}
+        return _coprime(_without_denominators(cast(Mapping[Face, int | mpq], weights)))
+    return _coprime(cast(Mapping[Face, int], weights))
+
+
+def _without_denominators(weights: Mapping[Face, int | mpq]) -> dict[Face, int]:
+    scale = gmpy2.lcm(*{weight.denominator for weight in weights.values()})
+    size = scale.num_digits() * len(weights)
+    limits.MEMORY.check(size, "putting the weights over one denominator")
+    return {face: int(w.numerator * (scale // w.denominator)) for face, w in weights.items()}
+
+
+def _coprime(weights: Mapping[Face, int]) -> Weights:
     common = gmpy2.gcd(*weights.values())
-    return weights if common == 1 else {face: int(w // common) for face, w in weights.items()}
+    if common == 1:
+        return weights
+    return {face: int(weight // common) for face, weight in weights.items()}
 
 
-def check_chances(chances: Iterable[Exact], source: str = "") -> None:
+def check_chances(chances: Iterable[Weight], source: str = "") -> None:
     """Warn if what was written as chances misses 1 by over 1%."""
-    total = sum(alike(*chances))
-    if not is_sympy(total) and total > 0 and abs(total - 1) * 100 > 1:
-        cure = "rest= or --rest names a face for what is left" if total < 1 else "check them"
-        warn(
-            f"{source}the chances add up to {brief(total)} ({readable(Real(total) * 100, 4)}%), "
-            f"not 1, so they are rescaled; {cure}"
-        )
+    total: Weight = sum(alike(*chances))
+    if is_sympy(total) or not total > 0 or Fraction(99, 100) <= total <= Fraction(101, 100):
+        return
+    cure = "check them"
+    if total < 1:
+        cure = "rest= or --rest names a face for what is left"
+    warn(
+        f"{source}the chances add up to {brief(total)} ({readable(Real(total) * 100, 4)}%), "
+        f"not 1, so they are rescaled; {cure}"
+    )
 
 
 def _rest(chances: Weights, face: Face) -> Weights:
+    """Return the face with the chance that the others leave; nothing if they leave none."""
     if face in chances:
         raise DiceError(f"{brief(face)} is to take the rest, but it has a chance of its own")
-    total: Exact = sum(alike(0, *chances.values()))
-    if (1 - total).is_negative if is_sympy(total) else total > 1:
+    total: Weight = sum(alike(0, *chances.values()))
+    if is_sympy(total):
+        is_above_one = bool((1 - total).is_negative)
+    else:
+        is_above_one = total > 1
+    if is_above_one:
         raise DiceError(
             "with rest the weights are chances, but they "
             f"add up to {brief(total)}, which is above 1"
         )
     left = _weight(face, 1 - total)
-    return {face: left} if isinstance(left, Real) or left != 0 else {}
+    if isinstance(left, Real) or left != 0:
+        return {face: left}
+    return {}
 
 
 def _reals(weights: Weights) -> Weights:
@@ -198,35 +255,44 @@ def _reals(weights: Weights) -> Weights:
     return table
 
 
-def _plain(face: Face) -> Hashable:
+def _plain(face: Face) -> Face:
     """Return the face, with the integers of numpy, GMP and sympy as ints."""
     if type(face) in (int, str):
-        return face  # type: ignore[no-any-return]
+        return face
     try:
         hash(face)
     except TypeError:
         raise DiceError(
             f"a face must be hashable, got {brief(face)}; use a tuple in place of a list"
         ) from None
-    is_foreign = isinstance(face, numbers.Integral) and not isinstance(face, int)
-    return int(face) if is_foreign else face
+    if isinstance(face, numbers.Integral) and not isinstance(face, int):
+        return int(face)
+    return face
 
 
-def _weight(face: Face, given: Exact) -> Exact:
+def _weight(face: Face, given: object) -> Weight:
+    """Return a weight, checked. It is a Real only if it is not known to be rational, nor 0."""
     name = f"the weight of {brief(face)}"
     if isinstance(given, str):
         given = _from_text(given, name)
     if isinstance(given, Real):
-        if as_fraction(given) is None:
-            if given < 0:
-                raise DiceError(f"{name} cannot be negative, got {brief(given)}")
-            return given if given else 0
-        given = as_fraction(given)
+        known = as_fraction(given)
+        if known is None:
+            return _irrational_weight(given, name)
+        given = known
     elif is_sympy(given) and not (given.is_Rational or given.is_Float):
         return _symbolic_weight(given, name)
     weight = rational(given, name)
     if weight < 0:
         raise DiceError(f"{name} cannot be negative, got {brief(weight)}")
+    return weight
+
+
+def _irrational_weight(weight: Real, name: str) -> Real | int:
+    if weight < 0:
+        raise DiceError(f"{name} cannot be negative, got {brief(weight)}")
+    if not weight:
+        return 0
     return weight
 
 
@@ -244,7 +310,7 @@ def _from_text(text: str, name: str) -> mpq | Real:
             raise DiceError(f"{plain} ({error})") from None
 
 
-def _symbolic_weight(given: Exact, name: str) -> Exact:
+def _symbolic_weight(given: object, name: str) -> Exact:
     import sympy
 
     if not isinstance(given, sympy.Expr) or given.has(sympy.oo, -sympy.oo, sympy.zoo, sympy.nan):
@@ -252,17 +318,22 @@ def _symbolic_weight(given: Exact, name: str) -> Exact:
     weight = without_floats(given, name).cancel()
     if weight.is_negative or weight.is_real is False:
         raise DiceError(f"{name} cannot be negative or complex, got {brief(given)}")
-    return mpq(int(weight.p), int(weight.q)) if weight.is_Rational else weight
+    if weight.is_Rational:
+        return mpq(int(weight.p), int(weight.q))
+    return weight
 
 
-def _polynomials(weights: Weights) -> Weights:
+def _polynomials(weights: Mapping[Face, Exact]) -> Weights:
+    """Return rational functions as polynomials without a common factor."""
     import sympy
 
-    parts = {face: to_sympy(weight).as_numer_denom() for face, weight in weights.items()}
-    scale = sympy.lcm_list([bottom for _, bottom in parts.values()])
-    tops = {face: top * (scale / bottom).cancel() for face, (top, bottom) in parts.items()}
-    common = sympy.gcd_list([top.expand() for top in tops.values()])
-    lowest = {face: (top / common).cancel().expand() for face, top in tops.items()}
+    quotients = {face: to_sympy(weight).as_numer_denom() for face, weight in weights.items()}
+    scale = sympy.lcm_list([denominator for _, denominator in quotients.values()])
+    scaled = {}
+    for face, (numerator, denominator) in quotients.items():
+        scaled[face] = numerator * (scale / denominator).cancel()
+    common = sympy.gcd_list([weight.expand() for weight in scaled.values()])
+    lowest = {face: (weight / common).cancel().expand() for face, weight in scaled.items()}
     if sympy.Add(*lowest.values()) == 0:
         raise DiceError("the weights add up to 0")
     if all(weight.is_Rational for weight in lowest.values()):

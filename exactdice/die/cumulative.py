@@ -1,0 +1,127 @@
+"""The running totals of a die's weights, for its cdf, its quantiles and its samples.
+
+Each is a binary search in them. A sample is drawn by inversion: a uniform number below the total
+weight picks the face in whose stretch it lies.
+"""
+
+import bisect
+import itertools
+import math
+import random
+from fractions import Fraction
+from typing import NamedTuple
+
+from exactdice.arith.convert import is_sympy
+from exactdice.arith.lazy import lazy
+from exactdice.die import pools
+from exactdice.die.weight_table import Face, Uniform, Weight, Weights, is_die
+from exactdice.errors import DiceError
+from exactdice.reals import Real
+
+_DRAWS = 20  # of 64 bits each, after which a fair source has all but surely picked a face
+
+
+class _RunningTotals(NamedTuple):
+    faces: list[Face]
+    totals: list[Weight]  # of each face with those before it
+
+
+def _running_totals(faces: list[Face], weights: Weights) -> _RunningTotals:
+    return _RunningTotals(faces, list(itertools.accumulate(map(weights.__getitem__, faces))))
+
+
+class CumulativeTable:
+    """The lookups in a table of weights. Each is prepared on first use."""
+
+    def __init__(self, weights: Weights, total: Weight) -> None:
+        self._weights = weights
+        self._total = total
+
+    @lazy
+    def _by_value(self) -> _RunningTotals:
+        weights = pools.ordered(self._weights)
+        return _running_totals(sorted(weights), weights)
+
+    @lazy
+    def _as_given(self) -> _RunningTotals:
+        return _running_totals(list(self._weights), self._weights)
+
+    @lazy
+    def die_face(self) -> Face:
+        """A face that is itself a die, or None."""
+        return next(filter(is_die, self._weights), None)
+
+    def check_order(self) -> None:
+        """Raise DiceError unless the faces can be put in order."""
+        _ = self._by_value
+
+    def weight_up_to(self, bound: Fraction | Real | float) -> Weight:
+        """Return the weight of the faces up to a bound."""
+        faces, totals = self._by_value
+        count = bisect.bisect_right(faces, bound)
+        if count == 0:
+            return 0
+        return totals[count - 1]
+
+    def quantile(self, p: Fraction) -> int | Fraction:
+        """Return the least face x with cdf(x) >= p."""
+        faces, totals = self._by_value
+        face: int | Fraction = faces[bisect.bisect_left(totals, p * self._total, hi=len(faces) - 1)]
+        return face
+
+    def draw(self, rng: random.Random) -> Face:
+        """Return a random face."""
+        total = self._total
+        if is_sympy(total):
+            raise DiceError("a sample needs numbers, but the weights have symbols; substitute them")
+        if isinstance(total, Real):
+            return self._draw_irrational(rng)
+        faces, totals = self._as_given
+        return faces[bisect.bisect_right(totals, rng.randrange(int(total)))]
+
+    def _draw_irrational(self, rng: random.Random) -> Face:
+        """Draw a uniform number to ever more bits, until it lies within one face's stretch."""
+        faces, totals = self._as_given
+        last = len(faces) - 1
+        low = Fraction(0)
+        width = Fraction(1)
+        for _ in range(_DRAWS):
+            width /= 2**64
+            low += width * rng.getrandbits(64)
+            place = bisect.bisect_right(totals, low * self._total, hi=last)
+            if place == last or (low + width) * self._total <= totals[place]:
+                return faces[place]
+        raise DiceError(f"rng is not random: {64 * _DRAWS:,} of its bits did not pick a face")
+
+
+class CumulativeRange:
+    """The same lookups for a fair die on a range, by arithmetic."""
+
+    die_face = None
+
+    def __init__(self, weights: Uniform) -> None:
+        self._faces = weights.faces
+        self._count = weights.count
+        self._rising = weights.faces
+        if weights.faces.step < 0:
+            self._rising = weights.faces[::-1]
+
+    def check_order(self) -> None:
+        """Do nothing: whole numbers can be put in order."""
+
+    def weight_up_to(self, bound: Fraction | Real | float) -> int:
+        """Return the number of faces up to a bound."""
+        faces = self._rising
+        if bound >= faces[-1]:
+            return self._count
+        if bound < faces[0]:
+            return 0
+        return (math.floor(bound) - faces[0]) // faces.step + 1
+
+    def quantile(self, p: Fraction) -> int:
+        """Return the least face x with cdf(x) >= p."""
+        return self._rising[max(0, math.ceil(p * self._count) - 1)]
+
+    def draw(self, rng: random.Random) -> int:
+        """Return a random face."""
+        return self._faces[rng.randrange(self._count)]
