@@ -24,9 +24,9 @@ def answers(run):
 
 
 def test_the_snake(run):
-    output = run("snake", 50)
-    assert f"= {Snake().cdf(50)} = 0.99167977" in output
-    assert "about 0.99168" in output
+    lines = run("snake", 50).splitlines()
+    assert re.fullmatch(rf"P\(place <= 50\) += {Snake().cdf(50)} = 0.99167977\d+\.\.\.", lines[2])
+    assert lines[-1] == "With 50 dice the trick works: about 0.99168."
 
 
 def test_a_long_fraction_is_printed_whole(run):
@@ -35,10 +35,12 @@ def test_a_long_fraction_is_printed_whole(run):
 
 
 def test_past_the_limit_the_answer_is_a_certified_decimal(run):
-    output = run("snake", "1e12")
-    assert "3.0037163577585909065...e-41743029756" in output
-    assert "certified decimal" in output
-    assert "5382943232.0511934795" in run("repeat", "2^64", "--mean")
+    report = json.loads(run("snake", "1e12", "--format", "json"))
+    tail = report["answers"][1]
+    assert (tail["exact"], tail["decimal"]) == (None, "3.0037163577585909065...e-41743029756")
+    assert "certified decimal" in report["notes"][-1]
+    [mean] = json.loads(run("repeat", "2^64", "--mean", "--format", "json"))["answers"]
+    assert (mean["exact"], mean["decimal"]) == (None, "5382943232.0511934795...")
 
 
 def test_a_row_is_walked(answers):

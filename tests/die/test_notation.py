@@ -69,7 +69,7 @@ def test_dice_compute():
 def test_exploding_dice(run):
     die = Die(6).exploded()
     assert (die.pmf(6), die.pmf(7), die.mean, die.variance) == (0, F(1, 36), F(21, 5), F(266, 25))
-    assert "73/5" in run("roll", "3d6!+2", "--mean")
+    assert run("roll", "3d6!+2", "--mean").splitlines()[-1] == "mean = 73/5 = 14.6"
     with pytest.raises(DiceError, match="exploded"):
         Die("d6!")
 
