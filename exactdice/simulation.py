@@ -1,4 +1,7 @@
-"""Really play a puzzle, as a check on its exact answers. No formula of the puzzle is used."""
+"""Monte Carlo simulation: really play a puzzle, as a check on its exact answers.
+
+No formula of the puzzle is used. Each estimate comes with its standard error.
+"""
 
 import bisect
 import itertools
@@ -13,17 +16,16 @@ from typing import NamedTuple, TypeAlias, cast
 from gmpy2 import mpq
 
 from exactdice import limits
-from exactdice.arith.convert import fraction
 from exactdice.arith.progress import progress
-from exactdice.arith.types import Exact
+from exactdice.arith.types import Ratio
 from exactdice.die import Die, Face
 from exactdice.errors import LimitError, warn
 from exactdice.games import Rule, StateSpace, Stop
+from exactdice.waiting import as_ratio
 
-Roll: TypeAlias = Callable[[Die], Face]
+Roller: TypeAlias = Callable[[Die], Face]
 # Plays once, for at most so many rolls. It returns the wait, or math.inf, and the Stop if any.
-Play: TypeAlias = Callable[[Roll, float], tuple[float, Stop | None]]
-
+Playing: TypeAlias = Callable[[Roller, float], tuple[float, Stop | None]]
 
 CROWD = 1_000  # a population that is given up as one that never dies out
 _SAFE = Fraction(979, 1000)  # its power CROWD is below a billionth
@@ -37,79 +39,92 @@ class Estimate(NamedTuple):
     error: float
 
 
-def play_snake(die: Die, magician: Die, spectator: Die) -> Play:
+def play_snake(die: Die, magician: Die, spectator: Die) -> Playing:
     """Return the play in which the walker who trails moves, until both stand on one die."""
 
-    def play(roll: Roll, horizon: float) -> tuple[float, None]:
+    def play(roll: Roller, horizon: float) -> tuple[float, None]:
         rear, front = sorted([roll(magician), roll(spectator)])
         while rear < front <= horizon:
             rear, front = sorted([rear + roll(die), front])
-        return (front if front <= horizon else math.inf), None
+        if front > horizon:
+            return math.inf, None
+        return front, None
 
     return play
 
 
-def play_repeat(die: Die, times: int, uncounted: int) -> Play:
+def play_repeat(die: Die, times: int, *, counts_first: bool) -> Playing:
     """Return the play that rolls until a face has come up so often."""
 
-    def play(roll: Roll, horizon: float) -> tuple[float, None]:
+    def play(roll: Roller, horizon: float) -> tuple[float, None]:
         seen: dict[Face, int] = {}
-        rolls = -uncounted
-        while (rolls := rolls + 1) <= horizon:
+        rolls = 0
+        if counts_first:
+            rolls = 1
+        while rolls <= horizon:
             face = roll(die)
             seen[face] = seen.get(face, 0) + 1
             if seen[face] == times:
                 return rolls, None
+            rolls += 1
         return math.inf, None
 
     return play
 
 
-def play_rule(rule: Rule) -> Play:
+def play_rule(rule: Rule) -> Playing:
     """Return the play that follows the step of a ready rule, which always rolls one die."""
     die = cast(Die, rule.die)
 
-    def play(roll: Roll, horizon: float) -> tuple[float, Stop | None]:
-        state, rolls = roll(rule.start), 0
+    def play(roll: Roller, horizon: float) -> tuple[float, Stop | None]:
+        state = roll(rule.start)
+        rolls = 0
         while not isinstance(state, Stop):
             if rolls >= horizon:
                 return math.inf, None
-            state, rolls = rule.step(state, roll(die)), rolls + 1
+            state = rule.step(state, roll(die))
+            rolls += 1
         return rolls, state
 
     return play
 
 
-def play_board(board: StateSpace) -> Play:
+def play_states(space: StateSpace) -> Playing:
     """Return the play that follows the moves that were found for a game."""
-    chain = board.h_transformed.chain
+    chain = space.h_transformed.chain
     start: Die = Die(chain.start_weights)
 
     @cache
     def die_at(node: int) -> Die:
         return Die(dict(enumerate(weight for _, weight in chain.model.row(node))))
 
-    def play(roll: Roll, horizon: float) -> tuple[float, Stop | None]:
-        node, rolls = roll(start), 0
-        while not isinstance(board.states[node], Stop):
+    def play(roll: Roller, horizon: float) -> tuple[float, Stop | None]:
+        node = roll(start)
+        rolls = 0
+        while not isinstance(space.states[node], Stop):
             if rolls >= horizon:
                 return math.inf, None
-            node, rolls = chain.model.graph.row(node)[roll(die_at(node))], rolls + 1
-        return rolls, board.states[node]
+            move = roll(die_at(node))
+            node = chain.model.graph.row(node)[move]
+            rolls += 1
+        return rolls, space.states[node]
 
     return play
 
 
-def play_total(finite: Die, exploding: Sequence[tuple[Die, int, int]] = ()) -> Play:
+def play_total(finite: Die, exploding: Sequence[tuple[Die, int, int]] = ()) -> Playing:
     """Return the play that adds up a die, and so many of each exploding one times its factor."""
-    dice = [(die, max(die), factor) for die, count, factor in exploding for _ in range(count)]
+    dice = []
+    for die, count, factor in exploding:
+        dice += [(die, max(die), factor)] * count
 
-    def play(roll: Roll, horizon: float) -> tuple[float, None]:
+    def play(roll: Roller, horizon: float) -> tuple[float, None]:
         total = roll(finite)
         for die, highest, factor in dice:
-            while (face := roll(die)) == highest:
+            face = highest
+            while face == highest:
+                face = roll(die)
                 total += factor * face
-            total += factor * face
         return total, None
 
     return play
@@ -121,17 +136,20 @@ def _crowd_lasts(offspring: Die) -> bool:
     One line dies out with the least chance q that the generating function f keeps fixed, so
     f(s) <= s proves q <= s. A smaller family in place of a huge one only makes f larger.
     """
-    terms = (chance * _SAFE ** min(int(children), CROWD) for children, chance in offspring.items())
-    return bool(sum(terms) <= _SAFE)
+    value: Ratio = 0
+    for children, chance in offspring.items():
+        value += as_ratio(chance) * _SAFE ** min(int(children), CROWD)
+    return value <= _SAFE
 
 
-def play_branching(offspring: Die, start: int) -> Play:
+def play_branching(offspring: Die, start: int) -> Playing:
     """Return the play in which each member rolls for its children. A crowd counts as endless."""
     is_safe = cache(lambda: _crowd_lasts(offspring))
 
-    def play(roll: Roll, horizon: float) -> tuple[float, Stop | None]:
-        alive, generations = start, 0
-        while alive:
+    def play(roll: Roller, horizon: float) -> tuple[float, Stop | None]:
+        alive = start
+        generations = 0
+        while alive > 0:
             if generations >= horizon:
                 return math.inf, None
             if alive > CROWD:
@@ -141,13 +159,14 @@ def play_branching(offspring: Die, start: int) -> Play:
                         "this one may still die out, so the simulated values can be off"
                     )
                 return math.inf, None
-            alive, generations = sum(roll(offspring) for _ in range(alive)), generations + 1
+            alive = sum(roll(offspring) for _ in range(alive))
+            generations += 1
         return generations, Stop()
 
     return play
 
 
-def _limited_roll(rng: random.Random) -> Roll:
+def _limited_roll(rng: random.Random) -> Roller:
     """Return a roll that stops at the limit: a rare play may be far longer than was foreseen."""
     most = limits.SIMULATION.most
     made = 0
@@ -163,18 +182,21 @@ def _limited_roll(rng: random.Random) -> Roll:
 
 
 class Simulation:
-    """Many plays, each given up past the horizon. `rolls` is about how many one play takes."""
+    """Many plays, each given up past the horizon. `rolls` is about how many one play takes.
+
+    Its members have the names of a WaitingTime's, and give estimates.
+    """
 
     def __init__(
         self,
-        play: Play,
+        play: Playing,
         count: int,
         seed: int | None,
         horizon: float,
         rolls: int,
         *,
         is_count: bool = True,
-    ):
+    ) -> None:
         limits.SIMULATION.check(count * (rolls + 1), "the simulation", "simulate fewer plays")
         roll = _limited_roll(random.Random(seed))
         self._count = count
@@ -190,9 +212,25 @@ class Simulation:
         share = hits / self._count
         return Estimate(share, math.sqrt(share * (1 - share) / self._count))
 
-    def chance(self, event: Callable[[float], bool]) -> Estimate:
-        """Return the share of the plays whose wait passes a test."""
+    def _chance(self, event: Callable[[float], bool]) -> Estimate:
         return self._share(sum(count for wait, count in self._waits.items() if event(wait)))
+
+    def pmf(self, n: float) -> Estimate:
+        """Return the share of the plays whose wait is n."""
+        return self._chance(lambda wait: wait == n)
+
+    def cdf(self, n: float) -> Estimate:
+        """Return the share of the plays whose wait is at most n."""
+        return self._chance(lambda wait: wait <= n)
+
+    def sf(self, n: float) -> Estimate:
+        """Return the share of the plays whose wait is above n."""
+        return self._chance(lambda wait: wait > n)
+
+    @property
+    def never(self) -> Estimate:
+        """The share of the plays that were given up."""
+        return self._chance(math.isinf)
 
     def outcome(self, outcome: Hashable) -> Estimate:
         """Return the share of the plays with an outcome."""
@@ -205,9 +243,9 @@ class Simulation:
                 "leave out --simulate, or ask only for chances",
             )
 
-    def _central(self, order: int, mean: Exact) -> Exact:
+    def _central(self, order: int, mean: Ratio) -> mpq:
         """Return the moment exactly: in floats, a large mean would swallow a small spread."""
-        total = sum(n * (mpq(wait) - mean) ** order for wait, n in self._waits.items())
+        total = sum((n * (mpq(wait) - mean) ** order for wait, n in self._waits.items()), mpq(0))
         return total / self._count
 
     @property
@@ -230,17 +268,25 @@ class Simulation:
         error = math.sqrt((self._central(4, mean) - second**2) / self._count)
         return Estimate(float(second * self._count / max(1, self._count - 1)), error)
 
-    def quantile(self, p: Exact) -> Estimate | None:
+    @property
+    def median(self) -> Estimate | None:
+        """The sample's median."""
+        return self.quantile(Fraction(1, 2))
+
+    def quantile(self, p: Fraction) -> Estimate | None:
         """Return the sample's quantile, with half the span of one standard error in p each way."""
         self._check_size()
         waits = sorted(self._waits)
         ranks = list(itertools.accumulate(self._waits[wait] for wait in waits))
-        rank = fraction(p) * self._count  # as a float, 7% of 100 is above 7
+        rank = p * self._count  # as a float, 7% of 100 is above 7
         spread = Fraction(math.sqrt(p * (1 - p) * self._count))
-        low, middle, high = (
-            waits[min(bisect.bisect_left(ranks, rank + side * spread), len(waits) - 1)]
-            for side in (-1, 0, 1)
-        )
+
+        def wait_at(rank: Fraction) -> float:
+            return waits[min(bisect.bisect_left(ranks, rank), len(waits) - 1)]
+
+        low = wait_at(rank - spread)
+        middle = wait_at(rank)
+        high = wait_at(rank + spread)
         if high == math.inf:
             return None
         if p == 0 and self._is_count:

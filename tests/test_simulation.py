@@ -51,6 +51,6 @@ def test_a_play_that_is_longer_than_foreseen_meets_the_limit(monkeypatch, run):
 def test_giving_up_a_crowd_that_may_die_out_is_said():
     # One line dies out with the chance 97/100 under the first die, and 98/100 under the second.
     lasting = play_branching(Die({0: 97, 2: 100}), CROWD + 1)
-    assert Simulation(lasting, 1, 1, math.inf, 1).chance(math.isinf).value == 1
+    assert Simulation(lasting, 1, 1, math.inf, 1).never.value == 1
     with pytest.warns(DiceWarning, match="may still die out"):
         Simulation(play_branching(Die({0: 98, 2: 100}), CROWD + 1), 1, 1, math.inf, 1)

@@ -17,24 +17,32 @@ from exactdice.cli.arguments import Parser, examples, shielded
 from exactdice.errors import DiceError, DiceWarning, LimitError, UndecidedError
 from exactdice.limits import USE_CERTIFIED
 
-_BAD_INPUT, _UNANSWERED = 2, 3
+# Exit statuses. A claim that fails gives 1.
+_BAD_INPUT = 2
+_UNANSWERED = 3
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command line, and return the exit status."""
     if sys.stdout is None:
         return _fail("cannot write the results: standard output is closed", _BAD_INPUT)
+    if arguments is None:
+        arguments = sys.argv[1:]
     try:
         with _dying_on_interrupt(), _spoken_doubts() as doubts:
-            status = _run(sys.argv[1:] if arguments is None else arguments, doubts)
+            status = _run(arguments, doubts)
             sys.stdout.flush()
             return status
     except UndecidedError as error:
-        certain = f"; certain so far: {error.prefix[:200]}" * bool(error.prefix)
-        return _fail(f"undecided: {error}{certain}", _UNANSWERED)
+        message = f"undecided: {error}"
+        if error.prefix:
+            message += f"; certain so far: {error.prefix[:200]}"
+        return _fail(message, _UNANSWERED)
     except LimitError as error:
-        shorter = f"{error.cause}; leave out --full for a certified decimal"
-        return _fail(shorter if error.advice == USE_CERTIFIED else str(error), _UNANSWERED)
+        message = str(error)
+        if error.advice == USE_CERTIFIED:
+            message = f"{error.cause}; leave out --full for a certified decimal"
+        return _fail(message, _UNANSWERED)
     except DiceError as error:
         return _fail("; ".join([str(error), *getattr(error, "__notes__", ())]), _BAD_INPUT)
     except MemoryError:
@@ -57,7 +65,10 @@ def _run(arguments: Sequence[str], doubts: list[str]) -> int:
         parser.print_help()
         return 0
     options.doubts = doubts
-    return options.run(options) or 0
+    status: int | None = options.run(options)
+    if status is None:
+        return 0
+    return status
 
 
 def _parser() -> argparse.ArgumentParser:

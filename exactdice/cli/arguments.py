@@ -34,7 +34,9 @@ class Parser(argparse.ArgumentParser):
 
 def shielded(argument: str) -> str:
     """Keep a value such as -1/e from being taken for a flag."""
-    return _SHIELD + argument if re.match(r"-(?!-|h$)", argument) else argument
+    if re.match(r"-(?!-|h$)", argument):
+        return _SHIELD + argument
+    return argument
 
 
 def examples(*lines: str) -> str:
@@ -94,8 +96,9 @@ def add_starts(parser: Parser, default: str) -> None:
 
 
 def _is_file(text: str) -> bool:
-    is_plain = re.fullmatch(r"[0-9dD+\- ]+", text)  # a die, even if a file has that name
-    return not is_plain and bool(_FILE.fullmatch(text) or os.path.isfile(text))
+    if re.fullmatch(r"[0-9dD+\- ]+", text):  # a die, even if a file has that name
+        return False
+    return bool(_FILE.fullmatch(text)) or os.path.isfile(text)
 
 
 def is_table(text: str) -> bool:
@@ -108,14 +111,22 @@ def read_dice(options: Options, *texts: str) -> list[Die]:
 
     The first with weights gets the flags.
     """
-    rest = None if options.rest is None else read_face(options.rest)
-    faces = [_column(part) for text in options.face_column or () for part in text.split(",")]
-    weight = None if options.weight_column is None else _column(options.weight_column)
+    rest = None
+    if options.rest is not None:
+        rest = read_face(options.rest)
+    faces: list[Column] = []
+    for text in options.face_column or ():
+        faces += map(_column, text.split(","))
+    weight = None
+    if options.weight_column is not None:
+        weight = _column(options.weight_column)
     dice: list[Die] = []
     for text in texts:
         if _is_file(text):
             dice.append(Die.read(text, face=faces, weight=weight, rest=rest))
-            faces, weight, rest = [], None, None
+            faces = []
+            weight = None
+            rest = None
         elif ":" in text:
             dice.append(Die(text, rest=rest))
             rest = None
@@ -129,28 +140,42 @@ def read_dice(options: Options, *texts: str) -> list[Die]:
 
 
 def _column(text: str) -> Column:
-    return int(text) if re.fullmatch(r"[0-9]{1,3}", text) else text.strip()  # 2024 is a header
+    if re.fullmatch(r"[0-9]{1,3}", text):  # a longer number, such as 2024, is a header
+        return int(text)
+    return text.strip()
 
 
 def read_range(text: str, name: str, least: int | None = 0) -> range:
     """Return the numbers in text such as 2..20, or one number."""
     first, dots, last = text.partition("..")
     low = whole(first, name, least)
-    high = whole(last, name, least) if dots else low
+    high = low
+    if dots:
+        high = whole(last, name, least)
     if high < low:
         raise DiceError(f"the range {brief(text)} is empty; put the smaller number first")
     limits.ROWS.check(high - low + 1, f"the range {brief(text)}")
     return range(low, high + 1)
 
 
-def read_starts(options: Options, *texts: str) -> list[Any]:
-    """Return the die, if the command has one; and for each text a place, or a die over places."""
-    tables = [text for text in texts if is_table(text) or is_notation(text)]
-    own = [options.die] if "die" in options else []
-    dice = read_dice(options, *own, *tables)
-    found = dict(zip(tables, dice[len(own) :], strict=True))
+def read_starts(options: Options, *texts: str) -> tuple[Die | None, list[int | Die]]:
+    """Return the die, if the command has one; and for each text a place, or a die over places.
 
-    def start(text: str) -> int | Die:
-        return Die(read_range(text, "a start", 1)) if ".." in text else whole(text, "a start", 1)
-
-    return [*dice[: len(own)], *(found.get(text) or start(text) for text in texts)]
+    All dice are read together, since only one of them gets the flags for weights.
+    """
+    listed = [text for text in texts if is_table(text) or is_notation(text)]
+    if "die" in options:
+        die, *start_dice = read_dice(options, options.die, *listed)
+    else:
+        die = None
+        start_dice = read_dice(options, *listed)
+    by_text = dict(zip(listed, start_dice, strict=True))
+    starts: list[int | Die] = []
+    for text in texts:
+        if text in by_text:
+            starts.append(by_text[text])
+        elif ".." in text:
+            starts.append(Die(read_range(text, "a start", 1)))
+        else:
+            starts.append(whole(text, "a start", 1))
+    return die, starts

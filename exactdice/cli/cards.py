@@ -1,4 +1,4 @@
-"""exactdice cards"""
+"""`exactdice cards`: Kruskal's count with a real deck, beside independent cards."""
 
 from typing import Any
 
@@ -26,20 +26,26 @@ def register(commands: Commands) -> None:
     parser.add_argument("--court", help="what a jack, queen or king counts (default: 5)")
     parser.add_argument("--deck", help="values and their copies, in place of the 52 cards")
     arguments.add_starts(parser, "1..10")
+    parser.set_defaults(start="1..10")
     arguments.add_weights(parser)
 
 
 def _run(options: Options) -> None:
     if options.court is not None and options.deck is not None:
         raise DiceError("--deck replaces the 52 cards, so it takes no --court")
-    listed: Any = None if options.deck is None else read_pairs(options.deck)
-    deck = deck_of(whole(5 if options.court is None else options.court, "--court", 1), listed)
+    listed: Any = None  # its copies are text, which deck_of checks
+    if options.deck is not None:
+        listed = read_pairs(options.deck)
+    court = 5
+    if options.court is not None:
+        court = whole(options.court, "--court", 1)
+    deck = deck_of(court, listed)
     size = sum(deck.values())
-    places = "1..10" if options.start is None else options.start
-    start, magician = arguments.read_starts(options, places, options.magician)
+    _, [start, magician] = arguments.read_starts(options, options.start, options.magician)
     real = card_trick(deck=deck, start=start, magician=magician)
-    # Any jump of the deck's length or more leaves it.
-    cards = [min(value, size) for value, copies in deck.items() for _ in range(copies)]
+    cards = []
+    for value, copies in deck.items():
+        cards += [min(value, size)] * copies  # any jump of the deck's length or more leaves it
     independent = Snake(cards, start=start, magician=magician).cdf(size)
     rows: list[list[Cell]] = [
         ["with the real deck", Value(real)],

@@ -1,4 +1,4 @@
-"""exactdice digits"""
+"""`exactdice digits`: guaranteed digits of a number, in any base up to 36."""
 
 import itertools
 import sys
@@ -14,7 +14,11 @@ from exactdice.display import escaped
 from exactdice.errors import DiceError
 from exactdice.reals import Real, positional
 
-_FIRST_WRITE, _LONGEST_WRITE = 16, 4096
+_USUAL_COUNT = 50
+
+# A stream writes its first digits at once, and then ever longer blocks.
+_FIRST_WRITE = 16
+_LONGEST_WRITE = 4096
 
 
 def register(commands: Commands) -> None:
@@ -47,10 +51,11 @@ def _run(options: Options) -> None:
     if options.expansion and options.start is not None:
         raise DiceError("--expansion writes the whole number, so it takes no --start")
     number = Real(options.number)
-    count = whole(50 if options.count is None else options.count, "--count")
-    if options.round is not None and (
-        base != 10 or options.stream or options.expansion or options.start or options.count
-    ):
+    count = _USUAL_COUNT
+    if options.count is not None:
+        count = whole(options.count, "--count")
+    has_amount = any([options.stream, options.expansion, options.start, options.count])
+    if options.round is not None and (base != 10 or has_amount):
         raise DiceError("--round gives so many decimal places, so it takes no other amount or base")
     if options.stream:
         _stream(number, base, options)
@@ -75,14 +80,17 @@ def _run(options: Options) -> None:
 def _stream(number: Real, base: int, options: Options) -> None:
     if options.format != "text" or options.sheet is not None:
         raise DiceError("--stream never ends, so it can only be written as text")
-    digits = number.stream(base=base, start=1 if options.start is None else options.start)
     if options.start is None:
+        digits = number.stream(base=base)
         sys.stdout.write(positional(number, base, 0) + ".")
+    else:
+        digits = number.stream(base=base, start=options.start)
     written = 0
     while True:
+        length = min(_LONGEST_WRITE, max(_FIRST_WRITE, written))
         block: list[int] = []
         try:
-            block.extend(itertools.islice(digits, min(_LONGEST_WRITE, written or _FIRST_WRITE)))
+            block.extend(itertools.islice(digits, length))
         finally:  # the digits before an undecided one are certain
             print("".join([ALPHABET[digit] for digit in block]), end="", flush=True)
         written += len(block)

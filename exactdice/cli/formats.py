@@ -14,7 +14,7 @@ from exactdice.arith.progress import is_terminal
 from exactdice.arith.text import fraction_text, integer_text
 from exactdice.cli import latex, sheet
 from exactdice.cli.arguments import Options
-from exactdice.cli.report import Cell, Report, Table, Value, plain
+from exactdice.cli.report import Cell, Report, Table, Value, plain, unwrapped
 
 _LONG = 200  # the characters from which a terminal gets only the two ends of a fraction
 _ENDS = 20
@@ -25,7 +25,10 @@ _CONTROLS = re.compile(r"[\0-\x09\x0b-\x1f\x7f-\x9f]")
 
 def show(report: Report, options: Options, own: str | None = None) -> None:
     """Save any workbook, and print the report in the format that was asked for, or else `own`."""
-    report = report.finished(None if options.round is None else whole(options.round, "--round"))
+    places = None
+    if options.round is not None:
+        places = whole(options.round, "--round")
+    report = report.finished(places)
     with_doubts = Report(report.title, report.tables, report.notes + options.doubts)
     if options.sheet is not None:
         sheet.save(with_doubts, options.sheet)
@@ -35,14 +38,18 @@ def show(report: Report, options: Options, own: str | None = None) -> None:
         write(_text(report, is_short=is_terminal(sys.stdout) and not options.full))
     elif options.format == "json":
         write(_json(with_doubts))
+    elif options.format == "csv":
+        write(_csv(report))
     else:
-        write({"csv": _csv, "latex": latex.report}[options.format](report))
+        write(latex.report(report))
 
 
 def write(text: str) -> None:
     """Print lines, with escapes for what the output's encoding lacks."""
-    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
-    print(text if text.isascii() else text.encode(encoding, "backslashreplace").decode(encoding))
+    if not text.isascii():
+        encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+        text = text.encode(encoding, "backslashreplace").decode(encoding)
+    print(text)
 
 
 def _text(report: Report, *, is_short: bool) -> str:
@@ -50,22 +57,22 @@ def _text(report: Report, *, is_short: bool) -> str:
 
     def written(cell: Cell) -> str:
         text = plain(cell)
-        if (
-            not is_short
-            or len(text) <= _LONG
-            or not isinstance(cell, Value)
-            or is_sympy(cell.number)
-        ):
+        is_fraction = isinstance(cell, Value) and not is_sympy(cell.number)
+        if not (is_short and is_fraction and len(text) > _LONG):
             return text
         if _SHORTENED not in notes:
             notes.append(_SHORTENED)
         return "/".join(map(_shortened, text.split("/")))
 
-    blocks = []
+    blocks = [report.title]
     for table in report.tables:
         rows = [list(map(written, row)) for row in table.rows]
-        blocks.append(_equations(rows) if table.is_list else _grid([list(table.columns), *rows]))
-    text = "\n\n".join(filter(None, [report.title, *blocks, "\n".join(notes)]))
+        if table.is_list:
+            blocks.append(_equations(rows))
+        else:
+            blocks.append(_grid([list(table.columns), *rows]))
+    blocks.append("\n".join(notes))
+    text = "\n\n".join(block for block in blocks if block)
     return _CONTROLS.sub(" ", text)  # so that a face cannot steer the terminal
 
 
@@ -79,7 +86,10 @@ def _equations(rows: list[list[str]]) -> str:
     width = min(_ALIGNED, max(len(row[0]) for row in rows))
     lines = []
     for name, exact, decimal, *simulated in rows:
-        line = " = ".join(filter(None, [name.ljust(width), exact, decimal * (decimal != exact)]))
+        sides = [name.ljust(width), exact]
+        if decimal != exact:
+            sides.append(decimal)
+        line = " = ".join(side for side in sides if side)
         if any(simulated):
             line += "   (simulated: {}, standard error {})".format(*simulated)
         lines.append(line)
@@ -87,8 +97,9 @@ def _equations(rows: list[list[str]]) -> str:
 
 
 def _grid(rows: list[list[str]]) -> str:
-    columns = zip(*rows, strict=True)
-    widths = [max(len(cell) * (len(cell) <= _ALIGNED) for cell in column) for column in columns]
+    widths = []
+    for column in zip(*rows, strict=True):
+        widths.append(max((len(cell) for cell in column if len(cell) <= _ALIGNED), default=0))
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
 
 
@@ -102,19 +113,26 @@ def _records(table: Table) -> list[dict[str, object]]:
 
 
 def _json_value(cell: Cell) -> object:
-    value = cell.exact if isinstance(cell, Value) else cell
+    value = unwrapped(cell)
     if isinstance(value, Fraction):
-        return fraction_text(value) + "/1" * (value.denominator == 1)
+        if value.denominator == 1:  # so that a reader can split every fraction alike
+            return f"{fraction_text(value)}/1"
+        return fraction_text(value)
     if isinstance(value, int) and abs(value) > 2**53:  # many readers would round it
         return integer_text(value)
-    return plain(cell) if is_sympy(value) or value in (math.inf, -math.inf) else value
+    if is_sympy(value) or value in (math.inf, -math.inf):
+        return plain(cell)
+    return value
 
 
 def _csv(report: Report) -> str:
     output = io.StringIO()
     writer = csv.writer(output, lineterminator="\n")
     for table in report.tables:
-        writer.writerows([table.columns, *(map(_csv_value, row) for row in table.rows), []])
+        writer.writerow(table.columns)
+        for row in table.rows:
+            writer.writerow(map(_csv_value, row))
+        writer.writerow([])
     return output.getvalue().rstrip("\n")
 
 
@@ -123,6 +141,10 @@ def _csv_value(cell: Cell) -> str:
     if isinstance(cell, Value) and cell.is_past_limit:
         return "certified decimal only"
     text = plain(cell).replace("\r", " ")
-    is_number = re.fullmatch(r"-[0-9]+(\.[0-9]*)?", text)
-    is_risky = isinstance(cell, str | list) and re.match(r"\s*[-=+@]|\t", text) and not is_number
-    return "'" + text if is_risky else text
+    if not isinstance(cell, str | list):
+        return text
+    starts_like_formula = re.match(r"\s*[-=+@]|\t", text)
+    is_negative_number = re.fullmatch(r"-[0-9]+(\.[0-9]*)?", text)
+    if starts_like_formula and not is_negative_number:
+        return "'" + text
+    return text

@@ -1,13 +1,7 @@
-"""exactdice game"""
+"""`exactdice game`: the answers about a user's own game, from a Python file or a saved matrix."""
 
-import os
 import re
-import runpy
-import sys
-import traceback
-from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
-from typing import Any
+from typing import NamedTuple
 
 from exactdice import limits
 from exactdice.arith.inputs import whole
@@ -15,13 +9,23 @@ from exactdice.arith.text import brief
 from exactdice.cli import arguments, prove, questions
 from exactdice.cli.arguments import Commands, Options
 from exactdice.cli.formats import show
-from exactdice.cli.questions import Question
-from exactdice.cli.report import Cell, Report, Table, answers, name_of
+from exactdice.cli.questions import AnyChances, within_limit
+from exactdice.cli.report import Cell, Report, Table, Value, answers, name_of
+from exactdice.cli.scripts import as_users_code, game_in
 from exactdice.cli.summaries import game_report
-from exactdice.errors import DiceError, LimitError, UndecidedError
-from exactdice.games import BestPlay, Game, ReadyGame, state_space_of
-from exactdice.simulation import play_board
+from exactdice.errors import DiceError
+from exactdice.games import BestPlay, EndlessGame, Game, Process, ReadyGame, state_space_of
+from exactdice.simulation import play_states
 from exactdice.tables import read_face
+
+
+class _StateChances(NamedTuple):
+    """A distribution over the states. `name` is its key in JSON."""
+
+    name: str
+    heading: str
+    chances: AnyChances
+    is_past_limit: bool
 
 
 def register(commands: Commands) -> None:
@@ -53,129 +57,141 @@ def register(commands: Commands) -> None:
 
 
 def _run(options: Options) -> int | None:
-    if not (script := re.fullmatch(r"(?is)(.*\.py)(?::(\w+))?", options.file)):
+    script = re.fullmatch(r"(?is)(?P<path>.*\.py)(?::(?P<variable>\w+))?", options.file)
+    if script is None:
         start = None
         if options.start is not None:
             start = read_face(options.start)  # so that there is no doubt about the first state
         return _answer(Game.read(options.file, start=start), options)
-    with _as_users_code(script[1]):
-        # What the file prints must not spoil output that a program reads.
-        with redirect_stdout(sys.stdout if options.format == "text" else sys.stderr):
-            names = runpy.run_path(script[1], run_name="__game__")
-        name = script[2] or "game"
-        if not _is_game(names.get(name)):
-            others = [key for key, value in names.items() if _is_game(value)]
-            hint = (
-                f"pick one as {script[1]}:{others[0]}" if others else f"write {name} = Game(step)"
-            )
-            raise DiceError(f"{script[1]} has no game in the variable {name}; {hint}")
-        return _answer(names[name], options)
+    with as_users_code(script["path"]):  # a question may call the user's functions too
+        game = game_in(script["path"], script["variable"], may_print=options.format == "text")
+        return _answer(game, options)
 
 
-def _is_game(value: object) -> bool:
-    return isinstance(value, BestPlay) or all(
-        hasattr(type(value), x) for x in ("outcomes", "duration")
-    )
+def _does_not_apply(flag: str, game: Process | BestPlay) -> DiceError:
+    return DiceError(f"{flag} does not apply to {brief(game)}")
 
 
-@contextmanager
-def _as_users_code(path: str) -> Iterator[None]:
-    """Let the file import its neighbours, and turn an exception into one line with its place."""
-    if not os.path.isfile(path):
-        raise DiceError(f"cannot read {path}: there is no such file")
-    sys.path.insert(0, folder := os.path.dirname(os.path.abspath(path)))
-    try:
-        yield
-    except (LimitError, UndecidedError, MemoryError, BrokenPipeError):
-        raise
-    except (Exception, SystemExit) as error:
-        lines = [f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == path]
-        if not lines and not isinstance(error, SyntaxError):
-            raise
-        kind = "" if isinstance(error, DiceError) else f"{type(error).__name__}: "
-        cause = "; ".join([f"{kind}{error}", *getattr(error, "__notes__", ())])
-        raise DiceError(f"{path}: {f'line {lines[-1]}: ' if lines else ''}{cause}") from None
-    finally:
-        sys.path.remove(folder)
-
-
-def _member(game: Any, name: str, flag: str) -> Any:
-    """Return the game, if it can answer the flag."""
-    if not hasattr(type(game), name):
-        raise DiceError(f"{flag} does not apply to {brief(game)}")
-    return game
-
-
-def _answer(game: Any, options: Options) -> int | None:
-    if options.start is not None:
-        game = _member(game, "start_at", "--start").start_at(read_face(options.start))
-    has_own = options.after is not None or options.long_run or options.policy
-    has_shared = questions.asked(options) or options.table or options.simulate
-    if options.prove or options.diagram:
-        if has_own or has_shared or options.plot or (options.prove and options.diagram):
-            raise DiceError("--prove and --diagram each print one text, and take no other question")
-        if options.prove:
-            return prove.show_solution(game, options)
-        text = _member(getattr(game, "game", game), "diagram", "--diagram").diagram(options.diagram)
-        report = Report(repr(game)[1:-1], [answers([["diagram", text]])])
-        show(report, options, text if options.format == "text" else None)
-        return None
-    report = Report(repr(game)[1:-1], [])
+def _name(game: Process | BestPlay) -> str:
     if isinstance(game, BestPlay):
-        report.tables = _best_play(game, options)
-        has_own = True
-        if not (has_shared or options.plot or options.after is not None or options.long_run):
-            show(report, options)
-            return None
-        game = game.game
+        return repr(game)[1:-1]
+    return game.name
+
+
+def _asks_about_states(options: Options) -> bool:
+    return options.after is not None or options.long_run
+
+
+def _asks_about_duration(options: Options) -> bool:
+    return bool(questions.asked(options) or options.table or options.simulate)
+
+
+def _answer(game: Process | BestPlay, options: Options) -> int | None:
+    if options.start is not None:
+        if not isinstance(game, Game):
+            raise _does_not_apply("--start", game)
+        game = game.start_at(read_face(options.start))
+    if options.prove or options.diagram:
+        return _show_one_text(game, options)
+    if isinstance(game, BestPlay):
+        show(_best_play_report(game, options), options)
     elif options.policy:
         raise DiceError(f"--policy needs a BestPlay, and this is {brief(game)}")
-    never_ends = (
-        isinstance(game, Game)
-        and not has_own
-        and not has_shared
-        and not (isinstance(game, ReadyGame) and game.formulas)
-        and not state_space_of(game).chain.ends
-    )
-    dice = []
-    if options.after is not None:
-        asked = Question("after", whole(options.after, "--after"))
-        dice.append(("after", asked.value(_member(game, "after", "--after"), full=options.full)))
-    if options.long_run or never_ends:
-        found = Question("long_run").value(
-            _member(game, "long_run", "--long-run"), full=options.full
-        )
-        dice.append(("long_run", found))
-    if dice and options.plot is not None:
-        questions.save_plot(dice[-1][1].number, options.plot)
-        options.plot = None
-    if has_shared or not dice:
-        play = (
-            play_board(state_space_of(game))
-            if isinstance(game, Game) and options.simulate
-            else None
-        )
-        own = game_report(game, play, options, is_summary=not has_own)
-        if report.tables:  # the value goes first among the answers
-            padding = [None] * (len(own.tables[0].columns) - 2)
-            rows = [[*report.tables.pop(0).rows[0], *padding], *own.tables[0].rows]
-            own.tables[0] = own.tables[0]._replace(rows=rows)
-        report = Report(own.title, own.tables + report.tables, own.notes)
-    for name, found in dice:
-        heading = "state in the long run" if name == "long_run" else f"state after {options.after}"
-        report.tables.append(
-            questions.chance_table(name, heading if options.format == "text" else "state", found)
-        )
-    show(report, options)
+    else:
+        is_summary = not _asks_about_states(options)
+        show(_process_report(game, game.name, options, is_summary=is_summary), options)
     return None
 
 
-def _best_play(game: BestPlay, options: Options) -> list[Table]:
-    tables = [answers([["value", Question("value").value(game, full=options.full)]])]
+def _show_one_text(game: Process | BestPlay, options: Options) -> int | None:
+    """Print the proof or the diagram."""
+    others = [_asks_about_duration(options), _asks_about_states(options), options.policy]
+    if any(others) or options.plot or (options.prove and options.diagram):
+        raise DiceError("--prove and --diagram each print one text, and take no other question")
+    name = _name(game)
+    if options.prove:
+        return prove.show_solution(game, name, options)
+    if isinstance(game, BestPlay):
+        game = game.game
+    if not isinstance(game, Game):
+        raise _does_not_apply("--diagram", game)
+    text = game.diagram(options.diagram)
+    report = Report(name, [answers([["diagram", text]])])
+    if options.format == "text":
+        show(report, options, text)
+    else:
+        show(report, options)
+    return None
+
+
+def _best_play_report(play: BestPlay, options: Options) -> Report:
+    """Give the value, any policy, and any answers about the game under that policy."""
+    found = within_limit(lambda: play.value, lambda: play.certified.value, full=options.full)
+    value = Value(*found)
+    own_tables = []
     if options.policy:
-        limits.FACES.check(len(game.policy), "the table of the policy")
-        rows: list[list[Cell]] = [
-            [name_of(at), name_of(label)] for at, label in game.policy.items()
-        ]
-        tables.append(Table("policy", ["choice", "take"], rows))
-    return tables
+        limits.FACES.check(len(play.policy), "the table of the policy")
+        rows: list[list[Cell]] = []
+        for at, label in play.policy.items():
+            rows.append([name_of(at), name_of(label)])
+        own_tables.append(Table("policy", ["choice", "take"], rows))
+    report = Report(_name(play), [])
+    if _asks_about_duration(options) or _asks_about_states(options) or options.plot:
+        report = _process_report(play.game, _name(play), options, is_summary=False)
+
+    # The value goes first among the answers, and the policy before the tables of states.
+    of_states = [table for table in report.tables if table.name in ("after", "long_run")]
+    of_duration = [table for table in report.tables if table not in of_states]
+    listed, *others = of_duration or [answers([])]
+    report.tables = [listed.with_first_answer("value", value), *others, *own_tables, *of_states]
+    return report
+
+
+def _process_report(game: Process, title: str, options: Options, *, is_summary: bool) -> Report:
+    """Answer the questions about the duration and about the states."""
+    has_duration = _asks_about_duration(options)
+    distributions = []
+    if options.after is not None:
+        distributions.append(_after(game, options))
+    if options.long_run or (is_summary and not has_duration and _never_ends(game)):
+        distributions.append(_long_run(game, options))
+    if distributions and options.plot is not None:
+        questions.save_plot(distributions[-1].chances, options.plot)
+        options.plot = None
+
+    report = Report(title, [])
+    if has_duration or not distributions:
+        play = None
+        if isinstance(game, Game) and options.simulate:
+            play = play_states(state_space_of(game))
+        report = game_report(game, play, options, is_summary=is_summary)
+    for name, heading, chances, is_past_limit in distributions:
+        if options.format != "text":
+            heading = "state"
+        table = questions.chance_table(name, heading, chances, is_past_limit=is_past_limit)
+        report.tables.append(table)
+    return report
+
+
+def _never_ends(game: Process) -> bool:
+    if isinstance(game, ReadyGame) and game.formulas is not None:
+        return False  # such rules end, and their states may be too many to look for
+    return isinstance(game, Game) and not state_space_of(game).chain.ends
+
+
+def _after(game: Process, options: Options) -> _StateChances:
+    n = whole(options.after, "--after")
+    heading = f"state after {options.after}"
+    if isinstance(game, EndlessGame):
+        return _StateChances("after", heading, game.after(n), is_past_limit=False)
+    if not isinstance(game, Game):
+        raise _does_not_apply("--after", game)
+    found = within_limit(lambda: game.after(n), lambda: game.certified.after(n), full=options.full)
+    return _StateChances("after", heading, *found)
+
+
+def _long_run(game: Process, options: Options) -> _StateChances:
+    if not isinstance(game, Game):
+        raise _does_not_apply("--long-run", game)
+    found = within_limit(lambda: game.long_run, lambda: game.certified.long_run, full=options.full)
+    return _StateChances("long_run", "state in the long run", *found)

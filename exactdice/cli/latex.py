@@ -9,7 +9,8 @@ from exactdice.display import escaped
 
 _WIDE = 90  # a longer cell goes below its table, where it can break into lines
 _PAGE = 40  # the rows of one tabular, which cannot break across pages
-_PIECE, _PARAGRAPH = 30, 30_000  # characters; TeX holds a whole paragraph in memory
+_PIECE = 30  # characters, after which a line may break
+_PARAGRAPH = 30_000  # characters; TeX holds a whole paragraph in memory
 
 
 def report(report: Report) -> str:
@@ -17,7 +18,8 @@ def report(report: Report) -> str:
     blocks = [rf"\noindent\textbf{{{escaped(report.title)}}}"]
     for table in report.tables:
         blocks += _table(table)
-    blocks += [rf"\noindent {escaped(line)}" for note in report.notes for line in note.split("\n")]
+    for note in report.notes:
+        blocks += [rf"\noindent {escaped(line)}" for line in note.split("\n")]
     return "\n\n".join(blocks)
 
 
@@ -31,8 +33,10 @@ def _table(table: Table) -> Iterator[str]:
             return f"see ({len(below)})"
         if not isinstance(cell, Value) or is_sympy(cell.number):
             return escaped(text)
+        if not text:
+            return ""
         formula = re.sub(r"(\d+)/(\d+)", r"\\frac{\1}{\2}", text).replace("inf", r"\infty")
-        return f"${formula}$" if formula else ""
+        return f"${formula}$"
 
     begin = rf"\medskip\noindent\begin{{tabular}}{{{'l' * len(table.columns)}}}"
     head = " & ".join(map(escaped, table.columns)) + r" \\ \hline"

@@ -1,9 +1,9 @@
-"""exactdice prove"""
+"""`exactdice prove`: the verdicts on the library's claims, and on a game's answers."""
 
 import difflib
 import json
 from collections import Counter
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, cast
 
 from exactdice.arith.progress import progress
 from exactdice.arith.text import brief
@@ -13,6 +13,7 @@ from exactdice.cli.formats import show
 from exactdice.cli.report import Report, Table
 from exactdice.display import escaped
 from exactdice.errors import DiceError
+from exactdice.games import BestPlay, Game, Process
 
 if TYPE_CHECKING:
     from exactdice.proofs import Verdict
@@ -36,37 +37,46 @@ def _run(options: Options) -> int:
     from exactdice.proofs import claims  # it brings in sympy, which the other commands avoid
 
     known = claims()
-    if options.name is not None and options.name not in known:
-        near = difflib.get_close_matches(options.name[:60], known, 3, 0.4)
-        hint = f"did you mean {' or '.join(near)}?" if near else "exactdice prove lists them"
+    if options.name is None:
+        names = list(known)
+    elif options.name in known:
+        names = [options.name]
+    else:
+        near = difflib.get_close_matches(options.name[:60], known, n=3, cutoff=0.4)
+        hint = "exactdice prove lists them"
+        if near:
+            hint = f"did you mean {' or '.join(near)}?"
         raise DiceError(f"no claim is named {brief(options.name)}; {hint}")
-    names = list(known) if options.name is None else [options.name]
     verdicts = {name: known[name]() for name in progress(names, "proving", len(names))}
     return _show(verdicts, options, with_steps=options.name is not None)
 
 
-def show_solution(game: Any, options: Options) -> int:
+def show_solution(game: Process | BestPlay, name: str, options: Options) -> int:
     """Print the proof of a game's answers, and return the exit status."""
     from exactdice.proofs import solution
 
-    return _show({repr(game)[1:-1]: solution(game)}, options, with_steps=True)
+    verdict = solution(cast(Game, game))  # it refuses any other process, and says why
+    return _show({name: verdict}, options, with_steps=True)
 
 
 def _show(verdicts: dict[str, "Verdict"], options: Options, *, with_steps: bool) -> int:
     own = None
     if options.format == "json":
-        own = json.dumps([_record(*pair) for pair in verdicts.items()], indent=2)
+        own = json.dumps([_record(name, verdict) for name, verdict in verdicts.items()], indent=2)
     elif options.format == "latex":
-        own = "\n\n".join(
-            rf"\paragraph{{{escaped(name)}.}} {x.latex()}" for name, x in verdicts.items()
-        )
+        paragraphs = []
+        for name, verdict in verdicts.items():
+            paragraphs.append(rf"\paragraph{{{escaped(name)}.}} {verdict.latex()}")
+        own = "\n\n".join(paragraphs)
     elif options.format == "text" and with_steps:
         own = "\n\n".join(f"{name}: {verdict}" for name, verdict in verdicts.items())
     rows = [[name, verdict.status, verdict.statement] for name, verdict in verdicts.items()]
     tally = Counter(verdict.status for verdict in verdicts.values())
     note = ", ".join(f"{count} {status}" for status, count in tally.items())
     show(Report("", [Table("claims", ["name", "status", "statement"], rows)], [note]), options, own)
-    return 0 if all(verdicts.values()) else 1
+    if all(verdicts.values()):
+        return 0
+    return 1
 
 
 def _record(name: str, verdict: "Verdict") -> dict[str, object]:

@@ -4,34 +4,55 @@ import math
 import os
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from exactdice import limits
 from exactdice.arith.convert import fraction
 from exactdice.arith.inputs import probability, rational, whole
 from exactdice.arith.progress import progress
 from exactdice.arith.text import brief
-from exactdice.arith.types import Exact
+from exactdice.arith.types import Rational
 from exactdice.cli.arguments import Options, Parser, read_range
 from exactdice.cli.report import Cell, Table, Value, answers, name_of
-from exactdice.die import Chances, number, sides
+from exactdice.die import Chances, Die, Face, number, sides
 from exactdice.errors import DiceError, LimitError
 from exactdice.extras import require
-from exactdice.simulation import Estimate, Play, Simulation
-from exactdice.waiting import WaitingTime, law_of
+from exactdice.reals import Real
+from exactdice.simulation import Estimate, Playing, Simulation
+from exactdice.waiting import Certified, WaitingTime, law_of
 
-Answer = tuple[str, Cell, Estimate | None]
+E = TypeVar("E")
+C = TypeVar("C")
+
+AnyWait: TypeAlias = WaitingTime[Rational | Real]
+AnyChances: TypeAlias = Chances[Rational | Real]
+Distribution: TypeAlias = AnyWait | Die[Rational | Real]  # both answer the same questions
 
 _CHANCES = {"pmf": "=", "cdf": "<=", "sf": ">"}
 _PICTURES = (".png", ".svg", ".pdf")
 _ALMOST_ALL = 1 - Fraction(1, 10**9)
 
 
+def within_limit(
+    exact: Callable[[], E], certified: Callable[[], C], *, full: bool
+) -> tuple[E | C, bool]:
+    """Return the exact answer, or past the limit the certified one; and whether it is past.
+
+    `full` forbids the certified one.
+    """
+    try:
+        return exact(), False
+    except LimitError as error:
+        if full or error.advice != limits.USE_CERTIFIED:
+            raise
+    return certified(), True
+
+
 class Question(NamedTuple):
     """The name of a method or property of a WaitingTime, with its argument if it takes one."""
 
     name: str
-    argument: Exact = None
+    argument: Face = None  # a number, or the face of a die
 
     def label(self, noun: str) -> str:
         """Return the question in words, for a wait that counts the noun."""
@@ -39,34 +60,38 @@ class Question(NamedTuple):
             return f"P({noun} {_CHANCES[self.name]} {brief(self.argument)})"
         if self.name == "quantile":
             return f"quantile {brief(self.argument)}"
-        return "P(never)" if self.name == "never" else self.name
+        if self.name == "never":
+            return "P(never)"
+        return self.name
 
-    def put_to(self, source: object) -> Exact:
-        """Return the answer of a WaitingTime, or of something with the same names."""
+    def put_to(self, source: Distribution | Certified | Simulation) -> Any:
+        """Return the answer of anything that has a member of this name."""
         member = getattr(source, self.name)
-        return member if self.argument is None else member(self.argument)
+        if self.argument is None:
+            return member
+        return member(self.argument)
 
-    def value(self, source: Any, *, full: bool) -> Value:
+    def value(self, source: Distribution, *, full: bool) -> Value:
         """Return the exact answer, or past the limit the certified one, unless `full` forbids."""
-        try:
+        if isinstance(source, Die):
             return Value(self.put_to(source))
-        except LimitError as error:
-            if full or error.advice != limits.USE_CERTIFIED:
-                raise
-        return Value(self.put_to(source.certified), is_past_limit=True)
+        answer, is_past_limit = within_limit(
+            lambda: self.put_to(source), lambda: self.put_to(source.certified), full=full
+        )
+        return Value(answer, is_past_limit)
 
     def estimate(self, plays: Simulation) -> Estimate | None:
         """Return the answer of a simulation."""
-        n = self.argument
-        events: dict[str, Callable[[float], bool]] = {
-            "pmf": lambda wait: wait == n,
-            "cdf": lambda wait: wait <= n,
-            "sf": lambda wait: wait > n,
-            "never": math.isinf,
-        }
-        if self.name in events:
-            return plays.chance(events[self.name])
-        return plays.quantile(Fraction(1, 2)) if self.name == "median" else self.put_to(plays)
+        estimate: Estimate | None = self.put_to(plays)
+        return estimate
+
+
+class NamedAnswer(NamedTuple):
+    """A row of the list of answers."""
+
+    name: str
+    value: Cell
+    estimate: Estimate | None = None
 
 
 def add_questions(parser: Parser, *, can_simulate: bool = True) -> None:
@@ -91,111 +116,152 @@ def asked(options: Options, *, is_count: bool = True) -> list[Question]:
     questions = [Question(name) for name in ("mean", "variance") if getattr(options, name)]
     for name in _CHANCES:
         for text in getattr(options, name) or ():
-            n = whole(text, f"--{name}") if is_count else number(rational(text, f"--{name}"))
-            questions.append(Question(name, n))
-    levels = (fraction(probability(p)) for p in options.quantile or ())
-    return questions + [Question("quantile", p) for p in levels]
+            if is_count:
+                questions.append(Question(name, whole(text, f"--{name}")))
+            else:
+                questions.append(Question(name, number(rational(text, f"--{name}"))))
+    for text in options.quantile or ():
+        questions.append(Question("quantile", fraction(probability(text))))
+    return questions
 
 
-def summary(wait: WaitingTime[Any]) -> list[Question]:
+def summary(wait: AnyWait) -> list[Question]:
     """Return the questions that are answered when none is asked."""
     law = law_of(wait)
-    names = ["mean", "variance", "median", *["never"] * law.may_not_end()]
-    if law.is_symbolic:
-        return [Question(name) for name in names if name != "median"]
-    return [*map(Question, names), *(Question("quantile", Fraction(p, 100)) for p in (90, 99))]
+    questions = [Question("mean"), Question("variance")]
+    if not law.is_symbolic:
+        questions.append(Question("median"))
+    if law.may_not_end():
+        questions.append(Question("never"))
+    if not law.is_symbolic:
+        questions.append(Question("quantile", Fraction(90, 100)))
+        questions.append(Question("quantile", Fraction(99, 100)))
+    return questions
 
 
 def seed_of(options: Options) -> int | None:
     """Return the seed, if one was given."""
-    return None if options.seed is None else whole(options.seed, "--seed", None)
+    if options.seed is None:
+        return None
+    return whole(options.seed, "--seed", None)
 
 
 def simulation(
-    wait: WaitingTime[Any], play: Play, questions: Sequence[Question], options: Options
+    wait: AnyWait, play: Playing, questions: Sequence[Question], options: Options
 ) -> Simulation | None:
     """Return the plays, if any were asked for. Each is followed as far as the questions need."""
     if options.simulate is None:
         return None
     count = whole(options.simulate, "--simulate", 1)
     places = [question.argument for question in questions if question.name in _CHANCES]
-    places += read_range(options.table, "--table")[-1:] if options.table else []
-    horizon: Exact = max(places, default=0)
+    if options.table:
+        places.append(read_range(options.table, "--table")[-1])
+    horizon = max(places, default=0)
     law = law_of(wait)
     law.check_numeric()
-    ends = 1 - law.plausible_never()
-    if not places or any(question.name not in _CHANCES for question in questions):
+    ending = 1 - law.plausible_never()
+    needs_whole_plays = not places or any(question.name not in _CHANCES for question in questions)
+    if needs_whole_plays:
         if law.has_long_tail:
             raise DiceError("some of these plays are too long to simulate; ask --cdf N with it")
-        horizon = max(horizon, wait.quantile(ends * _ALMOST_ALL)) if ends < 1 else math.inf
-    rolls = horizon if ends < 1 or law.has_long_tail else min(horizon, 3 * wait.median // 2)
-    return Simulation(play, count, seed_of(options), horizon, int(rolls))
+        if ending == 1:
+            horizon = math.inf
+        else:
+            horizon = max(horizon, wait.quantile(ending * _ALMOST_ALL))
+    usual_rolls = horizon
+    if ending == 1 and not law.has_long_tail:
+        usual_rolls = min(horizon, 3 * wait.median // 2)
+    return Simulation(play, count, seed_of(options), horizon, int(usual_rolls))
 
 
 def tables(
-    wait: Any,
+    source: Distribution,
     noun: str,
     questions: Sequence[Question],
     options: Options,
     plays: Simulation | None = None,
-    more: Sequence[Answer] = (),
+    more: Sequence[NamedAnswer] = (),
 ) -> list[Table]:
     """Answer the questions and --table, and draw --plot. `more` are further named answers."""
     if options.plot is not None:
-        save_plot(wait, options.plot)
-    found: list[Answer] = [
-        (q.label(noun), q.value(wait, full=options.full), q.estimate(plays) if plays else None)
-        for q in questions
-    ]
-    extra = ["simulated", "standard error"] if plays else []
-    rows = [[name, value, *beside(plays, guess)] for name, value, guess in [*found, *more]]
+        save_plot(source, options.plot)
+    found = []
+    for question in questions:
+        value = question.value(source, full=options.full)
+        estimate = None
+        if plays is not None:
+            estimate = question.estimate(plays)
+        found.append(NamedAnswer(question.label(noun), value, estimate))
+
+    simulated_columns = []
+    if plays is not None:
+        simulated_columns = ["simulated", "standard error"]
+    rows = []
+    for answer in [*found, *more]:
+        row: list[Cell] = [answer.name, answer.value]
+        if plays is not None:
+            row += simulated_cells(answer.estimate)
+        rows.append(row)
+    listed = answers(rows, *simulated_columns)
     if options.table is None:
-        return [answers(rows, *extra)]
-    columns = ["n", *_CHANCES, *(f"pmf {name}" for name in extra)]
-    return [answers(rows, *extra), Table("table", columns, list(_chances(wait, options, plays)))]
+        return [listed]
+    columns = ["n", *_CHANCES, *(f"pmf {name}" for name in simulated_columns)]
+    return [listed, Table("table", columns, list(_chance_rows(source, options, plays)))]
 
 
-def beside(plays: Simulation | None, guess: Estimate | None) -> Sequence[Cell]:
-    """Return the cells that a simulation adds to an answer."""
-    return (guess or (None, None)) if plays else ()
+def simulated_cells(estimate: Estimate | None) -> list[Cell]:
+    """Return the two cells that a simulation adds to an answer."""
+    if estimate is None:
+        return [None, None]
+    return [estimate.value, estimate.error]
 
 
-def chance_table(name: str, heading: str, found: Value) -> Table:
-    """Return the table of a die that a question gave."""
-    chances: Chances[Any] = found.number
+def chance_table(name: str, heading: str, chances: AnyChances, *, is_past_limit: bool) -> Table:
+    """Return the table of a die."""
     limits.ROWS.check(sides(chances), "the table")
     rows: list[list[Cell]] = []
     for face, chance in progress(chances.items(), "filling the table", len(chances)):
-        rows.append(
-            [face if type(face) is int else name_of(face), Value(chance, found.is_past_limit)]
-        )
-        if len(rows) == 1 and not found.is_past_limit:
+        if not rows and not is_past_limit:
             check_size([Value(chance)], len(chances))
+        if type(face) is not int:
+            face = name_of(face)
+        rows.append([face, Value(chance, is_past_limit)])
     return Table(name, [heading, "chance"], rows)
 
 
-def _chances(wait: Any, options: Options, plays: Simulation | None) -> Iterator[list[Cell]]:
+def _chance_rows(
+    source: Distribution, options: Options, plays: Simulation | None
+) -> Iterator[list[Cell]]:
     places = read_range(options.table, "--table", None)
-    check_size([Question("sf", places[-1]).value(wait, full=options.full)], 2 * len(places))
+    longest = Question("sf", places[-1]).value(source, full=options.full)
+    check_size([longest], 2 * len(places))
     for n in progress(places, "filling the table", len(places)):
-        values = [Question(name, n).value(wait, full=options.full) for name in _CHANCES]
-        yield [n, *values, *beside(plays, Question("pmf", n).estimate(plays) if plays else None)]
+        row: list[Cell] = [n]
+        for name in _CHANCES:
+            row.append(Question(name, n).value(source, full=options.full))
+        if plays is not None:
+            row += simulated_cells(plays.pmf(n))
+        yield row
 
 
 def check_size(values: Sequence[Value], rows: int) -> None:
     """Refuse a table of so many rows, if they are as long as this one."""
-    bits = sum(getattr(value.number, "denominator", 0).bit_length() for value in values)
+    bits = 0
+    for value in values:
+        if isinstance(value.number, Fraction | int):
+            bits += value.number.denominator.bit_length()
     if any(value.is_past_limit for value in values):
         bits = 10**6  # the rows before the limit are long, and certified ones take as much time
-    limits.POLYNOMIAL.check(rows * bits * 6 // 10, "the table", "choose a shorter range")
+    digits = limits.digits_in_bits(2 * bits * rows)  # with the numerators
+    limits.POLYNOMIAL.check(digits, "the table", "choose a shorter range")
 
 
-def save_plot(wait: Any, path: str) -> None:
+def save_plot(source: AnyWait | AnyChances, path: str) -> None:
     """Save the picture of a wait or a die."""
     if os.path.splitext(path)[1].lower() not in _PICTURES:
         raise DiceError(f"--plot needs a file that ends in .png, .svg or .pdf, got {brief(path)}")
     figure = require("matplotlib.figure", "plot").Figure(figsize=(7, 3.6), layout="constrained")
-    wait.plot(figure.add_subplot())
+    source.plot(figure.add_subplot())
     try:
         figure.savefig(path, dpi=130)
     except OSError as error:

@@ -1,14 +1,15 @@
-"""exactdice roll"""
+"""`exactdice roll`: the chances of one die, or of a total with exploding dice."""
 
 import math
-from typing import Any
+
+from gmpy2 import mpq
 
 from exactdice.arith.inputs import is_number, whole
 from exactdice.cli import arguments, questions
 from exactdice.cli.arguments import Commands, Options
 from exactdice.cli.formats import show
-from exactdice.cli.questions import Question
-from exactdice.cli.report import Report, Value
+from exactdice.cli.questions import Distribution, Question
+from exactdice.cli.report import Report
 from exactdice.die import (
     Die,
     by_value,
@@ -20,8 +21,9 @@ from exactdice.die import (
     sides,
 )
 from exactdice.errors import DiceError
-from exactdice.simulation import Play, Simulation, play_total
+from exactdice.simulation import Playing, Simulation, play_total
 from exactdice.tables import read_face
+from exactdice.waiting import as_ratio
 
 _LISTED = 1000  # faces, up to which a summary has their table
 _MORE = "--table A..B gives the chances of the totals from A to B."
@@ -47,7 +49,9 @@ def register(commands: Commands) -> None:
 def _run(options: Options) -> None:
     if bool(options.dice) == (options.die is not None):
         raise DiceError("give one die, such as 4d6kh3, or else --die")
-    text = " ".join(options.dice) or options.die
+    text = options.die
+    if text is None:
+        text = " ".join(options.dice)
     if not arguments.is_table(text) and is_notation(text) and explodes(text):
         arguments.read_dice(options)  # which refuses the flags for weights
         report = _exploding_report(text, options)
@@ -61,9 +65,11 @@ def _exploding_report(text: str, options: Options) -> Report:
     total, (finite, parts) = exploding(text)
     dice = [(Die(die), count, factor) for die, count, factor in parts]
     # A die is rolled until it misses its highest face, which is a geometric wait.
-    rolls = sum(count / (1 - die[max(die)]) for die, count, _ in dice)
+    rolls = mpq(0)
+    for die, count, _ in dice:
+        rolls += count / (1 - mpq(as_ratio(die[max(die)])))
     play = play_total(Die(finite), dice)
-    report = _numeric_report(total, play, math.ceil(rolls), text, options)
+    report = _numeric_report(total, play, int(math.ceil(rolls)), text, options)
     if _is_summary(options):
         report.notes.append(_MORE)
     return report
@@ -86,13 +92,15 @@ def _die_report(die: Die, text: str, options: Options) -> Report:
         )
     if _is_summary(options):
         if sides(die) <= _LISTED or not are_numbers:
-            report.tables.append(questions.chance_table("table", "face", Value(die)))
+            report.tables.append(questions.chance_table("table", "face", die, is_past_limit=False))
         else:
             report.notes.append(_MORE)
     return report
 
 
-def _numeric_report(source: Any, play: Play, rolls: int, text: str, options: Options) -> Report:
+def _numeric_report(
+    source: Distribution, play: Playing, rolls: int, text: str, options: Options
+) -> Report:
     """Answer for a die or a total. One play takes about so many rolls."""
     asked = questions.asked(options, is_count=False)
     if _is_summary(options):

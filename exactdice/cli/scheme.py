@@ -1,9 +1,8 @@
-"""exactdice scheme"""
+"""`exactdice scheme`: any probability from a fair die, with its cost and its instructions."""
 
 import random
 from collections import Counter
 from collections.abc import Sequence
-from functools import reduce
 
 from exactdice import limits
 from exactdice.arith.inputs import whole
@@ -11,13 +10,13 @@ from exactdice.arith.progress import progress
 from exactdice.cli import arguments, questions
 from exactdice.cli.arguments import Commands, Options
 from exactdice.cli.formats import show
-from exactdice.cli.questions import Answer, Question
+from exactdice.cli.questions import NamedAnswer, Question
 from exactdice.cli.report import Cell, Report, Table, name_of
 from exactdice.die import Die, Face, is_irrational, read_faces
 from exactdice.errors import DiceError
 from exactdice.schemes import METHODS, Scheme
 
-_TALLIED = 100
+_TALLIED = 100  # outcomes, up to which a sample has their counts
 
 
 def register(commands: Commands) -> None:
@@ -47,57 +46,83 @@ def register(commands: Commands) -> None:
 
 
 def _run(options: Options) -> None:
-    is_table = arguments.is_table(options.target)
-    dice = arguments.read_dice(options, *[options.target] * is_table, *(options.die or ["6"]))
-    target = dice.pop(0) if is_table else options.target
-    die = dice[0] if len(dice) == 1 else reduce(_joined, dice, Die([()]))
+    die_texts = options.die or ["6"]
+    if arguments.is_table(options.target):
+        target, *dice = arguments.read_dice(options, options.target, *die_texts)
+    else:
+        target = options.target
+        dice = arguments.read_dice(options, *die_texts)
+    die = _thrown_together(dice)
     scheme = Scheme(target, die, method=options.method)
-    more: list[Answer] = []
+    more = []
     if options.play is not None:
-        more.append(("outcome", _played(scheme, options.play, len(dice)), None))
+        more.append(NamedAnswer("outcome", _played(scheme, options.play, len(dice))))
     if options.sample is not None:
         more += _sampled(scheme, options)
     asked = questions.asked(options)
     tables = questions.tables(scheme.duration, "throws", asked, options, None, more)
-    report = Report(repr(scheme), tables)
+    report = Report(scheme.name, tables)
     if not (more or asked or options.table):
-        methods = METHODS[:1] if is_irrational(scheme.outcomes) else METHODS
+        methods: Sequence[str] = METHODS
+        if is_irrational(scheme.outcomes):
+            methods = ["digit"]
         costs = [_cost(Scheme(target, die, method=method), method, options) for method in methods]
         report.tables = [Table("methods", ["method", "mean throws", "mean rounds"], costs)]
         report.notes = [f"By the {options.method} method:", scheme.explain()]
     show(report, options)
 
 
-def _joined(throw: Die, die: Die) -> Die:
-    return throw.together(die).map(lambda pair: (*pair[0], pair[1]))
+def _thrown_together(dice: Sequence[Die]) -> Die:
+    """Return the only die, or the die over the tuples of several."""
+    if len(dice) == 1:
+        return dice[0]
+    throw: Die = Die([()])
+    for die in dice:
+        throw = throw.together(die).map(lambda pair: (*pair[0], pair[1]))
+    return throw
 
 
 def _cost(scheme: Scheme, method: str, options: Options) -> list[Cell]:
-    waits = scheme.duration, scheme.trials
-    return [method, *(Question("mean").value(wait, full=options.full) for wait in waits)]
+    throws = Question("mean").value(scheme.duration, full=options.full)
+    rounds = Question("mean").value(scheme.trials, full=options.full)
+    return [method, throws, rounds]
 
 
 def _name(outcome: Face) -> str:
-    return ("win" if outcome else "lose") if isinstance(outcome, bool) else name_of(outcome)
+    if outcome is True:
+        return "win"
+    if outcome is False:
+        return "lose"
+    return name_of(outcome)
 
 
 def _played(scheme: Scheme, words: Sequence[str], together: int) -> str:
-    rolls = [face for word in words for part in word.split() for face in read_faces(part)]
-    if len(rolls) % together:
+    rolls: list[Face] = []
+    for word in " ".join(words).split():
+        rolls += read_faces(word)
+    if len(rolls) % together != 0:
         raise DiceError(f"each throw has {together} dice, but --play has {len(rolls)} rolls")
-    throws = rolls if together == 1 else list(zip(*[iter(rolls)] * together, strict=True))
+    throws = rolls
+    if together > 1:
+        throws = [tuple(rolls[k : k + together]) for k in range(0, len(rolls), together)]
     outcome = scheme.play(throws)
-    return "not yet decided: more rolls are needed" if outcome is None else _name(outcome)
+    if outcome is None:
+        return "not yet decided: more rolls are needed"
+    return _name(outcome)
 
 
-def _sampled(scheme: Scheme, options: Options) -> list[Answer]:
-    count, seed = whole(options.sample, "--sample", 1), questions.seed_of(options)
+def _sampled(scheme: Scheme, options: Options) -> list[NamedAnswer]:
+    count = whole(options.sample, "--sample", 1)
+    seed = questions.seed_of(options)
     limits.SAMPLES.check(count, "--sample")
-    rng = None if seed is None else random.Random(seed)
+    rng = None
+    if seed is not None:
+        rng = random.Random(seed)
     samples = [scheme.sample(rng) for _ in progress(range(count), "sampling", count)]
     tally = Counter(samples)
     names = {outcome: _name(outcome) for outcome in tally}
-    found: list[Answer] = [("samples", [names[outcome] for outcome in samples], None)]
+    found = [NamedAnswer("samples", [names[outcome] for outcome in samples])]
     if len(tally) <= _TALLIED:
-        found += [(f"count of {names[x]}", n, None) for x, n in tally.most_common()]
+        for outcome, hits in tally.most_common():
+            found.append(NamedAnswer(f"count of {names[outcome]}", hits))
     return found

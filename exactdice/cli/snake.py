@@ -1,15 +1,14 @@
-"""exactdice snake"""
+"""`exactdice snake`: the chances of the dice snake, or the walks on one given row."""
 
 import math
 from fractions import Fraction
 
 from exactdice.arith.inputs import whole
 from exactdice.arith.text import brief
-from exactdice.arith.types import Exact
 from exactdice.cli import arguments, questions
 from exactdice.cli.arguments import Commands, Options
 from exactdice.cli.formats import show
-from exactdice.cli.questions import Question
+from exactdice.cli.questions import NamedAnswer, Question
 from exactdice.cli.report import Cell, Report, Value, answers
 from exactdice.errors import DiceError
 from exactdice.reals import Real
@@ -38,42 +37,59 @@ def register(commands: Commands) -> None:
 
 
 def _run(options: Options) -> None:
-    places = [options.magician, *[options.start] * (options.start is not None)]
-    die, magician, *start = arguments.read_starts(options, *places)
-    snake = Snake(die, start=start[0] if start else None, magician=magician)
-    show(_chances(snake, options) if options.row is None else _walks(snake, options), options)
+    places = [options.magician]
+    if options.start is not None:
+        places.append(options.start)
+    die, starts = arguments.read_starts(options, *places)
+    assert die is not None
+    if options.start is None:
+        snake = Snake(die, magician=starts[0])
+    else:
+        snake = Snake(die, magician=starts[0], start=starts[1])
+    if options.row is None:
+        show(_chances(snake, options), options)
+    else:
+        show(_walks(snake, options), options)
 
 
 def _chances(snake: Snake, options: Options) -> Report:
     asked = questions.asked(options)
-    more: list[questions.Answer] = []
+    more = []
     if options.n is not None:
         n = whole(options.n, "the number of dice")
         asked = [Question("cdf", n), Question("sf", n), *asked]
-        more = [("rule of thumb", Value(snake.estimate(n)), None)]
+        more.append(NamedAnswer("rule of thumb", Value(snake.estimate(n))))
     elif not asked and options.table is None:
         asked = questions.summary(snake)
     plays = questions.simulation(snake, play_snake(*dice_of(snake)), asked, options)
     tables = questions.tables(snake, "place", asked, options, plays, more)
     report = Report(f"{snake!r}: the first place that both walkers visit", tables)
-    if more and isinstance(chance := tables[0].rows[0][1], Value):
-        report.notes = [f"With {brief(n)} dice the trick works: {_rounded(chance.number)}."]
+    if options.n is not None:
+        _, chance, *_ = tables[0].rows[0]
+        assert isinstance(chance, Value)
+        report.notes = [f"With {brief(n)} dice the trick works: {_in_words(chance)}."]
     return report
 
 
-def _rounded(chance: Exact) -> str:
-    units = math.floor(Real(chance) * 10**5 + Fraction(1, 2))
+def _in_words(chance: Value) -> str:
+    """Return a chance to five places, but never as 0 or 1 unless it is that."""
+    units = math.floor(Real(chance.number) * 10**5 + Fraction(1, 2))
     if 0 < units < 10**5:
         return f"about 0.{units:05}"
-    if isinstance(chance, Fraction) and chance.denominator == 1:
-        return "always" if chance else "never"
-    return "above 0.99999" if units else "below 0.00001"
+    if chance.exact == 1:
+        return "always"
+    if chance.exact == 0:
+        return "never"
+    if units == 0:
+        return "below 0.00001"
+    return "above 0.99999"
 
 
 def _walks(snake: Snake, options: Options) -> Report:
     if questions.asked(options) or options.n or options.table or options.plot or options.simulate:
         raise DiceError("--row walks one given row, so it takes no N and no other question")
-    row, (die, magicians, spectators) = read_row(options.row), dice_of(snake)
+    row = read_row(options.row)
+    die, magicians, spectators = dice_of(snake)
     if max(row) > max(99, *die):
         raise DiceError(
             f"{brief(max(row))} is not a face of the die; put a space between all dice or none"
@@ -88,11 +104,13 @@ def _walks(snake: Snake, options: Options) -> Report:
         ["that die shows", row[own[-1] - 1]],
     ]
     for start in spectators:
-        if options.start is not None or start <= len(row):
-            walk = Snake.walk(row, start)
-            met = min(set(own).intersection(walk), default=None)
-            rows += [
-                [f"spectator's walk from {start}", walk],
-                [f"from {start}, they meet at place", met or f"none; this walk ends at {walk[-1]}"],
-            ]
+        if options.start is None and start > len(row):
+            continue
+        walk = Snake.walk(row, start)
+        shared = set(own).intersection(walk)
+        meeting: Cell = f"none; this walk ends at {walk[-1]}"
+        if shared:
+            meeting = min(shared)
+        rows.append([f"spectator's walk from {start}", walk])
+        rows.append([f"from {start}, they meet at place", meeting])
     return Report(f"The dice snake on a row of {len(row)} dice", [answers(rows)])

@@ -1,8 +1,8 @@
-"""exactdice until"""
+"""`exactdice until`: the ready rules, each as a command of its own."""
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import TypeAlias
 
 from exactdice import until
 from exactdice.arith.inputs import whole
@@ -12,12 +12,12 @@ from exactdice.cli.formats import show
 from exactdice.cli.summaries import game_report
 from exactdice.die import Die, Face, read_faces
 from exactdice.errors import DiceError
-from exactdice.games import ReadyGame
+from exactdice.games import Process, ReadyGame
 from exactdice.infinite import Walk
 from exactdice.simulation import play_branching, play_rule
 from exactdice.tables import read_face
 
-Maker = Callable[[Options, Die], Any]
+Maker: TypeAlias = Callable[[Options, Die], Process]
 
 
 def register(commands: Commands) -> None:
@@ -31,58 +31,82 @@ def register(commands: Commands) -> None:
     )
     rules = parser.add_subparsers(title="rules", metavar="RULE", required=True)
 
-    def rule(name: str, what: str, make: Maker, *lines: str) -> Parser:
-        shown = (f"until {name} {line}" for line in lines)
+    def add_rule(name: str, what: str, make: Maker, *lines: str, die: str | None = "6") -> Parser:
+        shown = [f"until {name} {line}" for line in lines]
         own = arguments.add_command(rules, name, f"roll until {what}", partial(_run, make), *shown)
-        arguments.add_die(own, {"ruin": "1,-1", "extinct": None}.get(name, "6"))
+        arguments.add_die(own, die)
         questions.add_questions(own)
         return own
 
-    rule(
+    pattern = add_rule(
         "pattern",
         "the last rolls spell a pattern; with several, which comes first",
-        lambda o, die: until.pattern(*(_pattern(text, die) for text in o.patterns), die=die),
+        _patterns,
         "66",
         "HHT TTT --die H,T",
         "20,20,1 --die 20 --cdf 1000",
-    ).add_argument("patterns", nargs="+", metavar="PATTERN", help="faces; long ones need commas")
-    rule(
-        "run", "some face comes up K times in a row", lambda o, die: until.run(o.length, die), "3"
-    ).add_argument("length", metavar="K")
-    count = rule("count", "a face has come up K times in all", _count, "3", "3 --face 6")
+    )
+    pattern.add_argument(
+        "patterns", nargs="+", metavar="PATTERN", help="faces; long ones need commas"
+    )
+
+    run = add_rule(
+        "run",
+        "some face comes up K times in a row",
+        lambda options, die: until.run(options.length, die),
+        "3",
+    )
+    run.add_argument("length", metavar="K")
+
+    count = add_rule("count", "a face has come up K times in all", _count, "3", "3 --face 6")
     count.add_argument("times", metavar="K")
     count.add_argument("--face", help="the face to count (default: any)")
-    rule(
+
+    collect = add_rule(
         "collect",
         "every face has come up",
-        lambda o, die: until.collect(die, o.times),
+        lambda options, die: until.collect(die, options.times),
         "--die 2d6",
         "--times 2 --quantile 95%",
-    ).add_argument("--times", default="1", metavar="K", help="each face K times (default: 1)")
-    rule(
+    )
+    collect.add_argument("--times", default="1", metavar="K", help="each face K times (default: 1)")
+
+    total = add_rule(
         "total",
         "the total reaches a target",
-        lambda o, die: until.total(o.target, die),
+        lambda options, die: until.total(options.target, die),
         "13",
         "5 --die 1:1,-1:2",
-    ).add_argument("target", metavar="TARGET")
-    ruin = rule(
+    )
+    total.add_argument("target", metavar="TARGET")
+
+    ruin = add_rule(
         "ruin",
         "a purse is empty or reaches a goal",
-        lambda o, die: until.ruin(o.start, o.goal, die),
+        lambda options, die: until.ruin(options.start, options.goal, die),
         "3 10",
         "10 20 --die 1:18,-1:19",
         "1 inf --die '{2,-1}'",
+        die="1,-1",
     )
     ruin.add_argument("start", metavar="START")
     ruin.add_argument("goal", metavar="GOAL", help="a number, or inf for no upper wall")
-    rule(
+
+    extinct = add_rule(
         "extinct",
         "a population has died out; --die gives each member's children",
-        lambda o, die: until.extinct(die, o.start),
+        lambda options, die: until.extinct(die, options.start),
         "--die '{0,1,2,3}'",
         "--die 0:2,2:1 --start 5",
-    ).add_argument("--start", default="1", metavar="N", help="the members at first (default: 1)")
+        die=None,
+    )
+    extinct.add_argument(
+        "--start", default="1", metavar="N", help="the members at first (default: 1)"
+    )
+
+
+def _patterns(options: Options, die: Die) -> Process:
+    return until.pattern(*(_pattern(text, die) for text in options.patterns), die=die)
 
 
 def _pattern(text: str, die: Die) -> str | list[Face]:
@@ -96,14 +120,17 @@ def _pattern(text: str, die: Die) -> str | list[Face]:
                 f"write {text}, with a final comma, or {','.join(text)}"
             )
         return [face]
-    if "," in text or (" " in text and not is_spelled):
-        return read_faces(text if "," in text else ",".join(text.split()))
+    if "," in text:
+        return read_faces(text)
+    if " " in text and not is_spelled:
+        return read_faces(",".join(text.split()))
     return text
 
 
-def _count(options: Options, die: Die) -> Any:
-    face = None if options.face is None else read_face(options.face)
-    return until.count(options.times, die, face)
+def _count(options: Options, die: Die) -> Process:
+    if options.face is None:
+        return until.count(options.times, die)
+    return until.count(options.times, die, read_face(options.face))
 
 
 def _run(make: Maker, options: Options) -> None:
