@@ -40,28 +40,39 @@ def _character(character: str) -> str:
     parts = unicodedata.normalize("NFD", character)
     if parts[0].isascii() and parts[0].isalpha() and parts[1:] in _ACCENTS:
         return f"\\{_ACCENTS[parts[1:]]}{{{parts[0]}}}"
-    return " " if character.isspace() else f"(U+{ord(character):04X})"
+    if character.isspace():
+        return " "
+    return f"(U+{ord(character):04X})"
 
 
 def with_mathematics(sentence: str) -> str:
     """Return one of our own sentences, with its runs of symbols and numbers set as mathematics."""
     words = sentence.split(" ")
-
-    def is_mathematics(place: int) -> bool:
-        if words[place].lower() == "a":  # it is the article, unless a sign is near
-            return any(
-                re.search(r"[-+^<>=]", word) for word in words[max(0, place - 1) : place + 2]
-            )
-        return not re.search(r"[A-Za-z][A-Za-z0-9]", _NAMED.sub("", words[place]))
-
+    runs = itertools.groupby(range(len(words)), lambda place: _is_mathematics(words, place))
     parts = []
-    for is_run, places in itertools.groupby(range(len(words)), is_mathematics):
+    for is_mathematics, places in runs:
         text = " ".join(words[place] for place in places)
-        formula = re.sub(r"[:;,]$|(?<!\.)\.$", "", text) if is_run else ""
+        formula = ""
+        if is_mathematics:
+            formula = re.sub(r"[:;,]$|(?<!\.)\.$", "", text)  # the sentence's own punctuation
         rest = escaped(text[len(formula) :])
-        formula = re.sub(r"(?:\*\*|\^)(?:\(([^()]*)\)|(-?\w+))", r"^{\1\2}", formula)
-        formula = _NAMED.sub(r"\\mathrm{\g<0>}", formula)
-        for sign, command in _SIGNS.items():
-            formula = formula.replace(sign, command)
-        parts.append(f"${formula}${rest}" if formula else rest)
+        if formula:
+            parts.append(f"${_typeset(formula)}${rest}")
+        else:
+            parts.append(rest)
     return " ".join(parts)
+
+
+def _is_mathematics(words: list[str], place: int) -> bool:
+    if words[place].lower() == "a":  # it is the article, unless a sign is near
+        near = words[max(0, place - 1) : place + 2]
+        return any(re.search(r"[-+^<>=]", word) for word in near)
+    return not re.search(r"[A-Za-z][A-Za-z0-9]", _NAMED.sub("", words[place]))
+
+
+def _typeset(formula: str) -> str:
+    formula = re.sub(r"(?:\*\*|\^)(?:\(([^()]*)\)|(-?\w+))", r"^{\1\2}", formula)
+    formula = _NAMED.sub(r"\\mathrm{\g<0>}", formula)
+    for sign, command in _SIGNS.items():
+        formula = formula.replace(sign, command)
+    return formula

@@ -13,10 +13,12 @@ from exactdice.extras import require
 from exactdice.reals import Real
 
 Axes: TypeAlias = Any  # matplotlib is optional, so its class cannot be named
+Artist: TypeAlias = Any
 
 BARS = 200  # past so many, bars blur into a curve
 LONGEST_NAME = 60  # characters
 _TICKS = 30
+_LEVEL_TICKS = 60  # characters in all, above which the names of the ticks are turned
 _LARGEST = 10**300  # leaves matplotlib room for its margins below the largest float
 _SMALLEST = 1e-280  # matplotlib takes a smaller span for 0
 _FINEST = 1e-12  # matplotlib takes numbers that agree this closely for one
@@ -29,7 +31,7 @@ class _Series(NamedTuple):
     label: str
     kind: str
     unit: str
-    artists: list[Any]  # one bar for each value, or one line
+    artists: list[Artist]  # one bar for each value, or one line
     is_bars: bool
 
 
@@ -56,29 +58,40 @@ def draw(
         ax = require("matplotlib.pyplot", "plot").gca()
     # What a cleared Axes had is no longer among its children.
     drawn = [s for s in getattr(ax, "_exactdice", []) if s.artists and s.artists[0].axes is ax]
-    heights, colour = [float(chance) for chance in chances], f"C{len(drawn)}"
     is_bars = kind == "pmf" and len(values) <= BARS
-    if is_bars:
-        artists = list(ax.bar(range(len(values)), heights, color=colour, ec=colour, lw=0.4))
-    else:
-        style = "default" if kind == "pmf" else "steps-post"
-        artists = ax.plot(heights, color=colour, drawstyle=style)
+    artists = _add_artists(ax, list(map(float, chances)), f"C{len(drawn)}", kind, is_bars)
     name = _shortened(name, LONGEST_NAME)
-    shown = name if label is None else str(label)
+    shown = name
+    if label is not None:
+        shown = str(label)
     drawn.append(_Series(values, shown, kind, unit, artists, is_bars))
     ax._exactdice = drawn
     _arrange(ax, drawn)
-    kinds = {series.kind for series in drawn}
+    has_several_kinds = any(series.kind != kind for series in drawn)
     ax.set_xlabel(" or ".join(dict.fromkeys(series.unit for series in drawn)))
-    ax.set_ylabel(_MEANINGS[kind if len(kinds) == 1 else "pmf"])
+    if has_several_kinds:
+        ax.set_ylabel("probability")
+    else:
+        ax.set_ylabel(_MEANINGS[kind])
     if len(drawn) == 1:
         ax.set_title(name, **_AS_TEXT)
         ax._exactdice_title = name
     elif ax.get_title() == getattr(ax, "_exactdice_title", None):
         ax.set_title("")
     if len(drawn) > 1 or label is not None:
-        _legend(ax, drawn, len(kinds) > 1)
+        _legend(ax, drawn, has_several_kinds)
     return ax
+
+
+def _add_artists(
+    ax: Axes, heights: list[float], colour: str, kind: str, is_bars: bool
+) -> list[Artist]:
+    """Add bars or a line at 0, 1, 2, ..., from where `_arrange` moves them."""
+    if is_bars:
+        return list(ax.bar(range(len(heights)), heights, color=colour, ec=colour, lw=0.4))
+    if kind == "pmf":
+        return list(ax.plot(heights, color=colour, drawstyle="default"))
+    return list(ax.plot(heights, color=colour, drawstyle="steps-post"))
 
 
 def _shortened(text: str, length: int) -> str:
@@ -104,19 +117,25 @@ def _fit_floats(values: Sequence[Any]) -> bool:
     return high - low > max(_FINEST * abs(low), _FINEST * abs(high), _SMALLEST)
 
 
+def _places(ax: Axes, values: list[Any]) -> dict[Any, float]:
+    """Return the place of each value on the x axis, and set the ticks to match."""
+    if _fit_floats(values):
+        locator = ax.xaxis.get_major_locator()
+        if hasattr(locator, "default_params"):
+            locator.set_params(integer=all(type(value) is int for value in values))
+        return {value: float(value) for value in values}
+    every = -(-len(values) // _TICKS)
+    names = [_tick(value) for value in values[::every]]
+    rotation = 0
+    if sum(map(len, names)) > _LEVEL_TICKS:
+        rotation = 90
+    ax.set_xticks(range(0, len(values), every), names, rotation=rotation, **_AS_TEXT)
+    return {value: float(place) for place, value in enumerate(values)}
+
+
 def _arrange(ax: Axes, drawn: list[_Series]) -> None:
     """Give equal values one place, and set the bars of one value side by side."""
-    values = list(dict.fromkeys(value for series in drawn for value in series.values))
-    if _fit_floats(values):
-        places = {value: float(value) for value in values}
-        if hasattr(locator := ax.xaxis.get_major_locator(), "default_params"):
-            locator.set_params(integer=all(type(value) is int for value in values))
-    else:
-        places = {value: float(place) for place, value in enumerate(values)}
-        every = -(-len(values) // _TICKS)
-        names = [_tick(value) for value in values[::every]]
-        turn = 90 * (sum(map(len, names)) > 60)
-        ax.set_xticks(range(0, len(values), every), names, rotation=turn, **_AS_TEXT)
+    places = _places(ax, list(dict.fromkeys(itertools.chain(*(series.values for series in drawn)))))
     gaps = [b - a for a, b in itertools.pairwise(sorted(set(places.values())))]
     bars = [series for series in drawn if series.is_bars]
     width = 0.8 * min(gaps, default=1) / max(1, len(bars))
@@ -132,9 +151,14 @@ def _arrange(ax: Axes, drawn: list[_Series]) -> None:
     ax.set_ylim(0, None)
 
 
-def _legend(ax: Axes, drawn: list[_Series], has_kinds: bool) -> None:
-    theirs, labels = ax.get_legend_handles_labels()
-    handles = [series.artists[0] for series in drawn if series.artists]
-    legend = ax.legend([*handles, *theirs], [*"-" * len(handles), *labels])
-    for text, series in zip(legend.get_texts(), (s for s in drawn if s.artists), strict=False):
-        text.set(text=series.label + f" ({series.kind})" * has_kinds, **_AS_TEXT)
+def _legend(ax: Axes, drawn: list[_Series], has_several_kinds: bool) -> None:
+    """Add our entries before the user's. Their text comes later, so that none is read as markup."""
+    their_handles, their_labels = ax.get_legend_handles_labels()
+    shown = [series for series in drawn if series.artists]
+    handles = [series.artists[0] for series in shown]
+    legend = ax.legend(handles + their_handles, ["-"] * len(handles) + their_labels)
+    for text, series in zip(legend.get_texts(), shown, strict=False):
+        label = series.label
+        if has_several_kinds:
+            label += f" ({series.kind})"
+        text.set(text=label, **_AS_TEXT)

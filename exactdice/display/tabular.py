@@ -32,10 +32,10 @@ def decimal_text(label: str, value: Exact | Real | float) -> tuple[str, str, str
     """Return the row of a label, a value's exact form and its decimal, as far as it has them."""
     if isinstance(value, Fraction):
         return label, brief(value), readable(Real(value), 6)
+    if not isinstance(value, Real):
+        return label, str(value), ""
     try:
-        return (
-            (label, "", readable(value, 12)) if isinstance(value, Real) else (label, str(value), "")
-        )
+        return label, "", readable(value, 12)
     except UndecidedError as error:
         return label, "", f"{error.prefix}?"
 

@@ -3,12 +3,16 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from gmpy2 import mpq
 
 from exactdice.arith.inputs import rational, whole
 from exactdice.arith.text import brief
 from exactdice.errors import DiceError, warn
+
+TOTAL = re.compile(r"(?i)((grand )?totals?|sum|summe|gesamt|somme|suma|totale|)\s*:?")
+NOTHING = ("", "-", "\u2013", ".")  # what stands for 0 in a matrix
 
 _SPELLINGS = {
     **dict.fromkeys([0x2212, 0x2013], "-"),
@@ -32,13 +36,22 @@ def _style(point: str, thousands: str) -> re.Pattern[str]:
     )
 
 
-_POINT, _COMMA = _style(".", ","), _style(",", ".")
+_POINT = _style(".", ",")
+_COMMA = _style(",", ".")
+
+
+class _Readings(NamedTuple):
+    """A cell's number with a decimal point and with a decimal comma, where it can be read so."""
+
+    point: mpq | None
+    comma: mpq | None
 
 
 def is_number(cell: str) -> bool:
     """Tell whether the cell is a number in either style."""
-    text = cell if cell.isascii() else cell.translate(_SPELLINGS).strip()
-    return bool(_POINT.fullmatch(text) or _COMMA.fullmatch(text) or _FRACTION.fullmatch(text))
+    if not cell.isascii():
+        cell = cell.translate(_SPELLINGS).strip()
+    return bool(_POINT.fullmatch(cell) or _COMMA.fullmatch(cell) or _FRACTION.fullmatch(cell))
 
 
 def read_face(cell: str) -> int | str:
@@ -48,9 +61,11 @@ def read_face(cell: str) -> int | str:
     text = cell.translate(_SPELLINGS)
     if re.fullmatch(r"-?[0-9]([.,][0-9]+)?[eE]\+[0-9]{2}", text):  # a cell formatted as scientific
         number = rational(text.replace(",", "."), "a face")
-        return int(number) if number.denominator == 1 else cell
-    match = re.fullmatch(r"([-+]?[0-9]{1,999})(?:[.,](?!000$)0+)?", text)
-    return whole(match[1], "a face", None) if match else cell
+        if number.denominator == 1:
+            return int(number)
+    elif match := re.fullmatch(r"([-+]?[0-9]{1,999})(?:[.,](?!000$)0+)?", text):
+        return whole(match[1], "a face", None)
+    return cell
 
 
 def read_numbers(
@@ -66,31 +81,70 @@ def read_numbers(
     the same die, or if it holds counts or chances. 1.234 is 1234 only beside a semicolon or tab.
     """
     is_point_decimal = separator not in ";\t"
-    known: dict[str, tuple[mpq | None, mpq | None]] = {}
+    known: dict[str, _Readings] = {}
     for line, cell in cells:
-        known[cell] = known.get(cell) or _readings(line, cell, is_point_decimal)
-    points, commas = ([known[cell][style] for _, cell in cells] for style in (0, 1))
-    columns = [[x for x in column if x is not None] for column in (points, commas)]
-    complete = [column for column in columns if len(column) == len(cells)]
+        if cell not in known:
+            known[cell] = _readings_of_weight(line, cell, is_point_decimal)
+    readings = [known[cell] for _, cell in cells]
+    columns = _columns_in_one_style(readings)
     if are_counts:
-        complete = [c for c in complete if all(x.denominator == 1 for x in c)] or complete
-    if are_chances and complete:
-        complete = [min(complete, key=sum)]
-    sums, pairs = list(map(sum, complete)), zip(*complete, strict=True)
-    is_settled = complete and all(pair[0] * sums[-1] == pair[-1] * sums[0] for pair in pairs)
-    for line, cell in () if is_settled else cells:
-        if None not in known[cell] and len(set(known[cell])) == 2:
-            raise DiceError(
-                f"line {line}: {brief(cell)} may have a decimal sign or a thousands separator; "
-                "write it without the separator, or with one more decimal place"
-            )
-    mixed = [b if a is None else a for a, b in zip(points, commas, strict=True)]
-    weights: list[mpq] = complete[0] if complete else mixed
-    if any("%" in cell for _, cell in cells):  # beside 50%, 0.5 and 1/2 are plain, and 50 is not
-        for (line, cell), weight in zip(cells, weights, strict=True):
-            if "%" not in cell and (weight > 1 or (weight == 1 and not are_chances)):
-                raise DiceError(f"line {line}: {brief(cell)} has no % sign, but other weights do")
+        columns = list(filter(_are_whole, columns)) or columns
+    if are_chances and columns:
+        columns = [min(columns, key=sum)]
+    if columns and _are_proportional(columns[0], columns[-1]):
+        weights = columns[0]
+    else:
+        weights = [_only_reading(line, cell, known[cell]) for line, cell in cells]
+    _check_percent_signs(cells, weights, are_chances)
     return weights
+
+
+def _columns_in_one_style(readings: list[_Readings]) -> list[list[mpq]]:
+    """Return the numbers in each style in which all cells can be read."""
+    points = [point for point, _ in readings if point is not None]
+    commas = [comma for _, comma in readings if comma is not None]
+    return [column for column in (points, commas) if len(column) == len(readings)]
+
+
+def _are_whole(numbers: list[mpq]) -> bool:
+    return all(number.denominator == 1 for number in numbers)
+
+
+def _are_proportional(first: list[mpq], second: list[mpq]) -> bool:
+    first_sum = sum(first)
+    second_sum = sum(second)
+    return all(a * second_sum == b * first_sum for a, b in zip(first, second, strict=True))
+
+
+def _only_reading(line: int, cell: str, readings: _Readings) -> mpq:
+    numbers = {number for number in readings if number is not None}
+    if len(numbers) > 1:
+        raise DiceError(
+            f"line {line}: {brief(cell)} may have a decimal sign or a thousands separator; "
+            "write it without the separator, or with one more decimal place"
+        )
+    return numbers.pop()
+
+
+def _check_percent_signs(
+    cells: Sequence[tuple[int, str]], weights: list[mpq], are_chances: bool
+) -> None:
+    """Beside 50%, 0.5 and 1/2 are plain, and 50 is not."""
+    if not any("%" in cell for _, cell in cells):
+        return
+    for (line, cell), weight in zip(cells, weights, strict=True):
+        if "%" not in cell and (weight > 1 or (weight == 1 and not are_chances)):
+            raise DiceError(f"line {line}: {brief(cell)} has no % sign, but other weights do")
+
+
+def adds_up(cells: list[str], separator: str) -> bool:
+    """Tell whether the cells are chances that add up to about 1."""
+    column = [(0, cell) for cell in cells if cell not in NOTHING]
+    try:
+        total = sum(read_numbers(column, separator, are_chances=True), mpq(0))
+    except DiceError:
+        return False
+    return abs(total - 1) * 100 <= 1
 
 
 def spells_number(face: object) -> bool:
@@ -127,29 +181,41 @@ def read_values(faces: Sequence[str]) -> list[mpq] | None:
     return values
 
 
-def _both_styles(text: str, name: str) -> list[mpq | None]:
-    """Return the number with a decimal point and with a decimal comma, where it can be read so."""
-    readings: list[mpq | None] = [None, None]
-    if match := _FRACTION.fullmatch(text):
-        sign, units, top, bottom, percent = match.groups("")
-        value = rational(sign + (units or "0"), name) + rational(f"{sign}{top}/{bottom}", name)
-        readings = [value / (100 if percent else 1)] * 2
-    for k, style in enumerate((_POINT, _COMMA)):
-        if match := style.fullmatch(text):
-            sign, units, places, exponent, percent = match.groups("")
-            units = re.sub("[^0-9]", "", units)
-            readings[k] = rational(f"{sign}0{units}.{places}0{exponent}{percent}", name)
-    return readings
+def _both_styles(text: str, name: str) -> _Readings:
+    match = _FRACTION.fullmatch(text)
+    if match is None:
+        return _Readings(_decimal(_POINT, text, name), _decimal(_COMMA, text, name))
+    sign, units, numerator, denominator, percent = match.groups("")
+    value = rational(sign + (units or "0"), name)
+    value += rational(f"{sign}{numerator}/{denominator}", name)
+    if percent:
+        value /= 100
+    return _Readings(value, value)
 
 
-def _readings(line: int, cell: str, is_point_decimal: bool) -> tuple[mpq | None, mpq | None]:
-    text, name = cell.translate(_SPELLINGS).strip(), f"line {line}: the weight"
-    point, comma = _both_styles(text, name)
+def _decimal(style: re.Pattern[str], text: str, name: str) -> mpq | None:
+    match = style.fullmatch(text)
+    if match is None:
+        return None
+    sign, units, places, exponent, percent = match.groups("")
+    units = re.sub("[^0-9]", "", units)
+    return rational(f"{sign}0{units}.{places}0{exponent}{percent}", name)
+
+
+def _readings_of_weight(line: int, cell: str, is_point_decimal: bool) -> _Readings:
+    """Return at least one reading, or raise DiceError."""
     if not cell:
         raise DiceError(f"line {line}: the row has no weight")
-    if point is None and comma is None:
-        hint = "; a spreadsheet may have turned a fraction into a date" * bool(_DATE.match(text))
-        raise DiceError(f"{name} {brief(cell)} is not a number such as 3, 1/6, 0.25 or 25%{hint}")
-    if any(value is not None and value < 0 for value in (point, comma)):
+    text = cell.translate(_SPELLINGS).strip()
+    name = f"line {line}: the weight"
+    readings = _both_styles(text, name)
+    if readings == (None, None):
+        message = f"{name} {brief(cell)} is not a number such as 3, 1/6, 0.25 or 25%"
+        if _DATE.match(text):
+            message += "; a spreadsheet may have turned a fraction into a date"
+        raise DiceError(message)
+    if any(number is not None and number < 0 for number in readings):
         raise DiceError(f"{name} cannot be negative, got {brief(cell)}")
-    return point, None if is_point_decimal and "." in text and point is not None else comma
+    if is_point_decimal and "." in text and readings.point is not None:
+        return _Readings(readings.point, None)
+    return readings

@@ -14,8 +14,10 @@ from exactdice.arith.text import brief
 from exactdice.errors import DiceError, LimitError, reworded
 from exactdice.tables.cells import is_number
 
-_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "cp1252", "iso8859-1"]
-_ENCODINGS += [f"utf-{bits}{order}" for bits in (16, 32) for order in ("", "-le", "-be")]
+_ENCODINGS = [
+    *("ascii", "utf-8", "utf-8-sig", "cp1252", "iso8859-1"),
+    *("utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
+]
 _SEPARATORS = "\t;|,:="  # on a tie the first wins, since a decimal comma is no separator
 _INVISIBLE = {
     **dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\x1a"), ""),
@@ -32,7 +34,9 @@ class Row(NamedTuple):
 
     def cell(self, column: int) -> str:
         """Return a cell; the row is empty past its end."""
-        return self.cells[column] if column < len(self.cells) else ""
+        if column < len(self.cells):
+            return self.cells[column]
+        return ""
 
     @property
     def filled(self) -> list[str]:
@@ -47,7 +51,10 @@ class Row(NamedTuple):
     @property
     def is_comment(self) -> bool:
         """Whether the row starts as a comment does. #1 may be a face."""
-        return self.filled[0].startswith(("# ", "// ") if self.filled[1:] else ("#", "//"))
+        filled = self.filled
+        if len(filled) > 1:
+            return filled[0].startswith(("# ", "// "))
+        return filled[0].startswith(("#", "//"))
 
 
 @contextmanager
@@ -84,37 +91,67 @@ def _text(data: bytes) -> str:
 
 
 def _split(text: str, spaced: str) -> tuple[list[Row], str]:
-    """Unless it is declared, the separator is the sign that gives most rows of data."""
+    """Return the rows and the separator."""
     limits.FACES.check(text.count("\n"), "the file")
-    sample = "\n".join([line for line in text.split("\n") if line.strip()][:200])
-    scores = {x: sum(row.is_data for row in _rows(sample, x, spaced)) for x in _SEPARATORS + " "}
-    separator = max(_SEPARATORS, key=scores.__getitem__)
+    separator = _likeliest_separator(text, spaced)
     if declared := re.match(r'"?sep=(.)"?[ \t]*(?=\n)', text, re.IGNORECASE):
-        text, separator = text[declared.end() :], declared[1]
-    elif 0 < scores[" "] >= 2 * scores[separator]:
-        separator = " "
+        text = text[declared.end() :]
+        separator = declared[1]
+    # A quote that is never closed swallows this last line.
     *rows, last = _rows(text + "\nend", separator, spaced)
-    swallowed = re.compile(rf"{re.escape(separator)} *[0-9.,/%]+ *\n")
-    for row in rows + [last] * (last.cells != ["end"]):
-        if row is last or any("\n" in cell and swallowed.search(cell) for cell in row.cells):
-            raise DiceError(f"line {row.line}: a quote is opened and not closed in its cell")
+    swallowed_row = re.compile(rf"{re.escape(separator)} *[0-9.,/%]+ *\n")
+    for row in rows:
+        if any("\n" in cell and swallowed_row.search(cell) for cell in row.cells):
+            raise _open_quote(row)
+    if last.cells != ["end"]:
+        raise _open_quote(last)
     return rows, separator
 
 
+def _open_quote(row: Row) -> DiceError:
+    return DiceError(f"line {row.line}: a quote is opened and not closed in its cell")
+
+
+def _likeliest_separator(text: str, spaced: str) -> str:
+    """Return the sign that gives most rows of data. A space must give twice as many."""
+    sample = "\n".join([line for line in text.split("\n") if line.strip()][:200])
+    scores = {}
+    for sign in _SEPARATORS + " ":
+        scores[sign] = len([row for row in _rows(sample, sign, spaced) if row.is_data])
+    best = max(_SEPARATORS, key=scores.__getitem__)
+    if scores[" "] > 0 and scores[" "] >= 2 * scores[best]:
+        return " "
+    return best
+
+
 def _rows(text: str, separator: str, spaced: str) -> Iterator[Row]:
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-    lines = ((re.findall(spaced, line.strip()), k) for k, line in enumerate(text.split("\n"), 1))
-    first = 1
-    for cells, last in lines if separator == " " else ((row, reader.line_num) for row in reader):
-        if not _RULED.fullmatch("".join(cells := list(map(_unwrapped, cells)))):
-            yield Row(first, cells)
-        first = last + 1
+    first_line = 1
+    for raw_cells, last_line in _records(text, separator, spaced):
+        cells = list(map(_unwrapped, raw_cells))
+        if not _RULED.fullmatch("".join(cells)):
+            yield Row(first_line, cells)
+        first_line = last_line + 1
+
+
+def _records(text: str, separator: str, spaced: str) -> Iterator[tuple[list[str], int]]:
+    """Yield the cells of each record, and its last line. A quoted cell may span several."""
+    if separator == " ":
+        for number, line in enumerate(text.split("\n"), 1):
+            yield re.findall(spaced, line.strip()), number
+    else:
+        reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+        for cells in reader:
+            yield cells, reader.line_num
 
 
 def _unwrapped(cell: str) -> str:
     """Return the cell without spaces around it, or the marks that force text in a spreadsheet."""
-    cell = cell.strip() or " " * (cell == " ")  # only quotes bring a lone space this far
+    if cell == " ":  # only quotes bring a lone space this far
+        return cell
+    cell = cell.strip()
     if cell[:1] not in "='\"\u201c":
         return cell
     wrapped = re.fullmatch(r'=?["\u201c](.*)["\u201d]|\'(.*)\'|\'([-+=@0-9].*)', cell)
-    return _unwrapped(wrapped[wrapped.lastindex or 0]) if wrapped else cell
+    if wrapped is None:
+        return cell
+    return _unwrapped(wrapped[wrapped.lastindex or 0])

@@ -1,0 +1,116 @@
+"""Read a matrix that is a list of moves: rows of from, to and chance."""
+
+import re
+from collections.abc import Hashable
+from typing import NamedTuple
+
+from exactdice.arith.text import brief
+from exactdice.errors import DiceError
+from exactdice.tables.cells import is_number, read_face
+from exactdice.tables.rows import Row
+
+_FROM = re.compile(r"(?i)(from|source|src|von|current)([ _]?state)?|state")
+_TO = re.compile(r"(?i)(to|target|dst|destination|nach|next)([ _]?state)?")
+_START = re.compile(r"(?i)start|begin|origin")
+_END = re.compile(r"(?i)end|finish|stop")
+_CHANCE_WORD = re.compile(
+    r"(?i)probabilit|prob\b|chance|weight|rate|share|perc|freq|count|value|transition|likelihood|"
+    r"odds|wahrsch|anteil|%"
+)
+_CHANCE_SYMBOL = re.compile(r"(?i)p|pr|w|p_?ij|p ?[(\[].*")
+
+
+class MatrixCell(NamedTuple):
+    """The text of one chance, and where it stands."""
+
+    line: int
+    source: Hashable
+    target: Hashable
+    text: str
+
+
+def _columns_titled(row: Row, title: re.Pattern[str]) -> list[int]:
+    return [column for column, cell in enumerate(row.cells) if title.fullmatch(cell)]
+
+
+def says_from_and_to(row: Row) -> bool:
+    """Tell whether a row has both titles."""
+    return bool(_columns_titled(row, _FROM) and _columns_titled(row, _TO))
+
+
+def heads_a_list(row: Row) -> bool:
+    """Tell from,to,chance from the top line of a square's header, such as from,to,to."""
+    sources = _columns_titled(row, _FROM)
+    targets = _columns_titled(row, _TO)
+    return len(row.filled) == 3 and len(sources) == len(targets) == 1
+
+
+def names_the_chance(cell: str) -> bool:
+    """Tell whether a cell is a title for the column of chances."""
+    is_named = _CHANCE_WORD.search(cell) or _CHANCE_SYMBOL.fullmatch(cell)
+    return bool(is_named) and not re.search(r"[0-9]", cell)
+
+
+def read_titled_moves(header: Row, rows: list[Row]) -> list[MatrixCell]:
+    """Return the moves below a header that says from and to, in any order of the columns."""
+    sources = _columns_titled(header, _FROM)
+    targets = _columns_titled(header, _TO)
+    others = [
+        column
+        for column, cell in enumerate(header.cells)
+        if cell and [column] not in (sources, targets)
+    ]
+    if len(others) != 1:
+        raise DiceError(f"line {header.line}: expected the three columns from, to and chance")
+    return read_moves(rows, sources[0], targets[0], others[0])
+
+
+def read_moves(rows: list[Row], source: int, target: int, chance: int) -> list[MatrixCell]:
+    """Return the moves in these columns."""
+    for row in rows:
+        if not (row.cell(source) and row.cell(target) and row.cell(chance)):
+            raise DiceError(f"line {row.line}: expected from, to and chance in {brief(row.filled)}")
+    return [
+        MatrixCell(
+            row.line, read_face(row.cell(source)), read_face(row.cell(target)), row.cell(chance)
+        )
+        for row in rows
+    ]
+
+
+def check_no_move_is_lost(top: Row, margins: list[Row], moves: list[MatrixCell]) -> None:
+    """Refuse a list's top row, title or note that is not read as a move, but looks like one."""
+    lines = {move.line for move in moves}
+    sources = {move.source for move in moves}
+    states = sources | {move.target for move in moves}
+    for row in sorted([top, *margins]):
+        if row.line in lines or says_from_and_to(row):
+            continue
+        if row is top and _is_list_header(row, sources):
+            continue
+        has_chance = row is top and re.match(r"[0-9.]", row.cell(2))
+        if has_chance or _joins_states(row, sources, states):
+            raise DiceError(
+                f"line {row.line}: {brief(row.filled)} looks like a move, but has no plain chance "
+                "in a third cell; mend it, or if it is a header or a note, start it with '# '"
+            )
+
+
+def _is_list_header(row: Row, sources: set[Hashable]) -> bool:
+    """Tell a header that names states by accident, such as start,end,odds, from a move."""
+    if re.search("[0-9]", row.cell(2)):
+        return False
+    # If a move were lost from a state that has others, the sum of its row would show that.
+    has_other_moves = read_face(row.cell(0)) in sources
+    names_the_ends = _START.fullmatch(row.cell(0)) and _END.fullmatch(row.cell(1))
+    return bool(has_other_moves or names_the_ends or _CHANCE_WORD.search(row.cell(2)))
+
+
+def _joins_states(row: Row, sources: set[Hashable], states: set[Hashable]) -> bool:
+    """Tell whether a row leads to a state, or from one that has no moves."""
+    cells = row.filled
+    if len(cells) == 1:  # perhaps it has another separator than the rest
+        cells = re.split(r"\s*(?:->|[,;|\s])\s*", cells[0], maxsplit=2)
+        if len(cells) < 3 or not is_number(cells[2]):
+            return False
+    return read_face(cells[1]) in states or read_face(cells[0]) in states - sources
