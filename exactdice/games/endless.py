@@ -234,6 +234,11 @@ class EndlessGame(Process):
 
         Raises:
             DiceError: Always. The message gives the way round.
+
+        Examples:
+            >>> EndlessGame(lambda total, face: total + face).given(7)
+            Traceback (most recent call last):
+            exactdice.errors.DiceError: an EndlessGame takes no condition, ...
         """
         raise DiceError(
             "an EndlessGame takes no condition, since the chance of an outcome is known only "
