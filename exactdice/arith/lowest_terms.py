@@ -12,7 +12,7 @@ from exactdice.arith.types import Expression
 from exactdice.tuning import TUNING
 
 # A term of a polynomial: the exponent of each of its symbols, and its coefficient.
-_Monomial: TypeAlias = tuple[dict[Expression, int], int]
+_Powers: TypeAlias = tuple[dict[Expression, int], int]
 
 
 def in_lowest_terms(value: Expression) -> Expression:
@@ -40,7 +40,7 @@ def _is_long_and_reduced(value: Expression) -> bool:
     return _are_coprime(numerator, denominator)
 
 
-def _monomials(polynomial: Expression) -> list[_Monomial] | None:
+def _monomials(polynomial: Expression) -> list[_Powers] | None:
     """Return the terms of an expanded polynomial with whole coefficients; else None."""
     import sympy
 
@@ -59,7 +59,7 @@ def _monomials(polynomial: Expression) -> list[_Monomial] | None:
     return monomials
 
 
-def _are_coprime(first: list[_Monomial], second: list[_Monomial]) -> bool:
+def _are_coprime(first: list[_Powers], second: list[_Powers]) -> bool:
     symbols: set[Expression] = set()
     for exponents, _ in first + second:
         symbols.update(exponents)

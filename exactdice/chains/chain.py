@@ -42,8 +42,8 @@ class Scalar(Protocol):
     def __truediv__(self, other: "Scalar", /) -> "Scalar": ...
 
 
-Question: TypeAlias = Callable[..., Scalar]
-Q = TypeVar("Q", bound=Question)
+ChainQuestion: TypeAlias = Callable[..., Scalar]
+Q = TypeVar("Q", bound=ChainQuestion)
 
 
 class Chain(Stored):
@@ -233,18 +233,18 @@ class Chain(Stored):
 
     # Asking a question
 
-    def exact(self, question: Question, *arguments: Hashable) -> Exact:
+    def exact(self, question: ChainQuestion, *arguments: Hashable) -> Exact:
         """Return the exact answer to a question."""
         return cast(Exact, question(self, *arguments, EXACT))
 
-    def ball(self, question: Question, *arguments: Hashable, bits: int) -> arb:
+    def ball(self, question: ChainQuestion, *arguments: Hashable, bits: int) -> arb:
         """Return a ball around the answer to a question, about 2**-bits wide."""
         try:
             return cast(arb, question(self, *arguments, bits))
         except NeedsExact:
             return to_ball(self.exact(question, *arguments))
 
-    def certified(self, question: Question, *arguments: Hashable) -> Real:
+    def certified(self, question: ChainQuestion, *arguments: Hashable) -> Real:
         """Return the answer to a question as a Real; in a large chain, without its fraction."""
         if self.ring is not INTEGERS or self.model.graph.size <= TUNING.written_nodes:
             with suppress(LimitError):
@@ -258,8 +258,8 @@ def _restored(model: Model, start: list[Any], condition: frozenset[int] | None) 
     return Chain(model, entries, condition)
 
 
-_QUESTIONS: dict[str, Question] = {}
-_STORED_NAMES: dict[Question, str] = {}
+_QUESTIONS: dict[str, ChainQuestion] = {}
+_STORED_NAMES: dict[ChainQuestion, str] = {}
 
 
 def question(stored_name: str) -> Callable[[Q], Q]:

@@ -74,7 +74,7 @@ class TransitionRows(dict[int, Moves]):
         return after, factor, sum(map(len, rows))
 
 
-class _Position(NamedTuple):
+class _Snapshot(NamedTuple):
     """A play after some rolls.
 
     Of `denominator`, the goals have `arrived`, and the rest `masses`.
@@ -103,7 +103,7 @@ class ExactStepper:
         arrived = self._take_arrivals(masses)
         denominator = rows.quick(sum(start.values()))
         self._history = {0: (arrived, denominator)}
-        self._position = _Position(0, masses, arrived, denominator, 0)
+        self._position = _Snapshot(0, masses, arrived, denominator, 0)
 
     @property
     def masses(self) -> Masses:
@@ -125,7 +125,7 @@ class ExactStepper:
                     self._history[position.rolls] = position.arrived, position.denominator
                 self._position = position
 
-    def _next_position(self, n: int, advice: str, most: int) -> _Position:
+    def _next_position(self, n: int, advice: str, most: int) -> _Snapshot:
         """Return the play one roll on. From that roll, foresee the work up to roll n."""
         now = self._position
         ring = self._rows.ring
@@ -145,7 +145,7 @@ class ExactStepper:
         if self._goals is not None:
             kept += n
         limits.MEMORY.check(final_digits * kept, _SUBJECT, advice)
-        return _Position(rolls, masses, arrived, denominator, work)
+        return _Snapshot(rolls, masses, arrived, denominator, work)
 
     def weights_within(
         self, n: int, advice: str, most: int = limits.STEPS.most

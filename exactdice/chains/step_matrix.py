@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from exactdice.chains.chain import Chain
 from exactdice.linalg import Mask, arrays, as_integer
-from exactdice.linalg.arrays import Indices, Integers, view
+from exactdice.linalg.arrays import Indices, WholeArray, view
 
 CALL_STEPS = 6_000  # the cost of one call to numpy, in steps on arrays
 
@@ -33,7 +33,7 @@ class StepMatrix:
         # No sum of weights has more terms than there are moves and nodes.
         weights = arrays.integers(model.whole_weights, len(moves) + self.size)
         weights = weights[view(model.weight_ids)[moves]]
-        self.totals: Integers = np.append(arrays.row_sums(weights, row_starts), 0)
+        self.totals: WholeArray = np.append(arrays.row_sums(weights, row_starts), 0)
         ends = np.flatnonzero(self.totals == 0)
         self.totals[ends] = 1
 
@@ -42,7 +42,7 @@ class StepMatrix:
         targets = np.concatenate([targets[is_kept], ends])
         order = np.argsort(targets, kind="stable")
         self.sources: Indices = np.concatenate([arrays.sources(row_starts)[is_kept], ends])[order]
-        self.weights = cast(Integers, np.append(weights[is_kept], self.totals[ends])[order])
+        self.weights = cast(WholeArray, np.append(weights[is_kept], self.totals[ends])[order])
         self.column_starts = arrays.starts(np.bincount(targets, minlength=self.size))
 
         self.is_closed = bool(is_kept.all())  # no mass leaves these nodes

@@ -21,7 +21,7 @@ from exactdice.arith.progress import progress
 from exactdice.chains.step_exact import FEWER_ROLLS
 from exactdice.chains.step_matrix import CALL_STEPS, StepMatrix
 from exactdice.linalg import arrays
-from exactdice.linalg.arrays import Integers
+from exactdice.linalg.arrays import WholeArray
 
 _SUBJECT = "following the game"
 _LEAST_BITS = 160
@@ -31,8 +31,8 @@ _HEAVIEST_SHORT = 2**37  # heavier totals would leave a limb less than three byt
 class _Play(NamedTuple):
     """A play after some rolls. Each array has a row for each limb."""
 
-    masses: Integers
-    history: list[Integers]  # the limbs of the goals' mass, after each roll so far
+    masses: WholeArray
+    history: list[WholeArray]  # the limbs of the goals' mass, after each roll so far
     width: int  # of a limb, in bits
 
 
@@ -61,7 +61,7 @@ class RoundedStepper:
             play = self._play(n, bits)
             return self._balls(play.masses, play.width, n)
 
-    def _balls(self, limbs: Integers, width: int, n: int) -> list[arb]:
+    def _balls(self, limbs: WholeArray, width: int, n: int) -> list[arb]:
         if self._is_short:
             values = list(map(int, arrays.from_limbs(list(limbs), width)))
         else:
@@ -102,7 +102,7 @@ class RoundedStepper:
             limbs.append(rest & (1 << width) - 1)
             rest = rest >> width
         limbs.append(rest)
-        masses: Integers = np.array(limbs[::-1], object)
+        masses: WholeArray = np.array(limbs[::-1], object)
         if self._is_short:
             masses = masses.astype(np.int64)
         return _Play(masses, [masses[:, -1].copy()], width)

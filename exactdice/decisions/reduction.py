@@ -13,10 +13,10 @@ from exactdice.decisions.action_elimination import ActionElimination
 from exactdice.decisions.subgame import NOBODY, Subgame
 from exactdice.decisions.substitution import Substitution, pass_through
 from exactdice.linalg import Graph, arrays
-from exactdice.linalg.arrays import Flags, Indices, Integers, flat, view
+from exactdice.linalg.arrays import Flags, Indices, WholeArray, flat, view
 
 
-class _Selection(NamedTuple):
+class _KeptMoves(NamedTuple):
     """Some nodes and moves of the whole game, by their indices there, as a graph of their own."""
 
     nodes: Indices
@@ -37,7 +37,7 @@ def reduced_subgame(bounds: ActionElimination, wanted: Collection[int]) -> Subga
     is_forced = _is_forced(bounds, selection, wanted)
     forced = np.flatnonzero(is_forced)
     only = selection.row_starts[forced]
-    forced_moves = Substitution[Integers](selection.targets[only], signs[only], gains[only])
+    forced_moves = Substitution[WholeArray](selection.targets[only], signs[only], gains[only])
     through = pass_through(len(selection.nodes), forced, forced_moves)
 
     kept_nodes = np.flatnonzero(~is_forced)
@@ -46,7 +46,7 @@ def reduced_subgame(bounds: ActionElimination, wanted: Collection[int]) -> Subga
     new_places = np.cumsum(~is_forced) - 1
     return _as_subgame(
         bounds,
-        _Selection(
+        _KeptMoves(
             selection.nodes[kept_nodes],
             selection.moves[kept_moves],
             row_starts,
@@ -57,7 +57,7 @@ def reduced_subgame(bounds: ActionElimination, wanted: Collection[int]) -> Subga
     )
 
 
-def _reached_by_live_moves(bounds: ActionElimination, wanted: Collection[int]) -> _Selection:
+def _reached_by_live_moves(bounds: ActionElimination, wanted: Collection[int]) -> _KeptMoves:
     live = view(flat(np.flatnonzero(bounds.is_live)))  # C ints take half the room
     live_starts = arrays.kept_row_starts(bounds.row_starts, bounds.is_live)
     reached = Graph(flat(live_starts), flat(bounds.targets[live])).reach(wanted)
@@ -65,10 +65,10 @@ def _reached_by_live_moves(bounds: ActionElimination, wanted: Collection[int]) -
     places_in_live, row_starts = arrays.moves_of(live_starts, nodes)
     moves = live[places_in_live]
     targets = arrays.places_of(nodes, len(reached))[bounds.targets[moves]]
-    return _Selection(nodes, moves, row_starts, targets)
+    return _KeptMoves(nodes, moves, row_starts, targets)
 
 
-def _without_repeated_options(bounds: ActionElimination, selection: _Selection) -> _Selection:
+def _without_repeated_options(bounds: ActionElimination, selection: _KeptMoves) -> _KeptMoves:
     """Keep the first of a choice's options with one target and effect.
 
     `Solution.decision` tells them apart again.
@@ -82,10 +82,10 @@ def _without_repeated_options(bounds: ActionElimination, selection: _Selection) 
     is_kept = np.ones(len(moves), bool)
     is_kept[options[order[1:]]] = (np.diff(keys[:, order]) != 0).any(axis=0)
     kept_starts = arrays.kept_row_starts(row_starts, is_kept)
-    return _Selection(nodes, moves[is_kept], kept_starts, targets[is_kept])
+    return _KeptMoves(nodes, moves[is_kept], kept_starts, targets[is_kept])
 
 
-def _is_forced(bounds: ActionElimination, selection: _Selection, wanted: Collection[int]) -> Flags:
+def _is_forced(bounds: ActionElimination, selection: _KeptMoves, wanted: Collection[int]) -> Flags:
     """Return the choices to pass through.
 
     A finite error proves that they form no cycle. But it is 0, with no such proof, where nothing
@@ -100,7 +100,7 @@ def _is_forced(bounds: ActionElimination, selection: _Selection, wanted: Collect
 
 
 def _as_subgame(
-    bounds: ActionElimination, selection: _Selection, gains: Integers, signs: Integers
+    bounds: ActionElimination, selection: _KeptMoves, gains: WholeArray, signs: WholeArray
 ) -> Subgame:
     """Return the Bellman equations of a selection whose moves have these gains and signs."""
     game = bounds.game

@@ -8,9 +8,9 @@ from typing import Generic, NamedTuple, TypeVar, cast
 
 import numpy as np
 
-from exactdice.linalg.arrays import Floats, Indices, Integers
+from exactdice.linalg.arrays import Floats, Indices, WholeArray
 
-Gains = TypeVar("Gains", Floats, Integers)
+Gains = TypeVar("Gains", Floats, WholeArray)
 
 
 class Substitution(NamedTuple, Generic[Gains]):

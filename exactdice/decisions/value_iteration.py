@@ -19,7 +19,7 @@ from exactdice.linalg.arrays import Floats, Indices
 from exactdice.linalg.float_solvers import FloatSolver, SparseLU, component_solver
 from exactdice.tuning import TUNING
 
-Number = TypeVar("Number", bound=np.number)
+N = TypeVar("N", bound=np.number)
 
 ROUNDING = 2.0**-51  # of one operation, with room to spare
 
@@ -62,7 +62,7 @@ class BellmanEquations:
         choices = self.choices
         return self._option_owners * (choices.gains + choices.signs * x[choices.targets])
 
-    def _row_maxima(self, values: NDArray[Number]) -> NDArray[Number]:
+    def _row_maxima(self, values: NDArray[N]) -> NDArray[N]:
         """Return the highest of the values of each choice's options."""
         maxima = values
         if self._table is not None:

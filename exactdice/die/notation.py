@@ -70,7 +70,7 @@ class _Selection(NamedTuple):
 def explodes(text: str) -> bool:
     """Tell whether notation has exploding dice."""
     limits.TOKENS.check(len(text), "the dice notation")
-    trial = _Parser(text, is_trial=True)
+    trial = _NotationParser(text, is_trial=True)
     trial.whole()
     return trial.has_explosions
 
@@ -78,11 +78,11 @@ def explodes(text: str) -> bool:
 def parse(text: str) -> Roll:
     """Return the roll that the notation stands for."""
     limits.TOKENS.check(len(text), "the dice notation")
-    _Parser(text, is_trial=True).whole()
-    return _Parser(text, is_trial=False).whole()
+    _NotationParser(text, is_trial=True).whole()
+    return _NotationParser(text, is_trial=False).whole()
 
 
-class _Parser:
+class _NotationParser:
     """A method for each rule of the grammar. In a trial, all dice count as the number 1."""
 
     def __init__(self, text: str, *, is_trial: bool) -> None:

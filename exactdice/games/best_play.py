@@ -87,7 +87,7 @@ class BestPlay(Stored):
                 endless_worth = mpq(1, 2)
             else:
                 endless_worth = mpq(0)
-        settings = _Settings(roll_worth, endless_worth, bool(minimize))
+        settings = _Stakes(roll_worth, endless_worth, bool(minimize))
         name = f"BestPlay({getattr(step, '__name__', 'step')})"
         self._set(model, explorer.start, explorer.states, explorer.faces, settings, name)
         self._names = explorer.choices
@@ -98,7 +98,7 @@ class BestPlay(Stored):
         start: Sequence[Entry],
         states: Sequence[State],
         faces: Sequence[Face],
-        settings: "_Settings",
+        settings: "_Stakes",
         name: str,
     ) -> None:
         self._model = model
@@ -239,7 +239,7 @@ class BestPlay(Stored):
         return f"<{self._name}>"
 
 
-class _Settings(NamedTuple):
+class _Stakes(NamedTuple):
     per_roll: mpq
     never: mpq
     minimize: bool
@@ -268,7 +268,7 @@ def _restored(
 ) -> BestPlay:
     entries = [Entry(node, weight, Effect(*effect)) for node, weight, effect in start]
     play = BestPlay.__new__(BestPlay)
-    play._set(model, entries, states, faces, _Settings(per_roll, never, minimize), name)
+    play._set(model, entries, states, faces, _Stakes(per_roll, never, minimize), name)
     return play
 
 

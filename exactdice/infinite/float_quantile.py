@@ -27,7 +27,7 @@ from exactdice.tuning import TUNING
 if TYPE_CHECKING:
     import numpy
 
-Masses: TypeAlias = "numpy.typing.NDArray[numpy.float64]"
+FloatMasses: TypeAlias = "numpy.typing.NDArray[numpy.float64]"
 
 _SUBJECT = "following the walk"
 _ADVICE = "ask for a lower quantile"
@@ -105,10 +105,10 @@ class _FloatWalk:
         total = sum(steps.values())
         self._roll = np.array([steps.get(k - self._down, 0) / total for k in range(self.span + 1)])
         self.rolls = TUNING.walk_block
-        self._block: Masses = np.ones(1)
+        self._block: FloatMasses = np.ones(1)
         for _ in range(self.rolls):
             self._block = np.convolve(self._block, self._roll)
-        self.masses: Masses = np.ones(1)
+        self.masses: FloatMasses = np.ones(1)
         self._nearest = distance
         self.dropped = _UNDERFLOW
         self._work = 0
@@ -118,7 +118,7 @@ class _FloatWalk:
         """How many of the first places can reach the wall within a block."""
         return max(0, self.rolls * self._down + 1 - self._nearest)
 
-    def roll_near_masses(self) -> tuple[Masses, Masses]:
+    def roll_near_masses(self) -> tuple[FloatMasses, FloatMasses]:
         """Return those masses after a block, from the distance 1 on, and what crosses each roll."""
         import numpy as np
 
@@ -133,12 +133,12 @@ class _FloatWalk:
             near = near[down:]
         return near, arrivals
 
-    def finish_block(self, near: Masses) -> bool:
+    def finish_block(self, near: FloatMasses) -> bool:
         """Move the far masses too, join both, and drop the dust. Tell whether any mass is left."""
         import numpy as np
 
         near_count = self._near_count
-        far: Masses = np.zeros(0)
+        far: FloatMasses = np.zeros(0)
         if len(self.masses) > near_count:
             far = np.convolve(self.masses[near_count:], self._block)
         nearest = max(1, self._nearest - self.rolls * self._down)  # both start there

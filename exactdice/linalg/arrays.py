@@ -16,7 +16,7 @@ Indices: TypeAlias = NDArray[np.signedinteger]
 Flags: TypeAlias = NDArray[np.bool_]
 Floats: TypeAlias = NDArray[np.float64]
 Limb: TypeAlias = NDArray[np.int64]  # one signed digit of each of many long numbers
-Integers: TypeAlias = NDArray[np.int64] | NDArray[np.object_]  # Python's own, if int64 is short
+WholeArray: TypeAlias = NDArray[np.int64] | NDArray[np.object_]  # Python's own, if int64 is short
 
 A = TypeVar("A", bound=NDArray[np.generic])
 
@@ -43,14 +43,14 @@ def flat(values: Indices) -> IndexArray:
     return indices
 
 
-def largest(values: Sequence[Integer] | Integers) -> int:
+def largest(values: Sequence[Integer] | WholeArray) -> int:
     """Return the greatest absolute value among some integers, or 0."""
     if isinstance(values, np.ndarray):
         return max(int(values.max(initial=0)), -int(values.min(initial=0)))
     return max(int(max(values, default=0)), -int(min(values, default=0)))
 
 
-def integers(values: Sequence[Integer] | Integers, growth: int) -> Integers:
+def integers(values: Sequence[Integer] | WholeArray, growth: int) -> WholeArray:
     """Return integers as int64 if `growth` times any of them fits that; else as Python's own.
 
     int64 wraps round in silence. So the caller states by how much its sums and products can

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 
 from exactdice.linalg import arrays
-from exactdice.linalg.arrays import Integers, Limb, view
+from exactdice.linalg.arrays import Limb, WholeArray, view
 from exactdice.linalg.system import System, as_integers
 
 _HEAVIEST = 2**900  # past this, a weight is no float
@@ -32,9 +32,9 @@ class ExactProduct:
         if self.room > 0 and self._weights.dtype == self._pivots.dtype == np.int64:
             self._short_moves = arrays.matrix(self._row_starts, self._targets, self._weights)
 
-    def times(self, x: Limb) -> Integers:
+    def times(self, x: Limb) -> WholeArray:
         """Return A x. If that is in int64, it is below 2**62 in size."""
-        product: Integers
+        product: WholeArray
         if self._short_moves is not None and arrays.largest(x).bit_length() <= self.room:
             product = self._pivots * x - self._short_moves @ x
         else:

@@ -24,7 +24,7 @@ from exactdice.arith.lazy import lazy
 from exactdice.arith.progress import progress
 from exactdice.arith.rings import Element
 from exactdice.linalg import arrays
-from exactdice.linalg.arrays import Floats, Indices, Integers, Limb, view
+from exactdice.linalg.arrays import Floats, Indices, Limb, WholeArray, view
 from exactdice.linalg.float_solvers import FloatSolver, system_solver
 from exactdice.linalg.graph import Condensation
 from exactdice.linalg.product import ExactProduct
@@ -48,7 +48,7 @@ class RefinementStep(NamedTuple):
 
     shift: int
     limb: Limb
-    residual: Integers
+    residual: WholeArray
 
 
 class _Approximation(NamedTuple):
@@ -75,7 +75,7 @@ class _FloatFactors:
         except RuntimeError:  # in floats it is singular
             return None
 
-    def solve(self, right: Integers | Floats, transposed: bool) -> Floats:
+    def solve(self, right: WholeArray | Floats, transposed: bool) -> Floats:
         """Return a finite guess at the solution, or raise FloatsFail."""
         with np.errstate(all="ignore"):
             if self._solver is None:
@@ -130,7 +130,7 @@ class Refinement:
         self._is_transposed = transposed
         self._width: int | None = None
 
-    def _guess(self, right: Integers | Floats) -> Floats:
+    def _guess(self, right: WholeArray | Floats) -> Floats:
         return self._factors.solve(right, self._is_transposed)
 
     def width(self) -> int:
@@ -173,7 +173,7 @@ class Refinement:
                 residual = residual - (self._product.times(limb).astype(object) << -shift)
             yield RefinementStep(shift, limb, residual)
 
-    def _solution_bits(self, right: Integers) -> int:
+    def _solution_bits(self, right: WholeArray) -> int:
         """Estimate the bits before the point of the solution's largest entry."""
         bits = _largest_size(right).bit_length()
         if bits > 61:
@@ -183,7 +183,7 @@ class Refinement:
         _, exponent = math.frexp(np.abs(self._guess(scaled)).max())
         return max(0, bits + exponent)
 
-    def _next_limb(self, residual: Integers | Floats, width: int) -> Limb:
+    def _next_limb(self, residual: WholeArray | Floats, width: int) -> Limb:
         limb = np.rint(self._guess(residual))
         if np.abs(limb).max() >= 2 ** (width + _SLACK):
             raise FloatsFail
@@ -248,12 +248,12 @@ class Refinement:
         return Vector(numerators, denominator << found.shift, radius)
 
 
-def _largest_size(values: Integers) -> int:
+def _largest_size(values: WholeArray) -> int:
     """Return the largest absolute value. In int64, these are below 2**63."""
     return int(np.abs(values).max())
 
 
-def _shifted(residual: Integers, width: int) -> Integers:
+def _shifted(residual: WholeArray, width: int) -> WholeArray:
     """Return the residual times 2**width: in int64 if that is below 2**62."""
     if _largest_size(residual).bit_length() + width < 62:
         residual = residual.astype(np.int64)

@@ -46,7 +46,7 @@ from exactdice.proofs.algebra.series import (
     term_of,
 )
 from exactdice.proofs.algebra.signs import is_positive
-from exactdice.proofs.algebra.step_function import StepFunction
+from exactdice.proofs.algebra.step_function import InductionStep
 from exactdice.proofs.algebra.substitution import write_out
 from exactdice.proofs.verdict import Verdict
 
@@ -241,7 +241,7 @@ def induction(
     n: Expression,
     *,
     first: ExpressionLike,
-    step: StepFunction,
+    step: InductionStep,
     start: int = 0,
 ) -> Verdict:
     """Check that a(n) = formula for n >= start, if a(start) = first and a(n + 1) = step(a(n), n).

@@ -33,7 +33,7 @@ from exactdice.proofs.algebra.sizes import bits_in, check_expansion, check_facto
 from exactdice.proofs.algebra.step_function import (
     IN_A_ROW,
     TERM,
-    StepFunction,
+    InductionStep,
     agrees_with_formula,
     compared_places,
     read_with_index,
@@ -61,7 +61,7 @@ class Induction:
     """The claim that a(n) = formula from `start` on, if a(start) = first and the step holds."""
 
     def __init__(
-        self, formula: Expression, n: Expression, first: Expression, step: StepFunction, start: int
+        self, formula: Expression, n: Expression, first: Expression, step: InductionStep, start: int
     ) -> None:
         self._formula = formula
         self._n = n

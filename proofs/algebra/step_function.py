@@ -25,7 +25,7 @@ from exactdice.proofs.algebra.expressions import Case, ExpressionLike, as_expres
 from exactdice.proofs.algebra.substitution import write_out
 
 # It takes a(n), and maybe n, and returns a(n + 1).
-StepFunction: TypeAlias = Callable[..., ExpressionLike]
+InductionStep: TypeAlias = Callable[..., ExpressionLike]
 
 TERM = sympy.Dummy("a")  # stands for a(n) in a formula
 
@@ -39,7 +39,7 @@ _FLOAT_ERROR = 1e-6
 _POSITIONAL = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD)
 
 
-def takes_index(step: StepFunction) -> bool:
+def takes_index(step: InductionStep) -> bool:
     """Tell whether the step requires two positional arguments. A default is never filled."""
     if isinstance(step, sympy.Lambda):  # whose call takes *args
         return len(step.variables) == 2
@@ -59,7 +59,7 @@ def takes_index(step: StepFunction) -> bool:
 
 
 def read_with_index(
-    step: StepFunction, n: Expression, first: Expression, start: int
+    step: InductionStep, n: Expression, first: Expression, start: int
 ) -> Expression | None:
     """Return step(TERM, n) as a formula, or None if the step works on numbers only."""
     with contextlib.suppress(*NO_ANSWER, LookupError):
@@ -78,7 +78,7 @@ def _as_plain_int(term: Expression) -> Expression | int:
     return term
 
 
-def run_step(step: StepFunction, term: Expression, place: int, case: Case) -> Expression | None:
+def run_step(step: InductionStep, term: Expression, place: int, case: Case) -> Expression | None:
     """Return step(term, place) for plain integers, in this case; None if it has no exact value."""
     check_time()
     try:
@@ -96,7 +96,9 @@ def run_step(step: StepFunction, term: Expression, place: int, case: Case) -> Ex
     return exact
 
 
-def _run_exactly(step: StepFunction, term: Expression, place: int, case: Case) -> Expression | None:
+def _run_exactly(
+    step: InductionStep, term: Expression, place: int, case: Case
+) -> Expression | None:
     try:
         return value_at(as_expression(step(term, sympy.Integer(place))), case)
     except (*NO_ANSWER, LookupError):
@@ -123,7 +125,7 @@ def _is_near(rounded: Expression, exact: Expression, term: Expression, case: Cas
 
 
 def compared_places(
-    step: StepFunction, values: tuple[Expression, ...], n: Expression, start: int, case: Case
+    step: InductionStep, values: tuple[Expression, ...], n: Expression, start: int, case: Case
 ) -> list[int]:
     """Return a long run of n, and those around each boundary, large number and constant."""
     middles = [0, *_FAR, *(start + far for far in _FAR[:4])]
@@ -139,7 +141,7 @@ def compared_places(
     return sorted(x for x in found if x >= start)
 
 
-def _constants(step: StepFunction) -> Iterator[int]:
+def _constants(step: InductionStep) -> Iterator[int]:
     """Yield the integers that the step names, and those of the user's functions that it names."""
     waiting: list[object] = [step]
     seen: list[object] = []
@@ -178,7 +180,7 @@ def _is_small(rule: Expression, case: Case) -> bool:
 
 
 def agrees_with_formula(
-    step: StepFunction, rule: Expression, n: Expression, term: Expression, place: int, case: Case
+    step: InductionStep, rule: Expression, n: Expression, term: Expression, place: int, case: Case
 ) -> bool | None:
     """Tell whether the step gives what its formula does; None if the formula has no value."""
     here = {**case, n: sympy.Integer(place)}

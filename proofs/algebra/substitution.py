@@ -47,10 +47,10 @@ def write_out(
     A key of the case is a symbol, or any part that is to be replaced where its symbols are free.
     `evaluate` gives the value of any other sum, and of an integral. Without it, they stay.
     """
-    return _Substitution(longest).write(value, case or {}, evaluate)
+    return _ExpressionWalk(longest).write(value, case or {}, evaluate)
 
 
-class _Substitution:
+class _ExpressionWalk:
     """One walk through an expression, which counts the terms that it has written out."""
 
     def __init__(self, longest: int) -> None:
