@@ -122,8 +122,10 @@ def resolved(form: Form) -> Form:
         for atom, exponent in monomial:
             if atom.name == "computed" and atom.argument.exact and abs(exponent) in (1, 2):
                 with suppress(LimitError):
-                    c *= mpq(atom.argument.exact(*atom.argument.arguments)) ** int(exponent)
-                    kept.remove((atom, exponent))
+                    value = atom.argument.exact(*atom.argument.arguments)
+                    if isinstance(value, int | mpz | mpq | Fraction):
+                        c *= mpq(value) ** int(exponent)
+                        kept.remove((atom, exponent))
         terms.append(product(c, kept))
     return total(terms)
 

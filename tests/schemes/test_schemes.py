@@ -218,3 +218,13 @@ def test_bad_input_names_its_cause(make, message):
 def test_a_chance_whose_digits_may_end_is_undecided():
     with pytest.raises(UndecidedError):
         Scheme("sin(1)^2 + cos(1)^2 - 1/2")
+
+
+def test_a_certified_cost_that_is_irrational_is_not_taken_for_a_fraction():
+    scheme = Scheme({1: Real("1/pi"), 2: Real("1/e"), 3: Real("1 - 1/pi - 1/e")})
+    mean = scheme.duration.certified.mean
+    with pytest.raises(DiceError, match="not known as a fraction"):
+        mean.expansion()
+    with pytest.raises(DiceError, match="digits alone"):
+        mean.to_sympy()
+    assert Scheme(mean - 1).outcomes[True].digits(20) == scheme.duration.mean.digits(20)
