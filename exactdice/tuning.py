@@ -13,6 +13,8 @@ class Tuning:
 
     # Arithmetic
     flint_gcd_terms: int = 100  # from so many, FLINT tells whether a quotient is in lowest terms
+    mpmath_bits: int = 20_000  # up to so many, pi and e come from mpmath and not from Arb
+    summed_tree_digits: int = 20_000  # up to so many, a scheme's chances are added up by levels
 
     # Graphs
     array_moves: int = 3_000  # above so many moves, or nodes, numpy and scipy beat plain loops

@@ -9,6 +9,8 @@ from exactdice.tuning import TUNING
 NEVER = 10**18
 OTHER_WAY = {
     "flint_gcd_terms": [0],
+    "mpmath_bits": [0],
+    "summed_tree_digits": [0],
     "array_moves": [0],
     "array_component": [0],
     "eliminated_nodes": [0, 2],

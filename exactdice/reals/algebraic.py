@@ -1,4 +1,8 @@
-"""The real roots of polynomials with whole coefficients, as Reals."""
+"""The real roots of polynomials with whole coefficients, as Reals.
+
+An algebraic number is named by its minimal polynomial, which is primitive and has a positive
+leading coefficient, and by its place among the real roots. So equal roots are one atom.
+"""
 
 from collections.abc import Callable
 
@@ -21,36 +25,50 @@ def roots_of(factor: fmpz_poly) -> list[Real]:
     >>> roots_of(fmpz_poly([-1, 2, 1]))[-1] == Real("sqrt(2) - 1")
     True
     """
-    sign = 1 if factor.leading_coefficient() > 0 else -1
-    key = tuple(sign * int(c // factor.content()) for c in factor.coeffs())
-    match key:
+    content = factor.content()
+    if factor.leading_coefficient() < 0:
+        content = -content
+    coefficients = tuple(int(c // content) for c in factor.coeffs())
+    match coefficients:
         case (b, a):
             return [Real(mpq(-b, a))]
         case (c, b, a):
-            if b * b < 4 * a * c:
+            discriminant = b * b - 4 * a * c
+            if discriminant < 0:
                 return []
-            spread = Real(sqrt(forms.number(b * b - 4 * a * c)))
-            return [(side * spread - b) / (2 * a) for side in (-1, 1)]
-    return [Real(forms.atomic("root", (key, k))) for k in range(len(real_roots(key)))]
+            root = Real(sqrt(forms.number(discriminant)))
+            return [(-root - b) / (2 * a), (root - b) / (2 * a)]
+    count = len(real_roots(coefficients))
+    return [Real(forms.atomic("root", (coefficients, index))) for index in range(count)]
 
 
 def root_within(polynomial: fmpz_poly, ball: Callable[[int], arb]) -> tuple[fmpz_poly, Real]:
     """Return the real root that ball(bits) encloses, after the irreducible factor that has it."""
-    found = [(factor, root) for factor, _ in polynomial.factor()[1] for root in roots_of(factor)]
+    _, factors = polynomial.factor()
+    candidates = []
+    for factor, _ in factors:
+        candidates += [(factor, root) for root in roots_of(factor)]
     bits = 64
-    while len(found) > 1:
+    while len(candidates) > 1:
         with precision(bits):
             around = ball(bits)
-            found = [pair for pair in found if ball_of(pair[1], bits).overlaps(around)]
+            candidates = [
+                (factor, root)
+                for factor, root in candidates
+                if ball_of(root, bits).overlaps(around)
+            ]
         bits *= 2
-    return found[0]
+    return candidates[0]
 
 
 def value_at(polynomial: fmpq_poly, root: Real) -> Real:
     """Return the polynomial at a root that `roots_of` gave."""
-    if (atom := root._form.sole_atom()) is not None:
-        terms = enumerate(polynomial.coeffs())
-        return Real(forms.total(forms.product(to_mpq(c), [(atom, mpq(k))]) for k, c in terms))
+    atom = root._form.sole_atom()
+    if atom is not None:
+        terms = []
+        for power, c in enumerate(polynomial.coeffs()):
+            terms.append(forms.product(to_mpq(c), [(atom, mpq(power))]))
+        return Real(forms.total(terms))
     value = Real(0)
     for c in reversed(polynomial.coeffs()):
         value = value * root + to_mpq(c)

@@ -1,47 +1,88 @@
-"""Enclose a form in one of Arb's balls. Each operation of Arb bounds its own error."""
+"""Enclose a form in a ball: interval arithmetic with a midpoint and a radius, by Arb.
 
-from typing import cast
+Each operation of Arb returns a ball that holds the result for every point of its operands. So, by
+induction from the innermost atoms outward, the last ball holds the number, whatever the precision.
+More bits only make it tighter. Each atom keeps the best ball so far for each of its powers.
+"""
 
 from flint import arb, fmpz
-from gmpy2 import mpq
+from gmpy2 import mpq, mpz
 
 from exactdice import limits
 from exactdice.arith.convert import to_ball, to_fmpq
 from exactdice.arith.precision import precision
 from exactdice.arith.roots import real_root
+from exactdice.arith.types import Integer
 from exactdice.reals import constants
-from exactdice.reals.forms import ONE, Atom, Factor, Form, inner_first
+from exactdice.reals.forms import ONE, Atom, Computed, Factor, Form, inner_first, number
 
-# Past these, a function would take more than a few minutes. The others have limits.FUNCTION.
-_SLOW = {
-    "gamma": limits.GAMMA,
-    "zeta": limits.ZETA,
-    **dict.fromkeys(["euler", "erf", "erfc"], limits.SERIES),
-}
-_QUICK = ("integer", "group", "computed", "cos_pi", "pi", "root", "zeta_tail")
+_SERIES_DENOMINATOR = 2**64  # below this, gamma of a fraction has a fast series of its own
+_LARGEST_ROOT = 2**16  # a root of a higher index is taken as a general power
+_UNLIMITED = ("integer", "group", "computed", "cos_pi", "pi", "zeta_tail")
 
 
-def enclose(form: Form, bits: int, scale: int = 1) -> arb:
+def enclose(form: Form, bits: int, scale: Integer = 1) -> arb:
     """Return a ball around scale * form, worked out with this many bits; it may be infinite."""
 
     def is_known(factor: Factor) -> bool:
-        return factor[0].balls.get(factor[1], (0,))[0] >= bits
+        atom, exponent = factor
+        known_bits, _ = atom.balls.get(exponent, (0, None))
+        return known_bits >= bits
 
     def needed(factor: Factor) -> list[Factor]:
-        return [] if is_known(factor) else list(map(_stored, factor[0].inner_factors()))
+        if is_known(factor):
+            return []
+        atom, _ = factor
+        return [_stored(inner) for inner in atom.inner_factors()]
 
     with precision(bits):
-        order = list(inner_first(map(_stored, form.factors()), needed))
-        for atom, exponent in order:  # refuse before the quick parts have taken their time
-            is_e = atom.name == "exp" and atom.argument == ONE and exponent == 1
-            if atom.name not in _QUICK and not (is_e or is_known((atom, exponent))):
-                _check_work(atom.name, bits, limits.FUNCTION)
-        for atom, exponent in order:
-            if not is_known((atom, exponent)):
-                atom.balls[exponent] = bits, _factor(atom, exponent, bits)
-        if scale == 1 and (sole := form.sole_atom()) is not None:
-            return sole.balls[mpq(1)][1]  # as it is, since a product by 1 would widen it
-        return _sum(form, scale)
+        order = inner_first(map(_stored, form.factors()), needed)
+        for factor in order:  # refuse before the quick parts have taken their time
+            if not is_known(factor):
+                _check_digits(factor, bits)
+        for factor in order:
+            if not is_known(factor):
+                atom, exponent = factor
+                atom.balls[exponent] = bits, _power_ball(atom, exponent, bits)
+        sole = form.sole_atom()
+        if scale == 1 and sole is not None:
+            _, ball = sole.balls[mpq(1)]
+            return ball  # as it is, since a product by 1 would widen it
+        return _sum_ball(form, scale)
+
+
+def _check_digits(factor: Factor, bits: int) -> None:
+    """Raise LimitError if so many bits of the factor would take more than a few minutes."""
+    atom, exponent = factor
+    if atom.name in _UNLIMITED:
+        return
+    if atom.argument_of("exp") == ONE and exponent == 1:  # e is as quick as pi
+        return
+    if isinstance(atom.argument, tuple) and not isinstance(atom.argument, Computed):
+        coefficients, _ = atom.argument
+        digits = limits.digits_in_bits(len(coefficients) * bits)
+        limits.POLYNOMIAL.check(digits, "this algebraic number")
+    else:
+        digits = limits.digits_in_bits(bits)
+        _function_limit(atom).check(digits, f"this value of {atom.name}", "ask for fewer digits")
+
+
+def _function_limit(atom: Atom) -> limits.Limit:
+    """Return the limit on the digits of a function's value. It depends on the method Arb has."""
+    match atom.name, atom.argument:
+        case "gamma", Form() as x if _has_gamma_series(x):
+            return limits.SERIES
+        case "gamma", _:
+            return limits.GAMMA
+        case "zeta", x if x != number(3):  # Apéry's constant has a fast series
+            return limits.ZETA
+        case (("euler" | "erf" | "erfc"), _):
+            return limits.SERIES
+    return limits.FUNCTION
+
+
+def _has_gamma_series(x: Form) -> bool:
+    return x.is_rational and x.constant.denominator < _SERIES_DENOMINATOR
 
 
 def _stored(factor: Factor) -> Factor:
@@ -50,66 +91,66 @@ def _stored(factor: Factor) -> Factor:
     An exponential keeps its sign, except in 1/e: Arb has e in half the time of exp(-1).
     """
     atom, exponent = factor
-    is_direct = atom.name == "exp" and not (exponent == -1 and atom.argument == ONE)
-    return factor if is_direct else (atom, abs(exponent))
+    if atom.name == "exp" and not (exponent == -1 and atom.argument == ONE):
+        return factor
+    return atom, abs(exponent)
 
 
-def _sum(form: Form, scale: int = 1) -> arb:
+def _sum_ball(form: Form, scale: Integer = 1) -> arb:
+    """Return a ball around scale * form, from the balls that its atoms keep."""
     total = arb(0)
     for monomial, c in form.terms.items():
         term = to_ball(c * scale)
-        for factor in monomial:
-            atom, exponent = _stored(factor)
-            ball = atom.balls[exponent][1]
-            term = term * ball if exponent == factor[1] else term / ball
+        for atom, exponent in monomial:
+            _, stored_exponent = _stored((atom, exponent))
+            _, ball = atom.balls[stored_exponent]
+            if stored_exponent == exponent:
+                term *= ball
+            else:
+                term /= ball
         total += term
     return total
 
 
-def _factor(atom: Atom, exponent: mpq, bits: int) -> arb:
-    if atom.name == "exp":
-        return constants.exp(_sum(atom.argument) * to_ball(exponent), bits)
-    base = _atom(atom, bits)
+def _power_ball(atom: Atom, exponent: mpq, bits: int) -> arb:
+    logarithm = atom.argument_of("exp")
+    if logarithm is not None:
+        return constants.exp(_sum_ball(logarithm) * to_ball(exponent), bits)
+    base = _atom_ball(atom, bits)
     if exponent == 1:
         return base
     if exponent.denominator == 1 and base.contains(0):
         return arb(0, base.abs_upper() ** fmpz(int(exponent)))  # Arb's own power gives nan here
-    if exponent.denominator > 2**16:
+    if exponent.denominator > _LARGEST_ROOT:
         return base ** to_ball(exponent)
     if exponent.denominator > 1:
         base = base.root(int(exponent.denominator))
     return base ** fmpz(int(exponent.numerator))
 
 
-def _atom(atom: Atom, bits: int) -> arb:
-    match atom.name:
-        case "integer":
-            return to_ball(atom.argument)
-        case "group":
-            return _sum(atom.argument)
-        case "computed":
-            return cast(arb, atom.argument.ball(*atom.argument.arguments, bits))
-        case "cos_pi":
-            return arb.cos_pi_fmpq(to_fmpq(atom.argument))
-        case "pi":
-            return constants.pi(bits)
-        case "root":
-            coefficients, index = atom.argument
-            limits.POLYNOMIAL.check(len(coefficients) * bits * 3 // 10, "this algebraic number")
-            return real_root(coefficients, index, bits)
-        case "euler" | "catalan":
-            _check_work(atom.name, bits)
-            return arb.const_euler() if atom.name == "euler" else arb.const_catalan()
-        case "zeta_tail":
-            return _sum(atom.argument).zeta(2)
-        case "gamma" if atom.argument.is_rational and atom.argument.constant.denominator < 2**64:
-            _check_work("gamma", bits, limits.SERIES)
-            return arb.gamma_fmpq(to_fmpq(atom.argument.constant))
-    argument = _sum(atom.argument)
-    _check_work(atom.name, bits, limits.FUNCTION if atom.name == "zeta" and argument == 3 else None)
-    return cast(arb, getattr(argument, atom.name)())
+def _atom_ball(atom: Atom, bits: int) -> arb:
+    argument = atom.argument
+    if argument is None:
+        return constants.named(atom.name, bits)
+    if isinstance(argument, Form):
+        return _function_ball(atom.name, argument)
+    if isinstance(argument, Computed):
+        return argument.ball(*argument.arguments, bits)
+    if isinstance(argument, mpz):
+        return to_ball(argument)
+    if isinstance(argument, mpq):
+        return arb.cos_pi_fmpq(to_fmpq(argument))
+    coefficients, index = argument
+    return real_root(coefficients, index, bits)
 
 
-def _check_work(name: str, bits: int, limit: limits.Limit | None = None) -> None:
-    limit = limit or _SLOW.get(name, limits.FUNCTION)
-    limit.check(bits * 3 // 10, f"this value of {name}", "ask for fewer digits")
+def _function_ball(name: str, x: Form) -> arb:
+    if name == "gamma" and _has_gamma_series(x):
+        return arb.gamma_fmpq(to_fmpq(x.constant))
+    ball = _sum_ball(x)
+    if name == "group":
+        return ball
+    if name == "zeta_tail":
+        return ball.zeta(2)  # Hurwitz's zeta, whose sum starts at 2
+    value: arb = getattr(ball, name)()
+    return value

@@ -1,8 +1,18 @@
-"""Raise the precision until a sign or a floor is certain, or say that it cannot be made so."""
+"""Decide a sign, a floor or a rounding by raising the precision: Ziv's strategy.
+
+A ball that excludes 0 proves a sign, and a ball between two integers proves a floor. So more bits
+decide every case but a tie, where the number lies on the boundary itself. A tie needs a proof:
+
+    - the terms of the form cancel, perhaps after its computed rationals are written out; or
+    - the form is algebraic, and its ball lies inside the gap of Liouville's inequality.
+
+No method is known that proves every tie. So the search ends after a budget of extra bits, the
+patience, and raises UndecidedError. It never guesses.
+"""
 
 import decimal
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from fractions import Fraction
 
 from flint import arb
@@ -11,14 +21,16 @@ from gmpy2 import mpq, mpz
 from exactdice import limits
 from exactdice.arith.convert import fraction, from_ball, to_ball
 from exactdice.arith.precision import is_below, magnitude, precision
+from exactdice.arith.types import Integer
 from exactdice.errors import LimitError, LooseBounds, UndecidedError
 from exactdice.reals import liouville
 from exactdice.reals.balls import enclose
-from exactdice.reals.forms import Form, height, number, product, total
+from exactdice.reals.forms import Atom, Computed, Form, height, number, product, total
 
 PATIENCE = 2**16  # extra bits that are always tried
 MOST_EXTRA = 2**22  # extra bits that are tried while they still tighten a loose ball
-_GUARD = 64
+_GUARD = 64  # the extra bits of the first try
+_QUICK_EXTRA = 16 * _GUARD  # up to these, the form's size is not even measured
 _BOUND_FIGURES = 8
 _TIE_BITS = 1024  # a ball this tight that still holds zero is probably a tie
 
@@ -30,7 +42,7 @@ class OnBoundary(UndecidedError):
 
 
 def refinements(
-    form: Form, bits: int = 0, patience: int = 0, scale: int = 1
+    form: Form, bits: int = 0, patience: int = 0, scale: Integer = 1
 ) -> Iterator[tuple[int, arb]]:
     """Yield (precision, a ball around scale * form) with ever more than `bits` bits.
 
@@ -42,15 +54,21 @@ def refinements(
         try:
             ball = enclose(form, bits + extra, scale)
         except LimitError:
-            if extra <= 16 * _GUARD:
+            if extra <= _QUICK_EXTRA:
                 raise
             break
         yield bits + extra, ball
-        if extra == 16 * _GUARD:
-            patience = min(MOST_EXTRA, max(patience, PATIENCE + 4 * _GUARD + 2 * _size(form)))
-        if extra >= MOST_EXTRA or (0 < patience <= extra > 16 * _GUARD and _is_tight(ball)):
+        if extra == _QUICK_EXTRA:
+            patience = max(patience, PATIENCE + 4 * _GUARD + 2 * _size(form))
+            patience = min(patience, MOST_EXTRA)
+        if extra >= MOST_EXTRA:
             break
-        extra = min(4 * extra, MOST_EXTRA) if extra >= patience else min(4 * extra, patience)
+        if extra < patience:
+            extra = min(4 * extra, patience)
+        elif extra > _QUICK_EXTRA and patience > 0 and _is_tight(ball):
+            break
+        else:
+            extra = min(4 * extra, MOST_EXTRA)
     if any(atom.name == "computed" for atom in form.atoms()) and not _is_tight(ball):
         raise LooseBounds("the bounds on the number did not close in far enough")
     raise UndecidedError(f"{extra:,} extra bits of precision did not pin the number down")
@@ -83,29 +101,40 @@ def _is_tight(ball: arb) -> bool:
 
 def _size(form: Form) -> int:
     """Return the bits that it takes to write the form's rationals."""
-    atoms = form.atoms()
-    parts = [form, *(atom.argument for atom in atoms if isinstance(atom.argument, Form))]
-    size = sum(height(c) for part in parts for c in part.terms.values())
-    size += sum(height(exponent) for part in parts for _, exponent in part.factors())
-    return size + sum(height(a.argument) for a in atoms if isinstance(a.argument, mpz | mpq))
+    parts = [form]
+    size = 0
+    for atom in form.atoms():
+        if isinstance(atom.argument, Form):
+            parts.append(atom.argument)
+        elif isinstance(atom.argument, mpz | mpq):
+            size += height(atom.argument)
+    for part in parts:
+        size += sum(height(c) for c in part.terms.values())
+        size += sum(height(exponent) for _, exponent in part.factors())
+    return size
 
 
 def sign(form: Form, bits: int = 0) -> int:
     """Return -1, 0 or 1. Zero needs a proof: exact values, or a ball inside the algebraic gap."""
     if form.is_rational:
-        return int(form.constant > 0) - int(form.constant < 0)
+        return _rational_sign(form.constant)
     gap = liouville.gap(form)
-    patience = gap + _GUARD if gap is not None and gap < MOST_EXTRA else 0
+    patience = 0
+    if gap is not None and gap < MOST_EXTRA:
+        patience = gap + _GUARD
     may_resolve = True
     try:
         for _, ball in refinements(form, bits, patience):
-            if ball > 0 or ball < 0:
-                return 1 if ball > 0 else -1
+            if ball > 0:
+                return 1
+            if ball < 0:
+                return -1
             if ball.is_zero() or (gap is not None and is_below(ball, -gap)):
                 return 0
             if may_resolve and is_below(ball, -_TIE_BITS):
                 may_resolve = False
-                if (exact := resolved(form)) != form:
+                exact = resolved(form)
+                if exact != form:
                     return sign(exact, bits)
     except LooseBounds as error:
         raise LooseBounds(f"cannot tell which of two numbers is larger: {error}") from None
@@ -114,20 +143,43 @@ def sign(form: Form, bits: int = 0) -> int:
     raise AssertionError("refinements end by raising")
 
 
+def _rational_sign(value: mpq) -> int:
+    if value > 0:
+        return 1
+    if value < 0:
+        return -1
+    return 0
+
+
 def resolved(form: Form) -> Form:
     """Return the form with each computed rational written out, where the limits allow."""
     terms = []
     for monomial, c in form.terms.items():
-        kept = set(monomial)
+        kept = []
         for atom, exponent in monomial:
-            if atom.name == "computed" and atom.argument.exact and abs(exponent) in (1, 2):
-                with suppress(LimitError):
-                    value = atom.argument.exact(*atom.argument.arguments)
-                    if isinstance(value, int | mpz | mpq | Fraction):
-                        c *= mpq(value) ** int(exponent)
-                        kept.remove((atom, exponent))
+            value = _exact_power(atom, exponent)
+            if value is None:
+                kept.append((atom, exponent))
+            else:
+                c *= value
         terms.append(product(c, kept))
     return total(terms)
+
+
+def _exact_power(atom: Atom, exponent: mpq) -> mpq | None:
+    """Return a low power of a computed rational, if it can be written out."""
+    computed = atom.argument
+    if not isinstance(computed, Computed) or computed.exact is None:
+        return None
+    if abs(exponent) not in (1, 2):
+        return None
+    try:
+        value = computed.exact(*computed.arguments)
+    except LimitError:
+        return None
+    if not isinstance(value, int | mpz | mpq | Fraction):
+        return None
+    return mpq(value) ** int(exponent)
 
 
 def size_bound(form: Form) -> int:
@@ -139,15 +191,16 @@ def size_bound(form: Form) -> int:
     raise AssertionError("refinements end by raising")
 
 
-def relative(form: Form, bits: int) -> arb:
+def _accurate_ball(form: Form, bits: int) -> arb:
     """Return a ball around a nonzero form, with this many correct bits."""
     return next(ball for _, ball in refinements(form, bits) if ball.rel_accuracy_bits() >= bits)
 
 
 def decade(form: Form) -> int:
     """Return floor(log10 |x|) for a nonzero form, or one more than that."""
-    ball = abs(relative(form, 32))
-    with precision(64 + abs(ball.mid().man_exp()[1]).bit_length()):
+    ball = abs(_accurate_ball(form, 32))
+    _, binary_exponent = ball.mid().man_exp()
+    with precision(64 + abs(binary_exponent).bit_length()):
         return int(from_ball(ball.log_base(10).upper()) // 1)
 
 
@@ -156,19 +209,26 @@ def nearest_float(form: Form) -> float:
     if form.is_rational:
         return float(fraction(form.constant))
     for bits, ball in refinements(form):
-        if is_below(ball, -1100):
+        if is_below(ball, -1100):  # less than half of the least float, 2**-1074
             return 0.0
         with precision(bits):
             if ball.abs_lower() > arb((1, 1024)):
                 raise OverflowError("the Real is too large for a float")
             if ball.rel_accuracy_bits() < 60:
                 continue
-            ends = from_ball(ball.lower()), from_ball(ball.upper())
-        low, high = (float(fraction(end)) for end in ends)
+            lower = from_ball(ball.lower())
+            upper = from_ball(ball.upper())
+        low = float(fraction(lower))
+        high = float(fraction(upper))
         if low == high:
             return low
-        middle = (mpq(low) + mpq(high)) / 2
-        return (float(fraction(middle)), high, low)[sign(form - number(middle))]
+        middle = (mpq(low) + mpq(high)) / 2  # with 60 correct bits, the two are neighbours
+        side = sign(form - number(middle))
+        if side > 0:
+            return high
+        if side < 0:
+            return low
+        return float(fraction(middle))  # a tie, which goes to the even one
     raise AssertionError("refinements end by raising")
 
 
@@ -177,17 +237,20 @@ def bracket(form: Form, scale: mpz) -> tuple[mpz, mpz, int]:
 
     The rational part is scaled exactly, so a tiny rest needs no more bits than its own size does.
     """
-    constant, rest = form.constant, form.rest
+    constant = form.constant
+    rest = form.rest
     whole, part = divmod(constant.numerator * scale, constant.denominator)
     if not rest.terms:
         return whole, whole, 0
     size = size_bound(rest) + scale.bit_length()
-    limits.REAL.check(size * 3 // 10, "the number", "scientific notation shows its first digits")
+    advice = "scientific notation shows its first digits"
+    limits.REAL.check(limits.digits_in_bits(size), "the number", advice)
     for bits, ball in refinements(rest, max(0, size), scale=scale):
         with precision(bits):
             scaled = ball + to_ball(part) / to_ball(constant.denominator)
             if is_below(scaled.rad(), -8):
-                low, high = (_floor(end) for end in (scaled.lower(), scaled.upper()))
+                low = _floor(scaled.lower())
+                high = _floor(scaled.upper())
                 return whole + low, whole + high, max(0, size)
     raise AssertionError("refinements end by raising")
 
@@ -196,13 +259,13 @@ def _floor(point: arb) -> mpz:
     return mpz(from_ball(point.floor()))
 
 
-def floor(form: Form, scale: int = 1) -> mpz:
+def floor(form: Form, scale: Integer = 1) -> mpz:
     """Return floor(x * scale), or raise OnBoundary."""
     low, high, bits = bracket(form, mpz(scale))
     if low == high:
         return low
     try:
-        return low if sign(form - number(mpq(high, scale)), bits) < 0 else high
+        side = sign(form - number(mpq(high, scale)), bits)
     except UndecidedError:
         error = OnBoundary(
             f"the number is on a digit boundary, or too near it for {PATIENCE:,} extra bits to "
@@ -210,11 +273,16 @@ def floor(form: Form, scale: int = 1) -> mpz:
         )
         error.above = high
         raise error from None
+    if side < 0:
+        return low
+    return high
 
 
-def leans_negative(form: Form) -> bool:
-    """Guess the sign, to choose between two formulas that both hold for every x."""
-    return bool(enclose(form, _GUARD).mid() < 0)
+def likely_sign(form: Form) -> int:
+    """Guess the sign as -1 or 1, to choose between two formulas that both hold for every x."""
+    if enclose(form, _GUARD).mid() < 0:
+        return -1
+    return 1
 
 
 def guess_rational(form: Form, denominator: int) -> mpq | None:
@@ -225,20 +293,27 @@ def guess_rational(form: Form, denominator: int) -> mpq | None:
     with precision(4 * _GUARD):
         scaled = _floor(ball.mid() * 2 ** (3 * _GUARD))
         guess = Fraction(int(scaled), 2 ** (3 * _GUARD)).limit_denominator(denominator)
-        return mpq(guess) if ball.overlaps(to_ball(guess)) else None
+        if ball.overlaps(to_ball(guess)):
+            return mpq(guess)
+    return None
 
 
 def is_proved_zero(form: Form) -> bool:
     """Tell whether the form is an algebraic zero that a short proof reaches."""
     gap = liouville.gap(form)
-    with suppress(UndecidedError):
-        return gap is not None and gap < PATIENCE and sign(form) == 0
-    return False
+    if gap is None or gap >= PATIENCE:
+        return False
+    try:
+        return sign(form) == 0
+    except UndecidedError:
+        return False
 
 
-def settled(form: Form) -> Form:
+def simplified(form: Form) -> Form:
     """Return the rational that an algebraic form is in disguise, else the form."""
     if form.is_rational or not form.is_algebraic:
         return form
     guess = guess_rational(form, 2**48)
-    return number(guess) if guess is not None and is_proved_zero(form - number(guess)) else form
+    if guess is not None and is_proved_zero(form - number(guess)):
+        return number(guess)
+    return form

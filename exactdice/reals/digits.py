@@ -1,6 +1,15 @@
-"""Write a form in a base. Digits are those of |x|, cut off and never rounded."""
+"""Write a form in a base. Digits are those of |x|, cut off and never rounded.
+
+The first n digits after the point in base b are those of the integer floor(|x| * b**n). So all of
+them cost one floor and one conversion. For a fraction p/q, the digits from place k on are those of
+(p * b**(k - 1) mod q) / q, and a modular power skips to any place.
+
+If the floor is undecided between two neighbours, the digits that those share are still certain.
+They go with the error, as its prefix.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 import gmpy2
 from gmpy2 import mpq, mpz
@@ -21,43 +30,57 @@ _RATIONAL_BLOCK = 2**16
 _FEWER = "ask for fewer digits"
 
 
+class _Floor(NamedTuple):
+    """A floor. If there is an error, the floor is either this value or the integer below it."""
+
+    value: mpz
+    error: UndecidedError | None = None
+
+
 def _scale(base: int, places: int) -> mpz:
     limits.REAL.check(limits.digits_in_power(base, places), "the expansion", _FEWER)
     return mpz(base) ** places
 
 
-def _truncated(form: Form, scale: mpz) -> tuple[mpz, UndecidedError | None]:
-    """Return floor(|x| * scale); with an error, it is this or the integer below."""
+def _truncated(form: Form, scale: mpz) -> _Floor:
+    """Return floor(|x| * scale)."""
     try:
-        side = decide.sign(form)
+        sign = decide.sign(form)
     except UndecidedError:
-        if any(abs(end) > 1 for end in decide.bracket(form, 2 * scale)[:2]):
+        low, high, _ = decide.bracket(form, 2 * scale)
+        if abs(low) > 1 or abs(high) > 1:
             raise
-        return mpz(0), None  # whichever its sign, |x| is below one unit of the last place
+        return _Floor(mpz(0))  # whichever its sign, |x| is below one unit of the last place
     try:
-        return decide.floor(form.scaled(side), scale), None
+        return _Floor(decide.floor(form.scaled(sign), scale))
     except decide.OnBoundary as error:
-        return error.above, error
+        return _Floor(error.above, error)
 
 
-def _window(form: Form, base: int, start: int, count: int) -> tuple[mpz, UndecidedError | None]:
-    """Return the digits from place `start` on, as `_truncated` does."""
-    if form.is_rational:  # a modular power skips to any start
-        top, bottom = abs(form.constant.numerator), form.constant.denominator
-        skipped = top * gmpy2.powmod(base, start - 1, bottom) % bottom
-        return skipped * _scale(base, count) // bottom, None
+def _window(form: Form, base: int, start: int, count: int) -> _Floor:
+    """Return `count` digits from place `start` on, as one number."""
+    if form.is_rational:
+        numerator = abs(form.constant.numerator)
+        denominator = form.constant.denominator
+        remainder = numerator * gmpy2.powmod(base, start - 1, denominator) % denominator
+        return _Floor(remainder * _scale(base, count) // denominator)
     scale = _scale(base, start - 1 + count)
     number, error = _truncated(form, scale)
-    return number % (scale if start == 1 else _scale(base, count)), error
+    if start > 1:
+        scale = _scale(base, count)
+    return _Floor(number % scale, error)
 
 
 def _shared(above: Sequence[object], below: Sequence[object]) -> int:
     """Return how many leading digits the two candidates agree on."""
-    differences = (k for k, (a, b) in enumerate(zip(above, below, strict=False)) if a != b)
-    return next(differences, min(len(above), len(below)))
+    for place, (a, b) in enumerate(zip(above, below, strict=False)):
+        if a != b:
+            return place
+    return min(len(above), len(below))
 
 
-def _certain(above: str, below: str, error: UndecidedError) -> UndecidedError:
+def _with_prefix(above: str, below: str, error: UndecidedError) -> UndecidedError:
+    """Return the error, with the digits that both candidates have as its prefix."""
     return UndecidedError(str(error), above[: _shared(above, below)])
 
 
@@ -74,33 +97,36 @@ def within_bounds(form: Form, write: Callable[[Form], str], frame: Callable[[For
         if error.prefix or not is_below(ball, 2**16) or is_below(ball.rad(), -decide.PATIENCE):
             raise
         with precision(decide.PATIENCE):
-            low, high = (forms.number(from_ball(end)) for end in (ball.lower(), ball.upper()))
+            low = forms.number(from_ball(ball.lower()))
+            high = forms.number(from_ball(ball.upper()))
         if frame(low) != frame(high) or low.constant < 0 < high.constant:
             raise
-        if (below := write(low)) == (above := write(high)):
+        below = write(low)
+        above = write(high)
+        if below == above:
             return above
-        raise _certain(above, below, error) from None
+        raise _with_prefix(above, below, error) from None
 
 
 def text(form: Form, base: int, start: int, count: int) -> str:
     """Return `count` digits after the point."""
-    if not count:
+    if count == 0:
         return ""
     number, error = _window(form, base, start, count)
     digits = radix.digit_text(number, base, count)
     if error:
         below = (number - 1) % _scale(base, count)
-        raise _certain(digits, radix.digit_text(below, base, count), error)
+        raise _with_prefix(digits, radix.digit_text(below, base, count), error)
     return digits
 
 
 def blocks(form: Form, base: int, start: int) -> Iterator[bytes | list[int]]:
     """Yield the digits from place `start` on, in blocks that double the places so far."""
     count = _FIRST_BLOCK
-    last = limits.REAL.most * 2**32 // limits.digits_in_power(base, 2**32)
+    last_place = limits.REAL.most * 2**32 // limits.digits_in_power(base, 2**32)
     while True:
         if not form.is_rational:
-            count = max(1, min(count, last - start + 1))
+            count = max(1, min(count, last_place - start + 1))
         number, error = _window(form, base, start, count)
         digits = radix.digit_values(number, base, count)
         if error:
@@ -109,28 +135,58 @@ def blocks(form: Form, base: int, start: int) -> Iterator[bytes | list[int]]:
             raise UndecidedError(str(error))
         yield digits
         start += count
-        count = min(2 * count, _RATIONAL_BLOCK) if form.is_rational else start - 1
+        if form.is_rational:
+            count = min(2 * count, _RATIONAL_BLOCK)
+        else:
+            count = start - 1
 
 
 def positional(form: Form, base: int, places: int) -> str:
     """Return the sign, the whole part and `places` digits after the point."""
     scale = _scale(base, places)
-    side = 0 if _is_unseen(form, scale) else checked_sign(form, "the number")
+    if _is_below_last_place(form, scale):
+        sign = 0
+    else:
+        sign = checked_sign(form, "the number")
 
     def written(number: mpz) -> str:
-        digits = integer_text(number, base).zfill(places + 1)
-        point = len(digits) - places
-        return "-" * (side < 0) + digits[:point] + "." * (places > 0) + digits[point:]
+        return _sign_text(sign) + with_point(number, places, base)
 
-    number, error = _truncated(form, scale) if side else (mpz(0), None)
+    if sign == 0:
+        return written(mpz(0))
+    number, error = _truncated(form, scale)
     if error:
-        raise _certain(written(number), written(number - 1), error)
+        raise _with_prefix(written(number), written(number - 1), error)
     return written(number)
 
 
-def _is_unseen(form: Form, scale: mpz) -> bool:
+def with_point(number: mpz, places: int, base: int = 10) -> str:
+    """Return the digits of a number from 0 on, with the last `places` of them after a point."""
+    digits = integer_text(number, base).zfill(places + 1)
+    if places == 0:
+        return digits
+    return f"{digits[:-places]}.{digits[-places:]}"
+
+
+def without_last_zeros(numeral: str) -> str:
+    """Drop the zeros that end the part after the point, and the point if nothing follows it."""
+    if "." not in numeral:
+        return numeral
+    return numeral.rstrip("0").rstrip(".")
+
+
+def _sign_text(sign: int) -> str:
+    if sign < 0:
+        return "-"
+    return ""
+
+
+def _is_below_last_place(form: Form, scale: mpz) -> bool:
     """Tell whether x is not negative and below the last place. Then it need not be told from 0."""
-    if form.is_rational or not (rough := enclose(form, 64)).contains(0) or not rough >= 0:
+    if form.is_rational:
+        return False
+    rough = enclose(form, 64)
+    if not (rough.contains(0) and rough >= 0):
         return False
     return is_below(enclose(form, scale.bit_length() + 64), -scale.bit_length())
 
@@ -138,47 +194,53 @@ def _is_unseen(form: Form, scale: mpz) -> bool:
 def scientific(form: Form, figures: int) -> str:
     """Return the first figures and the power of ten, which may be of any size."""
     smallest = _scale(10, figures - 1)
-    side = checked_sign(form, "the number")
-    form = form.scaled(side)
+    sign = checked_sign(form, "the number")
+    form = form.scaled(sign)
 
     def written(number: mpz, exponent: int) -> str:
-        digits = integer_text(number).zfill(figures)
-        mantissa = digits[0] + "." * (figures > 1) + digits[1:]
-        return f"{'-' * (side < 0)}{mantissa}e{integer_text(exponent)}"
+        return f"{_sign_text(sign)}{with_point(number, figures - 1)}e{integer_text(exponent)}"
 
-    if not side:
+    if sign == 0:
         return written(mpz(0), 0)
-    exponent = decide.decade(form)
+    exponent = decide.decade(form)  # which may be too large by one
     while True:
-        shift = figures - 1 - exponent
-        if form.is_rational:
-            top, bottom = form.constant.numerator, form.constant.denominator
-            number, error = (
-                top * mpz(10) ** max(0, shift) // (bottom * mpz(10) ** max(0, -shift)),
-                None,
-            )
-        else:
-            number, error = _truncated(times_power(form, 10, shift), mpz(1))
+        number, error = _shifted_floor(form, figures - 1 - exponent)
         if number >= smallest:
             break
         exponent -= 1
     if error:
-        below = written(number - 1, exponent) if number > smallest else "-" * (side < 0)
-        raise _certain(written(number, exponent), below, error)
+        if number > smallest:
+            below = written(number - 1, exponent)
+        else:  # just below a power of ten, every figure differs
+            below = _sign_text(sign)
+        raise _with_prefix(written(number, exponent), below, error)
     return written(number, exponent)
+
+
+def _shifted_floor(form: Form, shift: int) -> _Floor:
+    """Return floor(x * 10**shift) for a positive x."""
+    if not form.is_rational:
+        return _truncated(times_power(form, 10, shift), mpz(1))
+    numerator = form.constant.numerator
+    denominator = form.constant.denominator
+    if shift >= 0:
+        return _Floor(numerator * mpz(10) ** shift // denominator)
+    return _Floor(numerator // (denominator * mpz(10) ** -shift))
 
 
 def expansion(value: mpq, base: int) -> str:
     """Return the whole expansion of a rational, with its repeating block in brackets."""
-    before, cyclic = radix.preperiod(value.denominator, base)
+    preperiod, cyclic = radix.preperiod(int(value.denominator), base)
     form = forms.number(value)
-    head = positional(form, base, before)
+    head = positional(form, base, preperiod)
     if cyclic == 1:
         return head
-    length = radix.period(cyclic, base)
-    if length is None:
+    period = radix.period(cyclic, base)
+    if period is None:
         raise LimitError(
             f"the repeating block is longer than the limit of {limits.PERIOD.most:,} places; "
             "digits and stream give any part of it"
         )
-    return f"{head}{'.' * (not before)}({text(form, base, before + 1, length)})"
+    if preperiod == 0:
+        head += "."
+    return f"{head}({text(form, base, preperiod + 1, period)})"

@@ -1,19 +1,24 @@
 """The normal form of a real number: a sum of rational multiples of products of atoms.
 
-Equal terms cancel here, before any rounding. So `pi - pi` is plainly 0, and 1 - 10^(-10^10) keeps
-its rational part apart from its tiny one, which is how its nines are known at no cost.
+    x = sum of c * a1**e1 * ... * ak**ek,    with rational c and e
+
+An atom is a number that the algebra does not look into, such as pi, 5 or sin(y). Equal terms cancel
+here, before any rounding. So `pi - pi` is plainly 0, and 1 - 10^(-10^10) keeps its rational part
+apart from its tiny one, which is how its nines are known at no cost.
+
+Equal forms are equal numbers. The converse fails, as for sin(1)**2 + cos(1)**2 and 1.
 """
 
 import threading
 import weakref
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeAlias, TypeVar
 
 from flint import arb
 from gmpy2 import mpq, mpz
 
 from exactdice import limits
-from exactdice.arith.types import Exact
+from exactdice.arith.types import Integer, Ratio
 
 T = TypeVar("T")
 
@@ -23,44 +28,66 @@ _FOLDED_DIGITS = 2_500_000  # a longer power of an integer stays a power
 class Computed(NamedTuple):
     """A number that another layer encloses: ball(*arguments, bits).
 
-    If it is rational, exact(*arguments) settles a tie, or raises LimitError. Both functions need
-    a stored name, for pickles.
+    If exact(*arguments) returns a rational, that settles a tie; it may also raise LimitError. Both
+    functions need a stored name, for pickles.
     """
 
     ball: Callable[..., arb]
     arguments: tuple[Hashable, ...]
-    exact: Callable[..., Exact] | None = None
+    exact: Callable[..., object] | None = None
+
+
+# The coefficients of an irreducible polynomial, lowest first, and the index of a real root.
+RootIndex: TypeAlias = tuple[tuple[int, ...], int]
+Argument: TypeAlias = "Form | mpz | mpq | RootIndex | Computed | None"
 
 
 class Atom:
     """A number that the algebra does not look into. Equal atoms are one object.
 
-    By `name`, the argument is: "integer", an mpz above 1; "group", a Form that is kept whole;
-    "cos_pi", a rational multiple of pi; "root", the coefficients of an irreducible polynomial and
-    the index of a real root; "computed", a Computed; a constant, None; a function of Arb, a Form.
+    Its name says what its argument is:
+
+        "integer"               an mpz above 1
+        "cos_pi"                an mpq r, for cos(pi * r)
+        "root"                  a RootIndex
+        "computed"              a Computed
+        "group"                 a Form that is kept whole
+        a function of Arb       a Form; "zeta_tail" is zeta - 1
+        a constant              None
     """
 
     __slots__ = ("__weakref__", "argument", "balls", "is_algebraic", "name")
     name: str
-    argument: Any
+    argument: Argument
     is_algebraic: bool
     balls: dict[mpq, tuple[int, arb]]  # the best (bits, ball) so far, for each exponent
 
-    def __new__(cls, name: str, argument: Hashable = None) -> "Atom":
+    def __new__(cls, name: str, argument: Argument = None) -> "Atom":
         with _INTERNING:
             atom = _ATOMS.get((name, argument))
             if atom is None:
                 atom = super().__new__(cls)
-                atom.name, atom.argument, atom.balls = name, argument, {}
-                atom.is_algebraic = name in ("integer", "cos_pi", "root") or (
-                    name == "group" and atom.argument.is_algebraic
-                )
+                atom.name = name
+                atom.argument = argument
+                atom.balls = {}
+                if isinstance(argument, Form):
+                    atom.is_algebraic = name == "group" and argument.is_algebraic
+                else:
+                    atom.is_algebraic = name in ("integer", "cos_pi", "root")
                 _ATOMS[name, argument] = atom  # last, so that an interrupt leaves no half of one
             return atom
 
     def inner_factors(self) -> Iterable["Factor"]:
         """Return the factors that the argument is made of."""
-        return self.argument.factors() if isinstance(self.argument, Form) else ()
+        if isinstance(self.argument, Form):
+            return self.argument.factors()
+        return ()
+
+    def argument_of(self, name: str) -> "Form | None":
+        """Return y, if the atom is name(y)."""
+        if self.name == name and isinstance(self.argument, Form):
+            return self.argument
+        return None
 
 
 _INTERNING = threading.RLock()
@@ -94,9 +121,9 @@ class Form:
     def __sub__(self, other: "Form") -> "Form":
         return self + -other
 
-    def scaled(self, factor: Exact) -> "Form":
+    def scaled(self, factor: Ratio) -> "Form":
         """Return the form times a rational."""
-        return Form({monomial: _held(c * factor) for monomial, c in self.terms.items()})
+        return Form({monomial: _checked(c * factor) for monomial, c in self.terms.items()})
 
     @property
     def constant(self) -> mpq:
@@ -125,17 +152,35 @@ class Form:
 
     def sole_atom(self) -> Atom | None:
         """Return the atom that the form is, if it is just one."""
-        match list(self.terms.items()), list(self.factors()):
-            case [(_, 1)], [(atom, 1)]:
-                return atom
-        return None
+        if len(self.terms) != 1:
+            return None
+        [(monomial, c)] = self.terms.items()
+        if c != 1:
+            return None
+        return _sole_atom(monomial)
+
+    def argument_of(self, name: str) -> "Form | None":
+        """Return y, if the form is name(y)."""
+        atom = self.sole_atom()
+        if atom is None:
+            return None
+        return atom.argument_of(name)
 
     def atoms(self) -> list[Atom]:
         """Return the atoms at every depth, each after those in its argument."""
-        return inner_first(
-            (atom for atom, _ in self.factors()),
-            lambda outer: (atom for atom, _ in outer.inner_factors()),
-        )
+
+        def inner_atoms(outer: Atom) -> list[Atom]:
+            return [atom for atom, _ in outer.inner_factors()]
+
+        return inner_first([atom for atom, _ in self.factors()], inner_atoms)
+
+
+def _sole_atom(monomial: Monomial) -> Atom | None:
+    if len(monomial) == 1:
+        [(atom, exponent)] = monomial
+        if exponent == 1:
+            return atom
+    return None
 
 
 def inner_first(roots: Iterable[T], inner: Callable[[T], Iterable[T]]) -> list[T]:
@@ -152,12 +197,12 @@ def inner_first(roots: Iterable[T], inner: Callable[[T], Iterable[T]]) -> list[T
     return list(order)
 
 
-def number(value: Exact) -> Form:
+def number(value: Ratio) -> Form:
     """Return the form of a rational."""
     return Form({UNIT: mpq(value)})
 
 
-def atomic(name: str, argument: Hashable = None, exponent: Exact = 1) -> Form:
+def atomic(name: str, argument: Argument = None, exponent: Ratio = 1) -> Form:
     """Return the form of one atom to a power."""
     return product(mpq(1), [(Atom(name, argument), mpq(exponent))])
 
@@ -167,7 +212,10 @@ def total(forms: Iterable[Form]) -> Form:
     terms: dict[Monomial, mpq] = {}
     for form in forms:
         for monomial, c in form.terms.items():
-            terms[monomial] = _held(terms[monomial] + c) if monomial in terms else c
+            if monomial in terms:
+                terms[monomial] = _checked(terms[monomial] + c)
+            else:
+                terms[monomial] = c
     return Form(terms)
 
 
@@ -179,30 +227,32 @@ def product(coefficient: mpq, factors: Iterable[Factor]) -> Form:
     for atom, exponent in exponents.items():
         whole = exponent.numerator // exponent.denominator
         limits.EXPONENT.check(whole.num_digits(), "an exponent")
-        if atom.name == "integer" and is_foldable(atom.argument, whole):
-            coefficient = _held(coefficient * mpq(atom.argument) ** whole)
+        if isinstance(atom.argument, mpz) and is_foldable(atom.argument, whole):
+            coefficient = _checked(coefficient * mpq(atom.argument) ** whole)
             exponents[atom] -= whole
-    monomial = frozenset(factor for factor in exponents.items() if factor[1])
-    match list(monomial):
-        case [(atom, 1)] if atom.name == "group":
-            opened: Form = atom.argument.scaled(coefficient)
-            return opened
+    monomial = frozenset((atom, exponent) for atom, exponent in exponents.items() if exponent)
+    sole = _sole_atom(monomial)
+    if sole is not None:
+        group = sole.argument_of("group")
+        if group is not None:
+            return group.scaled(coefficient)
     return Form({monomial: coefficient})
 
 
-def is_foldable(base: mpz, exponent: mpz) -> bool:
+def is_foldable(base: Integer, exponent: Integer) -> bool:
     """Tell whether base**exponent is short enough to write out."""
-    return limits.digits_in_power(base, abs(exponent)) <= _FOLDED_DIGITS
+    return limits.digits_in_power(base, abs(int(exponent))) <= _FOLDED_DIGITS
 
 
-def height(value: mpq) -> int:
+def height(value: mpz | mpq) -> int:
     """Return the bits of the longer of numerator and denominator."""
     return int(max(value.numerator.bit_length(), value.denominator.bit_length()))
 
 
-def _held(value: mpq) -> mpq:
-    limits.FRACTION.check(height(value) * 3 // 10, "an exact number")
+def _checked(value: mpq) -> mpq:
+    limits.FRACTION.check(limits.digits_in_bits(height(value)), "an exact number")
     return value
 
 
-ZERO, ONE = number(0), number(1)
+ZERO = number(0)
+ONE = number(1)

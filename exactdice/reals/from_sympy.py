@@ -5,7 +5,7 @@ from functools import reduce
 from exactdice import limits
 from exactdice.arith.inputs import rational
 from exactdice.arith.text import brief
-from exactdice.arith.types import Exact
+from exactdice.arith.types import Expression
 from exactdice.errors import DiceError
 from exactdice.reals.exponentials import power
 from exactdice.reals.forms import ONE, Form, atomic, number, total
@@ -19,9 +19,10 @@ _CONSTANTS = {
     "EulerGamma": "euler_gamma",
     "Catalan": "catalan",
 }
+_OPERATIONS = ("add", "mul", "pow", "erfc", "ceiling", *FUNCTIONS)
 
 
-def from_sympy(expression: Exact, depth: int = 0) -> Form:
+def from_sympy(expression: Expression, depth: int = 0) -> Form:
     """Return the form of a sympy expression that has no symbols."""
     import sympy
 
@@ -34,14 +35,20 @@ def from_sympy(expression: Exact, depth: int = 0) -> Form:
     if expression.is_Symbol:
         raise DiceError(f"a Real cannot hold the symbol {expression}; substitute a number first")
     if isinstance(expression, sympy.CRootOf) and expression.is_real:
-        polynomial = expression.poly.clear_denoms(convert=True)[1]
-        return atomic("root", (tuple(map(int, polynomial.all_coeffs()[::-1])), expression.index))
+        _, polynomial = expression.poly.clear_denoms(convert=True)
+        coefficients = tuple(int(c) for c in reversed(polynomial.all_coeffs()))
+        return atomic("root", (coefficients, expression.index))
     is_known = getattr(sympy, kind, None) is type(expression)  # not a user's Function("sin")
-    if not is_known or kind.lower() not in ("add", "mul", "pow", "erfc", "ceiling", *FUNCTIONS):
+    if not is_known or kind.lower() not in _OPERATIONS:
         raise DiceError(f"a Real cannot be made from sympy's {kind}: {brief(expression)}")
     parts = []
     for argument in expression.args:
         parts.append(from_sympy(argument, depth + 1))
+    return _applied(kind, parts)
+
+
+def _applied(kind: str, parts: list[Form]) -> Form:
+    """Return the value of a node of sympy's, whose class has this name."""
     match kind:
         case "Add":
             return total(parts)

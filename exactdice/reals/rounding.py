@@ -1,4 +1,8 @@
-"""Round a form correctly, with ties to even, and write it as `format` writes a float."""
+"""Round a form correctly, with ties to even, and write it as `format` writes a float.
+
+The integer nearest to y is floor(y + 1/2). If y + 1/2 is that very integer, y is a tie, and an odd
+result gives way to the even one below it.
+"""
 
 import re
 from contextlib import suppress
@@ -6,9 +10,10 @@ from contextlib import suppress
 from gmpy2 import mpq, mpz
 
 from exactdice import limits
-from exactdice.arith.text import brief, integer_text
+from exactdice.arith.text import brief
 from exactdice.errors import DiceError, UndecidedError
 from exactdice.reals import decide
+from exactdice.reals.digits import with_point, without_last_zeros
 from exactdice.reals.forms import Form, number
 from exactdice.reals.products import checked_sign, times_power
 
@@ -24,62 +29,87 @@ def nearest(form: Form, places: int) -> mpz:
     shifted = times_power(form, 10, places) + number(mpq(1, 2))
     try:
         above = decide.floor(shifted)
-        is_odd_tie = above % 2 and decide.sign(shifted - number(above)) == 0
+        is_odd_tie = above % 2 == 1 and decide.sign(shifted - number(above)) == 0
     except decide.OnBoundary:
         raise UndecidedError(
             "the number is half way between two roundings, or too near that to tell the side; "
             "if it is rational, write it as a fraction"
         ) from None
-    return above - 1 if is_odd_tie else above
-
-
-def _fixed(units: mpz, places: int) -> str:
-    digits = integer_text(abs(units)).zfill(places + 1)
-    return f"{digits[:-places]}.{digits[-places:]}" if places else digits
+    if is_odd_tie:
+        return above - 1
+    return above
 
 
 def _significant(form: Form, figures: int) -> tuple[mpz, int]:
     """Return the rounded figures, and the power of ten of the first."""
-    if not checked_sign(form, "the number"):
+    if checked_sign(form, "the number") == 0:
         return mpz(0), 0
     exponent = decide.decade(form) - 1
-    while abs(units := nearest(form, figures - 1 - exponent)) >= mpz(10) ** figures:
+    while True:
+        units = nearest(form, figures - 1 - exponent)
+        if abs(units) < mpz(10) ** figures:
+            return units, exponent
         exponent += 1
-    return units, exponent
 
 
 def _unsigned(form: Form, kind: str, places: int) -> tuple[mpz, str]:
     """Return the rounded number in some unit, and its text without a sign."""
     limits.REAL.check(places, "the rounded number", "ask for fewer digits")
-    if kind in ("f", "%"):
-        units = nearest(form, places + (2 if kind == "%" else 0))
-        return units, _fixed(units, places) + kind.strip("f")
-    figures = places + 1 if kind == "e" else max(1, places)
+    if kind == "f":
+        units = nearest(form, places)
+        return units, with_point(abs(units), places)
+    if kind == "%":
+        units = nearest(form, places + 2)
+        return units, with_point(abs(units), places) + "%"
+    if kind == "e":
+        units, exponent = _significant(form, places + 1)
+        return units, f"{with_point(abs(units), places)}e{exponent:+03}"
+    figures = max(1, places)
     units, exponent = _significant(form, figures)
-    if kind == "g" and -4 <= exponent < figures:
-        text, power = _fixed(units, figures - 1 - exponent), ""
-    else:
-        text, power = _fixed(units, figures - 1), f"e{exponent:+03}"
-    return units, (text.rstrip("0").rstrip(".") if kind == "g" and "." in text else text) + power
+    if -4 <= exponent < figures:
+        return units, without_last_zeros(with_point(abs(units), figures - 1 - exponent))
+    mantissa = without_last_zeros(with_point(abs(units), figures - 1))
+    return units, f"{mantissa}e{exponent:+03}"
 
 
 def formatted(form: Form, spec: str) -> str:
     """Return the number by a specification such as ".7f", ">12.3e" or ".1%"."""
-    if not (parts := _SPEC.fullmatch(spec)):
+    parts = _SPEC.fullmatch(spec)
+    if parts is None:
         raise DiceError(f"a Real takes a format such as .7f, .3e, .5g or .1%, got {brief(spec)}")
-    units, text = _unsigned(form, parts["kind"].lower() or "g", int(parts["places"] or 6))
+    kind = parts["kind"] or "g"
+    units, text = _unsigned(form, kind.lower(), int(parts["places"] or 6))
     is_negative = units < 0
-    if not units and not parts["z"]:
+    if units == 0 and not parts["z"]:  # like a float, a tiny negative number keeps its sign
         with suppress(UndecidedError):
             is_negative = decide.sign(form) < 0
     if parts["group"]:
-        head = re.split(r"\D", text, maxsplit=1)[0]
-        groups = [head[max(0, end - 3) : end] for end in range(len(head), 0, -3)]
-        text = parts["group"].join(reversed(groups)) + text[len(head) :]
-    text = text.upper() if parts["kind"].isupper() else text
-    sign, width = "-" if is_negative else parts["sign"].strip("-"), int(parts["width"] or 0)
+        text = _in_thousands(text, parts["group"])
+    if kind.isupper():
+        text = text.upper()
+    if is_negative:
+        sign = "-"
+    else:
+        sign = parts["sign"].strip("-")
+    return _padded(sign, text, parts)
+
+
+def _in_thousands(text: str, separator: str) -> str:
+    """Return the text with its leading digits in groups of three."""
+    head = re.split(r"\D", text, maxsplit=1)[0]
+    groups = [head[max(0, end - 3) : end] for end in range(len(head), 0, -3)]
+    return separator.join(reversed(groups)) + text[len(head) :]
+
+
+def _padded(sign: str, text: str, parts: re.Match[str]) -> str:
+    width = int(parts["width"] or 0)
     fill = parts["fill"] or parts["zero"] or " "
-    align = parts["align"] or ("=" if parts["zero"] else ">")
+    if parts["align"]:
+        align = parts["align"]
+    elif parts["zero"]:
+        align = "="
+    else:
+        align = ">"
     if align == "=":
         return sign + text.rjust(width - len(sign), fill)
     return format(sign + text, f"{fill}{align}{width or ''}")

@@ -6,7 +6,7 @@ from exactdice import limits
 from exactdice.arith.recurrence import Recurrence
 from exactdice.reals.real import Real, computed
 
-_WRITTEN_DIGITS = 3_000_000
+_WRITTEN_DIGITS = 3_000_000  # a longer term of a geometric sequence stays a power
 
 
 def certified_term(sequence: Recurrence, n: int) -> Real:
@@ -15,10 +15,11 @@ def certified_term(sequence: Recurrence, n: int) -> Real:
     A term that is zero, or a plain power such as 10**-n, sits on a digit boundary, where no ball
     decides. So those are recognised.
     """
-    if n < len(sequence.head) or not sequence.order:
+    if n < len(sequence.head) or sequence.order == 0:
         return Real(sequence.term(n))
     if sequence.period > 1:
-        return certified_term(sequence.sections[n % sequence.period], n // sequence.period)
+        index, residue = divmod(n, sequence.period)
+        return certified_term(sequence.sections[residue], index)
     if sequence.order == 1 and limits.digits_in_power(sequence.ratio, n) > _WRITTEN_DIGITS:
         rate = Real(mpq(-sequence.bottom[1], sequence.ratio))
         return rate ** (n - sequence.delay) * sequence.term(sequence.delay)

@@ -11,7 +11,7 @@ from exactdice.reals.balls import enclose
 from exactdice.reals.decide import (
     floor,
     guess_rational,
-    settled,
+    simplified,
 )
 from exactdice.reals.exponentials import (
     HALF,
@@ -28,7 +28,7 @@ from exactdice.reals.exponentials import (
     sinh,
     tanh,
 )
-from exactdice.reals.forms import ONE, Form, atomic, number
+from exactdice.reals.forms import ONE, ZERO, Form, atomic, number
 from exactdice.reals.products import (
     DivisionByZero,
     divide,
@@ -38,12 +38,24 @@ from exactdice.reals.special import binomial, erf, factorial, gamma, zeta
 from exactdice.reals.trigonometry import acos, asin, atan, cos, sin, tan
 
 
-def _over(top: Function | None, bottom: Function) -> Function:
-    return lambda x: divide(top(x) if top else ONE, bottom(x))
+def _reciprocal_of(function: Function) -> Function:
+    """Return x -> 1 / function(x)."""
+    return lambda x: divide(ONE, function(x))
 
 
 def _of_reciprocal(function: Function) -> Function:
-    return lambda x: function(settled(divide(ONE, x)))
+    """Return x -> function(1 / x)."""
+    return lambda x: function(simplified(divide(ONE, x)))
+
+
+def _cot(x: Form) -> Form:
+    return divide(cos(x), sin(x))
+
+
+def _acot(x: Form) -> Form:
+    if x == ZERO:
+        return PI.scaled(HALF)
+    return atan(simplified(divide(ONE, x)))
 
 
 def _undoing(name: str, inverse: Function) -> Function:
@@ -55,12 +67,17 @@ def _undoing(name: str, inverse: Function) -> Function:
 
     def undo(x: Form) -> Form:
         result = inverse(x)
-        guess = None if x.is_algebraic else guess_rational(result, 2**32)
-        if not guess or FUNCTIONS[name](number(guess)) != x:
+        if x.is_algebraic:
+            return result
+        guess = guess_rational(result, 2**32)
+        if guess is None or guess == 0 or FUNCTIONS[name](number(guess)) != x:
             return result
         with precision(128):
-            may_turn = (2 * enclose(result, 128).union(to_ball(guess))).sin().contains(0)
-        return result if may_turn else number(guess)
+            both = enclose(result, 128).union(to_ball(guess))
+            may_turn = (2 * both).sin().contains(0)
+        if may_turn:
+            return result
+        return number(guess)
 
     return undo
 
@@ -78,7 +95,7 @@ _INVERSES: dict[str, Function] = {
     "sin": asin,
     "cos": acos,
     "tan": atan,
-    "cot": lambda x: _of_reciprocal(atan)(x) if x.terms else PI.scaled(HALF),
+    "cot": _acot,
     "sec": _of_reciprocal(acos),
     "csc": _of_reciprocal(asin),
     "sinh": asinh,
@@ -105,33 +122,33 @@ FUNCTIONS: dict[str, Callable[..., Form]] = {
     "sin": sin,
     "cos": cos,
     "tan": tan,
-    "cot": _over(cos, sin),
-    "sec": _over(None, cos),
-    "csc": _over(None, sin),
+    "cot": _cot,
+    "sec": _reciprocal_of(cos),
+    "csc": _reciprocal_of(sin),
     "sinh": sinh,
     "cosh": cosh,
     "tanh": tanh,
-    "coth": _over(None, tanh),
-    "sech": _over(None, cosh),
-    "csch": _over(None, sinh),
+    "coth": _reciprocal_of(tanh),
+    "sech": _reciprocal_of(cosh),
+    "csch": _reciprocal_of(sinh),
     "gamma": gamma,
     "zeta": zeta,
     "erf": erf,
-    **{
-        prefix + name: _undoing(name, inverse)
-        for name, inverse in _INVERSES.items()
-        for prefix in ("a", "arc")
-    },
 }
+for _name, _inverse in _INVERSES.items():
+    FUNCTIONS[f"a{_name}"] = FUNCTIONS[f"arc{_name}"] = _undoing(_name, _inverse)
 
 
 def call(name: str, arguments: list[Form]) -> Form:
     """Return the named function of the arguments."""
-    if len(arguments) > (2 if FUNCTIONS[name] in (log, binomial) else 1):
+    most_arguments = 1
+    if FUNCTIONS[name] in (log, binomial):
+        most_arguments = 2
+    if len(arguments) > most_arguments:
         raise DiceError(f"{name} was given {len(arguments)} arguments, which is too many")
     if name == "binomial" and len(arguments) < 2:
         raise DiceError("binomial needs two arguments, as in binomial(52, 5)")
     try:
-        return FUNCTIONS[name](*map(settled, arguments))
+        return FUNCTIONS[name](*map(simplified, arguments))
     except DivisionByZero:
         raise DiceError(f"{name} has a pole at this number") from None

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from exactdice import LimitError, Real, UndecidedError
 from exactdice.arith.precision import precision
 from exactdice.reals import constants
+from exactdice.tuning import TUNING
 
 
 @pytest.mark.parametrize(
@@ -105,7 +106,7 @@ def test_a_stream_spells_the_floor(base):
     assert sum(d * base**k for k, d in enumerate(list(digits)[::-1])) == expected
 
 
-@pytest.mark.parametrize("bits", [2, 53, 1000, constants.EVERYDAY_BITS])
+@pytest.mark.parametrize("bits", [2, 53, 1000, TUNING.mpmath_bits])
 def test_mpmath_and_arb_enclose_the_same_constants(bits):
     with precision(2 * bits + 64):
         assert constants.from_mpmath("pi", bits).contains(flint.arb.pi())
