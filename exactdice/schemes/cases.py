@@ -20,7 +20,7 @@ def runs_of(target: Die) -> list[Run]:
     if is_fair(target):
         return [Run(1, sides(target))]
     groups = itertools.groupby(weights(target).values())
-    return [Run(weight, len(list(group))) for weight, group in groups]
+    return [Run(int(weight), len(list(group))) for weight, group in groups]
 
 
 class Deal:
@@ -28,8 +28,9 @@ class Deal:
 
     def __init__(self, shares: Sequence[int], sizes: Sequence[int]) -> None:
         self.shares = shares
-        self._firsts = [0, *itertools.accumulate(sizes)]
-        self._lows = [0, *itertools.accumulate(a * b for a, b in zip(shares, sizes, strict=True))]
+        run_cases = [share * size for share, size in zip(shares, sizes, strict=True)]
+        self._firsts = [0, *itertools.accumulate(sizes)]  # the first outcome of each run
+        self._lows = [0, *itertools.accumulate(run_cases)]  # and its lowest case
         self.size = self._lows[-1]
 
     def outcome(self, case: int) -> int:
@@ -40,6 +41,8 @@ class Deal:
     def spans(self) -> Iterator[tuple[int, range]]:
         """Yield the index and the cases of each outcome that has any."""
         for run, share in enumerate(self.shares):
-            lows = range(self._lows[run], self._lows[run + 1], share or 1)
+            if share == 0:
+                continue
+            lows = range(self._lows[run], self._lows[run + 1], share)
             for index, low in enumerate(lows, self._firsts[run]):
                 yield index, range(low, low + share)

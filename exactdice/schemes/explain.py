@@ -5,20 +5,21 @@ import textwrap
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from gmpy2 import mpq
+from gmpy2 import mpq, mpz
 
 from exactdice.arith.radix import digit_values
 from exactdice.arith.text import brief
 from exactdice.die import Face
 from exactdice.schemes.cases import Deal
 from exactdice.schemes.rejection import Rejection
-from exactdice.schemes.tree import Tree
+from exactdice.schemes.tree import Cycle, Tree
 
 _PLAIN = "Roll until the table gives a result. Each roll has its own row."
 _WHOLE_TABLE = 24  # a rule with more rows is cut off
 _RARE = 10**6  # where fewer than one play in so many goes on
 _LISTED = 60  # the outcomes of one row
 _NAMED = 12  # the faces of one phrase
+_WIDTH = 96
 
 
 class Words(NamedTuple):
@@ -30,42 +31,65 @@ class Words(NamedTuple):
 
     def result(self, index: int) -> str:
         """Return what an outcome means."""
-        if self.is_bet:
-            return "you win" if self.outcomes[index] else "you lose"
-        return f"the result is {_name(self.outcomes[index])}"
+        if not self.is_bet:
+            return f"the result is {_name(self.outcomes[index])}"
+        if self.outcomes[index]:
+            return "you win"
+        return "you lose"
 
     def rolls(self, throws: range) -> str:
         """Return the faces of these throws, as "1", "1 or 2" or "1 to 5"."""
-        first, last = self.faces[throws[0]], self.faces[throws[-1]]
+        first = _name(self.faces[throws[0]])
+        last = _name(self.faces[throws[-1]])
         count = throws.stop - throws.start
+        if count == 1:
+            return last
         if count > _NAMED or (count > 2 and isinstance(self.faces, range)):
-            return f"{_name(first)} to {_name(last)}"
-        *others, final = (_name(self.faces[throw]) for throw in throws)
-        return f"{', '.join(others)} or {final}" if others else final
+            return f"{first} to {last}"
+        others = ", ".join(_name(self.faces[throw]) for throw in throws[:-1])
+        return f"{others} or {last}"
 
     def order(self) -> str:
         """Return a sentence on the order of the faces, unless they count up."""
         if isinstance(self.faces, range) and self.faces.step == 1:
             return ""
-        return f"The faces go in the order {', '.join(map(_name, self.faces[:_LISTED]))}" + (
-            f", and so on to {_name(self.faces[-1])}. " if self.faces[_LISTED:] else ". "
-        )
+        listed = ", ".join(map(_name, self.faces[:_LISTED]))
+        if self.faces[_LISTED:]:
+            listed += f", and so on to {_name(self.faces[-1])}"
+        return f"The faces go in the order {listed}. "
 
 
 def _name(face: Face) -> str:
     if isinstance(face, tuple):
         return f"({', '.join(map(_name, face))})"
-    return face if isinstance(face, str) else brief(face)
+    if isinstance(face, str):
+        return face
+    return brief(face)
 
 
 def explain(rule: Rejection | Tree, words: Words) -> str:
     """Return the instructions."""
-    if (sure := rule.play(())) is not None:
+    sure = rule.play(())
+    if sure is not None:
         return f"No roll is needed: {words.result(sure)}."
-    lines = _rejection(rule, words) if isinstance(rule, Rejection) else _tree(rule, words)
-    return "\n".join(
-        textwrap.fill(line, 96, subsequent_indent="      " * line.startswith(" ")) for line in lines
-    )
+    if isinstance(rule, Rejection):
+        lines = _rejection(rule, words)
+    else:
+        lines = _tree(rule, words)
+    return "\n".join(map(_wrapped, lines))
+
+
+def _wrapped(line: str) -> str:
+    if line.startswith(" "):  # a row of a table
+        return textwrap.fill(line, _WIDTH, subsequent_indent=" " * 6)
+    return textwrap.fill(line, _WIDTH)
+
+
+def _with_order(sentence: str, base: int, words: Words) -> str:
+    """Put the order of the faces first, if a row may give only the ends of a span of them."""
+    if base > _NAMED:
+        return words.order() + sentence
+    return sentence
 
 
 def _verdicts(deal: Deal, words: Words, cases: Callable[[range], str]) -> list[str]:
@@ -77,60 +101,91 @@ def _verdicts(deal: Deal, words: Words, cases: Callable[[range], str]) -> list[s
 
 
 def _rejection(rule: Rejection, words: Words) -> list[str]:
-    def sequences(throws: range) -> str:
-        ends = (digit_values(case, rule.base, rule.throws) for case in (throws[0], throws[-1]))
-        first, last = (" ".join(_name(words.faces[throw]) for throw in end) for end in ends)
-        return first if throws[0] == throws[-1] else f"from {first} to {last}"
+    def sequence(case: int) -> str:
+        throws = digit_values(mpz(case), rule.base, rule.throws)
+        return " ".join(_name(words.faces[throw]) for throw in throws)
 
-    cases = words.rolls if rule.throws == 1 else sequences
+    def named(cases: range) -> str:
+        if rule.throws == 1:
+            return words.rolls(cases)
+        if cases[0] == cases[-1]:
+            return sequence(cases[0])
+        return f"from {sequence(cases[0])} to {sequence(cases[-1])}"
+
     if rule.throws == 1:
-        lead = f"{words.order() * (rule.base > _NAMED)}Roll once."
+        lead = _with_order("Roll once.", rule.base, words)
     else:
         lead = (
             f"{words.order()}Roll {rule.throws} times and note the faces in turn. Such lists are "
             "ordered as in a dictionary: by the first roll, and on a tie by the next."
         )
-    rows = _verdicts(rule.deal, words, cases)
+    rows = _verdicts(rule.deal, words, named)
     if rule.deal.size < rule.cases:
-        rows.append(f"{cases(range(rule.deal.size, rule.cases))}: start again")
+        rows.append(f"{named(range(rule.deal.size, rule.cases))}: start again")
     return [lead, *(f"  {row}" for row in rows)]
 
 
 def _tree(rule: Tree, words: Words) -> list[str]:
     cycle = rule.cycle(_WHOLE_TABLE)
-    if words.is_bet and cycle and (sentences := _by_counting(rule, words, *cycle)):
-        return sentences
-    is_whole = cycle is not None and cycle[0] + (cycle[1] or 0) <= _WHOLE_TABLE
-    lives = [1]  # the cases that go on after each level
-    while lives[-1] and (
-        len(lives) <= cycle[0] + (cycle[1] or 0)
-        if cycle and is_whole
-        else lives[-1] * _RARE > rule.base ** (len(lives) - 1)
-    ):
-        lives.append(lives[-1] * rule.base - rule.deal(len(lives)).size)
-    is_plain = max(lives) == 1
-    lines = [words.order() * (rule.base > _NAMED) + _PLAIN if is_plain else _scored(rule, words)]
-    for level, live in enumerate(lives[1:], 1):
-        deal = rule.deal(level)
-        phrases = _verdicts(deal, words, words.rolls if is_plain else _scores)
-        if live and is_plain:
-            phrases.append(f"{words.rolls(range(deal.size, rule.base))}: roll again")
-        elif live:
-            rest = _scores(range(deal.size, deal.size + live))
-            phrases.append(
-                f"{rest}: {f'subtract {brief(deal.size)} and ' * (deal.size > 0)}roll again"
-            )
+    if words.is_bet and cycle is not None:
+        sentences = _by_counting(rule, words, cycle)
+        if sentences:
+            return sentences
+    if cycle is not None and cycle.levels > _WHOLE_TABLE:
+        cycle = None
+    undecided = _undecided_cases(rule, cycle)
+    last = len(undecided) - 1
+    if max(undecided) == 1:  # then the last roll alone tells the case
+        lines = [_with_order(_PLAIN, rule.base, words)]
+        rows = [_plain_row(rule.deal(level), rule.base, words) for level in range(1, last + 1)]
+    else:
+        lines = [_scored(rule, words)]
+        rows = [
+            _scored_row(rule.deal(level), undecided[level], words) for level in range(1, last + 1)
+        ]
+    for level, phrases in enumerate(rows, 1):
         lines.append(f"  Roll {level}. {'; '.join(phrases)}.")
-    last = len(lives) - 1
-    if lives[-1] and cycle and is_whole:
-        lines.append(f"After roll {last}, go on from the row for roll {cycle[0] + 1}.")
-    elif lives[-1]:
-        more = brief(mpq(lives[-1], rule.base**last))
+    if undecided[last] == 0:
+        return lines
+    if cycle is not None:
+        lines.append(f"After roll {last}, go on from the row for roll {cycle.preperiod + 1}.")
+    else:
+        more = brief(mpq(undecided[last], rule.base**last))
         lines.append(
             f"The chance of needing more than {last} rolls is {more}. The table goes on by the "
             f"digits of the chances in base {brief(rule.base)}; play settles any rolls."
         )
     return lines
+
+
+def _undecided_cases(rule: Tree, cycle: Cycle | None) -> list[int]:
+    """Return how many cases go on after each level: for one cycle, or else until they are rare."""
+    undecided = [1]
+    while undecided[-1] > 0:
+        level = len(undecided) - 1
+        if cycle is not None and level >= cycle.levels:
+            break
+        if cycle is None and undecided[-1] * _RARE <= rule.base**level:
+            break
+        undecided.append(undecided[-1] * rule.base - rule.deal(level + 1).size)
+    return undecided
+
+
+def _plain_row(deal: Deal, base: int, words: Words) -> list[str]:
+    phrases = _verdicts(deal, words, words.rolls)
+    if deal.size < base:
+        phrases.append(f"{words.rolls(range(deal.size, base))}: roll again")
+    return phrases
+
+
+def _scored_row(deal: Deal, undecided: int, words: Words) -> list[str]:
+    phrases = _verdicts(deal, words, _scores)
+    if undecided > 0:
+        action = "roll again"
+        if deal.size > 0:
+            action = f"subtract {brief(deal.size)} and roll again"
+        phrases.append(f"{_scores(range(deal.size, deal.size + undecided))}: {action}")
+    return phrases
 
 
 def _scored(rule: Tree, words: Words) -> str:
@@ -144,24 +199,32 @@ def _scored(rule: Tree, words: Words) -> str:
 
 
 def _scores(cases: range) -> str:
-    return brief(cases[0]) if cases[0] == cases[-1] else f"{brief(cases[0])} to {brief(cases[-1])}"
+    if cases[0] == cases[-1]:
+        return brief(cases[0])
+    return f"{brief(cases[0])} to {brief(cases[-1])}"
 
 
-def _by_counting(rule: Tree, words: Words, before: int, length: int | None) -> list[str]:
+def _by_counting(rule: Tree, words: Words, cycle: Cycle) -> list[str]:
     """Return the rule in two sentences, if only the number of rolls decides."""
-    if before or not length:
+    preperiod, period = cycle
+    if preperiod > 0 or period == 0:
         return []
-    verdicts = [[i for i, _ in rule.deal(level).spans()] for level in range(1, length + 1)]
-    if any(len(indices) != 1 for indices in verdicts):
-        return []
-    wins = [count for count, [index] in enumerate(verdicts, 1) if words.outcomes[index]]
-    if length == 2:
-        test = f"took an {'even' if wins == [2] else 'odd'} number of rolls"
-    elif wins == [length]:
-        test = f"took a multiple of {length} rolls"
+    wins = []
+    for level in range(1, period + 1):
+        indices = [index for index, _ in rule.deal(level).spans()]
+        if len(indices) != 1:
+            return []
+        if words.outcomes[indices[0]]:
+            wins.append(level)
+    if period == 2 and wins == [2]:
+        test = "took an even number of rolls"
+    elif period == 2:
+        test = "took an odd number of rolls"
+    elif wins == [period]:
+        test = f"took a multiple of {period} rolls"
     else:
-        rests = " or ".join(str(count % length) for count in wins)
-        test = f"number of rolls, divided by {length}, leaves the remainder {rests}"
+        remainders = " or ".join(str(count % period) for count in wins)
+        test = f"number of rolls, divided by {period}, leaves the remainder {remainders}"
     return [
         f"Roll until you get something other than {_name(words.faces[-1])}.",
         f"You win if that {test}; otherwise you lose.",

@@ -1,13 +1,19 @@
 """The number of throws in a tree of Knuth and Yao.
 
 After n throws, an outcome with chance p still lacks frac(p * N**n) / N**n of it. So sf(n) is the
-sum of those, over the outcomes that are given, divided by their chance.
+sum of those, over the outcomes that are given, divided by their chance. The moments are tail sums:
+
+    E[T] = sum of sf(n),    E[T**2] = sum of (2n + 1) * sf(n)
+
+For rational chances, N**n * sf(n) repeats as their digits do, so each sum is a geometric series of
+periods. For irrational ones, the first terms are added up and a ball holds the rest.
 """
 
 import itertools
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
 from typing import Any
 
 import gmpy2
@@ -20,11 +26,13 @@ from exactdice.arith.convert import to_ball, to_sympy
 from exactdice.arith.progress import progress
 from exactdice.arith.recurrence import Recurrence
 from exactdice.arith.sums import horner
-from exactdice.arith.types import Exact
+from exactdice.arith.types import Expression, Integer
 from exactdice.errors import DiceError, LimitError
 from exactdice.reals import Real, ball_of, computed, plainest
 from exactdice.storing import stored_as
 from exactdice.waiting import Law, TailSumLaw, ball_tail_sum
+
+_SHORT_BITS = 256  # Python's own integers are faster than GMP's up to here
 
 
 @stored_as("tree law")
@@ -35,29 +43,41 @@ class TreeLaw(TailSumLaw):
         merged: Counter[int] = Counter()
         for weight, count in counts:
             merged[weight] += count
-        common = math.gcd(total, *+merged)
-        self._counts = {weight // common: count for weight, count in (+merged).items()}
-        self._total, self._base = total // common, base
+        merged = +merged  # without the weights that no given outcome has
+        common = math.gcd(total, *merged)
+        self._counts = {weight // common: count for weight, count in merged.items()}
+        self._total = total // common
+        self._base = base
         self._mass = sum(weight * count for weight, count in self._counts.items())
+        # The places before the digits repeat, and the factor of the total that makes them repeat.
         self._before, self._cyclic = radix.preperiod(self._total, base)
 
     def _recipe(self) -> tuple[Any, ...]:
         return TreeLaw, list(self._counts.items()), self._total, self._base
 
-    def _lacking(self, first: int) -> Iterator[int]:
+    def _lacking(self, first: int) -> Iterator[Integer]:
         """Yield sf(n) * mass * N**n, from n = first on. These repeat, as the digits do."""
-        whole = mpz if self._total.bit_length() > 256 else int  # whichever is the faster
-        total, counts = whole(self._total), self._counts.items()
-        shift = whole(gmpy2.powmod(self._base, first, total))
+        total: Integer = mpz(self._total)
+        shift: Integer = gmpy2.powmod(self._base, first, total)
+        if total.bit_length() <= _SHORT_BITS:
+            total = int(total)
+            shift = int(shift)
+        counts = self._counts.items()
         while True:
-            yield sum([count * (weight * shift % total) for weight, count in counts])
+            lacking: Integer = 0
+            for weight, count in counts:
+                lacking += count * (weight * shift % total)
+            yield lacking
             shift = shift * self._base % total
 
     def last(self) -> int | None:
-        return self._before if self._cyclic == 1 else None
+        if self._cyclic == 1:
+            return self._before
+        return None
 
     def sf(self, n: int) -> mpq:
-        if not (lacking := next(self._lacking(n))):
+        lacking = next(self._lacking(n))
+        if lacking == 0:
             return mpq(0)
         limits.check_fraction(self._base, n)
         return mpq(lacking, self._mass * mpz(self._base) ** n)
@@ -66,7 +86,10 @@ class TreeLaw(TailSumLaw):
         return Real(self._base) ** -n * Real(mpq(next(self._lacking(n)), self._mass))
 
     def _period(self) -> int:
-        length = radix.period(self._cyclic, self._base) if self._cyclic > 1 else 1
+        """Return the length of a period, or raise LimitError if it is too long to add up."""
+        length: int | None = 1
+        if self._cyclic > 1:
+            length = radix.period(self._cyclic, self._base)
         if length is None:
             raise LimitError(
                 f"the exact cost needs a period past the limit of {limits.PERIOD.most:,} places",
@@ -90,36 +113,45 @@ class TreeLaw(TailSumLaw):
 
     def tail_sum(self, slope: int) -> mpq:
         """Return the sum of (slope * n + 1) * sf(n). Each period is the last one over N**length."""
-        before, length = self._before, self._period()
+        before = self._before
+        length = self._period()
         scale = mpz(self._base) ** length
         periods = self._partial_sum(before, length, slope, 1) * scale
-        if slope:
+        if slope != 0:  # the factors grow by slope * length from each period to the next
             periods += self._partial_sum(before, length, 0, slope * length) * scale / (scale - 1)
         return self._partial_sum(0, before, slope, 1) + periods / (scale - 1)
 
     def ball_tail_sum(self, slope: int, bits: int) -> arb:
         # sf(n) is below this over N**n.
         most = self._total * sum(self._counts.values()) // self._mass + 1
-        count = _enough(bits + most.bit_length(), self._base)
-        return to_ball(self._partial_sum(0, count, slope, 1)) + most * _rest(count, self._base)
+        count = _terms_for(bits + most.bit_length(), self._base)
+        head = to_ball(self._partial_sum(0, count, slope, 1))
+        return head + most * _tail_bound(count, self._base)
 
     def recurrence(self) -> Recurrence:
         length = self._period()
         limits.DEGREE.check(self._before + length, "the generating function")
-        head = list(map(int, itertools.islice(self._lacking(0), self._before + length)))
-        top = [c - (head[n - length] if n >= length else 0) for n, c in enumerate(head)]
-        return Recurrence(top, [1, *[0] * (length - 1), -1], self._mass, self._base)
+        head = [int(c) for c in itertools.islice(self._lacking(0), self._before + length)]
+        # Times 1 - z**length, the terms that repeat cancel.
+        numerator = head.copy()
+        for n in range(length, len(head)):
+            numerator[n] -= head[n - length]
+        denominator = [1] + [0] * (length - 1) + [-1]
+        return Recurrence(numerator, denominator, self._mass, self._base)
 
-    def pgf(self, z: Exact) -> Exact:
+    def pgf(self, z: Expression) -> Expression:
         import sympy
 
         if self._cyclic == 1:
             return super().pgf(z)
         length = self._period()
         limits.DEGREE.check(self._before + length, "the generating function")
-        terms = [to_sympy(self.pmf(n)) * z**n for n in range(self._before + length + 1)]
-        head, block = terms[: self._before + 1], terms[self._before + 1 :]
-        return sympy.Add(*head) + sympy.Add(*block) / (1 - (z / self._base) ** length)
+        terms = [to_sympy(1 - self.sf(0))]
+        for n in range(1, self._before + length + 1):
+            terms.append(to_sympy(self.sf(n - 1) - self.sf(n)) * z**n)
+        head = sympy.Add(*terms[: self._before + 1])
+        block = sympy.Add(*terms[self._before + 1 :])
+        return head + block / (1 - (z / self._base) ** length)
 
 
 @stored_as("digits law")
@@ -127,7 +159,8 @@ class DigitsLaw(Law):
     """The throws of the digit method, given an outcome with an irrational chance: all are Reals."""
 
     def __init__(self, chance: Real, base: int) -> None:
-        self._chance, self._base = chance, base
+        self._chance = chance
+        self._base = base
 
     def _recipe(self) -> tuple[Any, ...]:
         return DigitsLaw, self._chance, self._base
@@ -141,7 +174,9 @@ class DigitsLaw(Law):
         return 1 - Real(mpq(math.floor(self._chance * scale), scale)) / self._chance
 
     def pmf(self, n: int) -> Real:
-        digit = next(self._chance.stream(base=self._base, start=n)) if n else 0
+        digit = 0
+        if n > 0:
+            digit = next(self._chance.stream(base=self._base, start=n))
         return Real(self._base) ** -n * digit / self._chance
 
     certified_pmf = pmf
@@ -149,12 +184,12 @@ class DigitsLaw(Law):
     @stored_as("ball of a digit method's moment")
     def _ball_moment(self, order: int, bits: int) -> arb:
         """Enclose the sum of n**order * digit(n) / N**n, over the chance."""
-        count = _enough(bits, self._base)
+        count = _terms_for(bits, self._base)
         digits = itertools.islice(self._chance.stream(base=self._base), count)
         top = horner((n**order * digit for n, digit in enumerate(digits, 1)), self._base)
         head = to_ball(top) / to_ball(mpz(self._base) ** count)
         # By parts, the rest is at most (count + 1)**2 / N**count and a tail sum from there on.
-        return (head + (count + 2) * _rest(count, self._base)) / ball_of(self._chance, bits)
+        return (head + (count + 2) * _tail_bound(count, self._base)) / ball_of(self._chance, bits)
 
     def mean(self) -> Real:
         return computed(DigitsLaw._ball_moment, self, 1)
@@ -162,7 +197,7 @@ class DigitsLaw(Law):
     def variance(self) -> Real:
         return computed(DigitsLaw._ball_moment, self, 2) - self.mean() ** 2
 
-    def pgf(self, z: Exact) -> Exact:
+    def pgf(self, z: Expression) -> Expression:
         raise DiceError(
             "the digits of an irrational chance have no generating function in closed form"
         )
@@ -173,7 +208,9 @@ class ExpansionsLaw(TailSumLaw):
     """The throws, given one of some outcomes, whose chances may be irrational."""
 
     def __init__(self, chances: Sequence[Real], mass: Real, base: int) -> None:
-        self._chances, self._mass, self._base = chances, mass, base
+        self._chances = chances
+        self._mass = mass
+        self._base = base
 
     def _recipe(self) -> tuple[Any, ...]:
         return ExpansionsLaw, self._chances, self._mass, self._base
@@ -181,7 +218,7 @@ class ExpansionsLaw(TailSumLaw):
     def last(self) -> None:
         return None
 
-    def sf(self, n: int) -> Exact:
+    def sf(self, n: int) -> Fraction | Real:
         limits.REAL.check(limits.digits_in_power(self._base, n), "this chance")
         scale = mpz(self._base) ** n
         dealt = sum(math.floor(chance * scale) for chance in self._chances)
@@ -192,19 +229,20 @@ class ExpansionsLaw(TailSumLaw):
 
     def ball_tail_sum(self, slope: int, bits: int) -> arb:
         """A digit of place n counts in sf(0) to sf(n - 1), with factors that sum to n or n**2."""
-        parts = (
-            DigitsLaw(p, self._base)._ball_moment(1 + slope // 2, bits) * ball_of(p, bits)
-            for p in self._chances
-        )
-        return sum(parts, arb(0)) / ball_of(self._mass, bits)
+        order = 1 + slope // 2  # the slope is 0 or 2
+        total = arb(0)
+        for chance in self._chances:
+            moment = DigitsLaw(chance, self._base)._ball_moment(order, bits)
+            total += moment * ball_of(chance, bits)
+        return total / ball_of(self._mass, bits)
 
 
-def _enough(bits: int, base: int) -> int:
-    """Return a count of throws after which `_rest` is near 2**-bits."""
+def _terms_for(bits: int, base: int) -> int:
+    """Return a count of throws after which `_tail_bound` is near 2**-bits."""
     return (bits + 2 * bits.bit_length() + 8) // (base.bit_length() - 1) + 1
 
 
-def _rest(count: int, base: int) -> arb:
+def _tail_bound(count: int, base: int) -> arb:
     """Return a ball for any sum of at most (2n + 1) / N**n over n >= count.
 
     With N >= 2, that sum is at most (4 * count + 6) / N**count.

@@ -2,39 +2,57 @@
 
 Level i of the tree gives each outcome as many cases as digit i of its chance says. The lowest
 cases end the game, and each of the others becomes N cases of the next level.
+
+A case of level i has the chance N**-i, so an outcome's cases add up to its expansion in base N.
+No rule that is exact can have ended more often within i throws. So none takes fewer on average.
+The tree is also called the discrete distribution generating (DDG) tree.
 """
 
 import itertools
 import random
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from typing import cast
+from typing import NamedTuple, TypeVar
 
 import gmpy2
-from gmpy2 import mpq, mpz
+from gmpy2 import mpq
 
 from exactdice.arith import radix
 from exactdice.arith.lazy import Forgetful, lazy
 from exactdice.arith.sums import geometric_sum, horner
-from exactdice.arith.types import Exact
+from exactdice.arith.types import Exact, Expression, Rational
 from exactdice.reals import Real, as_fraction
 from exactdice.schemes.cases import Deal, Run
 from exactdice.schemes.laws import DigitsLaw, ExpansionsLaw, TreeLaw
+from exactdice.tuning import TUNING
 from exactdice.waiting import Law, RoundsLaw
+
+D = TypeVar("D", int, Expression)  # the proofs put symbols in
 
 _TABLE = 2**15  # the entries of the table that settles the first throws of a sample
 _KEPT_LEVELS = 256
-_SUMMED_DIGITS = 20_000
 
 
-def block_chance(block: Exact, scale: Exact) -> Exact:
+def block_chance(block: Exact, scale: mpq | Rational) -> Exact:
     """Return the value of a block of digits that repeats, where scale is N**(its length)."""
     return geometric_sum(block / scale, 1 / scale)
 
 
-def bet_shares(digit: Exact, base: Exact) -> list[Exact]:
+def bet_shares(digit: D, base: D) -> list[D]:
     """Return the faces that win and those that lose, at a digit that is not the last."""
     return [digit, base - 1 - digit]
+
+
+class Cycle(NamedTuple):
+    """The levels after the whole part: so many come once, and then so many repeat."""
+
+    preperiod: int
+    period: int  # 0 if the tree ends after the preperiod
+
+    @property
+    def levels(self) -> int:
+        """How many levels it takes to show the whole tree."""
+        return self.preperiod + self.period
 
 
 class Tree(Forgetful, ABC):
@@ -48,14 +66,11 @@ class Tree(Forgetful, ABC):
         """Return the digit of each run's chance; level 0 is the whole part."""
 
     @abstractmethod
-    def cycle(self, most: int) -> tuple[int, int | None] | None:
-        """Return the levels before they repeat, and how many repeat, if it is at most `most`.
-
-        The second is None if the tree ends there.
-        """
+    def cycle(self, most: int) -> Cycle | None:
+        """Return how the levels repeat, if neither the preperiod nor the period is above `most`."""
 
     @abstractmethod
-    def chances(self) -> list[Exact]:
+    def chances(self) -> Sequence[Exact | Real]:
         """Return the chance of one outcome of each run."""
 
     @abstractmethod
@@ -72,19 +87,25 @@ class Tree(Forgetful, ABC):
 
     def deal(self, level: int) -> Deal:
         """Return the cases that end the game on a level."""
-        deal = self._deals.get(level) or Deal(self.digits(level), self.sizes)
-        if level < _KEPT_LEVELS:
-            self._deals[level] = deal
+        deal = self._deals.get(level)
+        if deal is None:
+            deal = Deal(self.digits(level), self.sizes)
+            if level < _KEPT_LEVELS:
+                self._deals[level] = deal
         return deal
 
     def play(self, throws: Iterable[int], level: int = 0, case: int = 0) -> int | None:
         """Return the index of the outcome, from a case of a level; None if the throws run out."""
         rest = iter(throws)
-        while case >= (deal := self.deal(level)).size:
-            if (throw := next(rest, None)) is None:
+        while True:
+            deal = self.deal(level)
+            if case < deal.size:
+                return deal.outcome(case)
+            throw = next(rest, None)
+            if throw is None:
                 return None
-            level, case = level + 1, (case - deal.size) * self.base + throw
-        return deal.outcome(case)
+            level += 1
+            case = (case - deal.size) * self.base + throw
 
     @lazy
     def _table(self) -> tuple[list[int], int, int, int]:
@@ -92,29 +113,37 @@ class Tree(Forgetful, ABC):
 
         With them go the number of those throws, of their readings, and of bits to draw one.
         """
-        depth = next(k for k in itertools.count() if self.base ** (k + 1) > _TABLE)
+        depth = 0
+        while self.base ** (depth + 1) <= _TABLE:
+            depth += 1
         table: list[int] = []
         for level in range(depth + 1):
             for index, cases in self.deal(level).spans():
                 table += [index] * (len(cases) * self.base ** (depth - level))
-        return table, depth, self.base**depth, (self.base**depth - 1).bit_length()
+        readings = self.base**depth
+        return table, depth, readings, (readings - 1).bit_length()
 
     def sample(self, rng: random.Random) -> int:
         """Return the index of an outcome, with the first throws made at once."""
         table, depth, readings, bits = self._table
-        while (reading := rng.getrandbits(bits)) >= readings:
-            pass
+        reading = rng.getrandbits(bits)
+        while reading >= readings:
+            reading = rng.getrandbits(bits)
         if reading < len(table):
             return table[reading]
-        endless = map(rng.randrange, itertools.repeat(self.base))
-        return cast(int, self.play(endless, depth, reading - len(table) + self.deal(depth).size))
+        case = self.deal(depth).size + reading - len(table)
+        throws = map(rng.randrange, itertools.repeat(self.base))
+        index = self.play(throws, depth, case)
+        assert index is not None  # the throws never run out
+        return index
 
 
 class RationalTree(Tree):
     """The tree for whole weights. A modular power gives any level, so no period is walked."""
 
     def __init__(self, runs: Sequence[Run], base: int) -> None:
-        self.base, self.sizes = base, [run.size for run in runs]
+        self.base = base
+        self.sizes = [run.size for run in runs]
         self._weights = [run.weight for run in runs]
         self._total = sum(run.weight * run.size for run in runs)
 
@@ -124,69 +153,87 @@ class RationalTree(Tree):
         return (weight * shift % self._total for weight in self._weights)
 
     def digits(self, level: int) -> list[int]:
-        if not level:
+        if level == 0:
             return [weight // self._total for weight in self._weights]
         return [rest * self.base // self._total for rest in self._remainders(level - 1)]
 
-    def cycle(self, most: int) -> tuple[int, int | None] | None:
-        before, cyclic = radix.preperiod(self._total, self.base)
-        length = None if cyclic == 1 else radix.period(cyclic, self.base, most)
-        return None if before > most or (cyclic > 1 and not length) else (before, length)
+    def cycle(self, most: int) -> Cycle | None:
+        preperiod, cyclic = radix.preperiod(self._total, self.base)
+        if preperiod > most:
+            return None
+        if cyclic == 1:
+            return Cycle(preperiod, 0)
+        period = radix.period(cyclic, self.base, most)
+        if period is None:
+            return None
+        return Cycle(preperiod, period)
 
     def chances(self) -> list[Exact]:
         """Add up the cases of the levels. If they are too many, the rule's carry ends the sum."""
-        most = max(2, _SUMMED_DIGITS // (len(self.sizes) + self._total.bit_length() // 64))
+        level_size = len(self.sizes) + self._total.bit_length() // 64
+        most = max(2, TUNING.summed_tree_digits // level_size)
         cycle = self.cycle(most)
-        before, length = cycle or (min(most, 64), None)
-        levels = [self.digits(level) for level in range(before + (length or 0) + 1)]
-        chances = []
-        for digits, carry in zip(zip(*levels, strict=True), self._remainders(before), strict=True):
-            if length:
-                block = horner(digits[before + 1 :], self.base)
-                rest = block_chance(block, mpq(self.base) ** length)
+        if cycle is None:
+            cycle = Cycle(min(most, 64), 0)
+        preperiod, period = cycle
+        levels = [self.digits(level) for level in range(cycle.levels + 1)]
+        expansions = zip(*levels, strict=True)
+        chances: list[Exact] = []
+        for digits, carry in zip(expansions, self._remainders(preperiod), strict=True):
+            head = horner(digits[: preperiod + 1], self.base)
+            if period > 0:
+                block = horner(digits[preperiod + 1 :], self.base)
+                rest = block_chance(block, mpq(self.base) ** period)
             else:
                 rest = mpq(carry, self._total)  # 0 where the tree ends
-            chances.append(
-                (horner(digits[: before + 1], self.base) + rest) / mpz(self.base) ** before
-            )
+            chances.append((head + rest) / mpq(self.base) ** preperiod)
         return chances
 
     def duration(self, kept: Sequence[int] | None) -> Law:
-        if kept is None and sum(self.sizes) == 2 and radix.preperiod(self._total, self.base)[1] > 1:
-            return RoundsLaw(self.base - 1, self.base)  # one case goes on, on every level
-        return TreeLaw(zip(self._weights, kept or self.sizes, strict=True), self._total, self.base)
+        if kept is None and sum(self.sizes) == 2:
+            _, cyclic = radix.preperiod(self._total, self.base)
+            if cyclic > 1:
+                return RoundsLaw(self.base - 1, self.base)  # one case goes on, on every level
+        counts = zip(self._weights, kept or self.sizes, strict=True)
+        return TreeLaw(counts, self._total, self.base)
 
 
 class IrrationalTree(Tree):
     """The tree for chances that add up to 1, whose digits are drawn as they are needed."""
 
     def __init__(self, chances: Sequence[Real], base: int) -> None:
-        self.base, self._chances, self.sizes = base, chances, [1] * len(chances)
+        self.base = base
+        self.sizes = [1] * len(chances)
+        self._chances = chances
         self.digits(64)  # a rational in disguise whose digits end is undecided here, and not later
 
     def digits(self, level: int) -> list[int]:
-        if not level:
+        if level == 0:
             return [0] * len(self.sizes)
-        streams = (chance.stream(base=self.base, start=level) for chance in self._chances)
-        return (
-            bet_shares(next(next(streams)), self.base)
-            if len(self.sizes) == 2
-            else list(map(next, streams))
-        )
+        if len(self._chances) == 2:
+            return bet_shares(self._digit(self._chances[0], level), self.base)
+        return [self._digit(chance, level) for chance in self._chances]
+
+    def _digit(self, chance: Real, level: int) -> int:
+        return next(chance.stream(base=self.base, start=level))
 
     def cycle(self, most: int) -> None:
         return None
 
-    def chances(self) -> list[Exact]:
+    def chances(self) -> list[Real]:
         """The cases of the levels are the digits of each chance, so they add up to it."""
         return list(self._chances)
 
     def duration(self, kept: Sequence[int] | None) -> Law:
-        if kept is None and len(self.sizes) == 2:
-            return RoundsLaw(self.base - 1, self.base)
-        chances = list(itertools.compress(self._chances, kept or self.sizes))
+        if kept is None:
+            if len(self.sizes) == 2:
+                return RoundsLaw(self.base - 1, self.base)
+            return ExpansionsLaw(list(self._chances), Real(1), self.base)
+        chances = list(itertools.compress(self._chances, kept))
         if len(chances) > 1:
-            return ExpansionsLaw(chances, sum(chances, Real(0)) if kept else Real(1), self.base)
-        if (exact := as_fraction(chances[0])) is None:
-            return DigitsLaw(chances[0], self.base)
+            return ExpansionsLaw(chances, sum(chances, Real(0)), self.base)
+        [chance] = chances
+        exact = as_fraction(chance)
+        if exact is None:
+            return DigitsLaw(chance, self.base)
         return TreeLaw([(exact.numerator, 1)], exact.denominator, self.base)
