@@ -63,6 +63,7 @@ def _law_of_whole_dice(
     for die, count in exploding:
         stride = math.gcd(stride, *die)
         span += (max(die) - min(0, *die)) * count
+    stride = stride or 1  # a factor 0 can leave a constant
     limits.DEGREE.check(span // stride, "the exploding dice")
     least = min(finite)
     numerator = sums.polynomial(finite, least, stride)

@@ -74,6 +74,12 @@ def test_exploding_dice(run):
         Die("d6!")
 
 
+@pytest.mark.parametrize(("text", "total"), [("0*d6!", 0), ("d6!*0+3", 3), ("(1-1)*2d4!-2", -2)])
+def test_exploding_dice_times_zero_leave_a_constant(run, text, total):
+    assert run("roll", text, "--mean").splitlines()[-1] == f"mean = {total}"
+    assert run("roll", text).splitlines()[3:5] == ["variance = 0", f"median   = {total}"]
+
+
 @pytest.mark.parametrize("source", [random.Random(1), random, numpy.random.default_rng(1)])
 def test_samples(source):
     random.seed(1)
