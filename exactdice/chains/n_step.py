@@ -19,7 +19,7 @@ from exactdice.arith.sums import power
 from exactdice.chains.chain import Chain
 from exactdice.chains.fundamental import FIRST_BITS
 from exactdice.chains.paths import PathsToEnds
-from exactdice.chains.step_exact import FEWER_ROLLS, ExactStepper, Masses, TransitionRows
+from exactdice.chains.step_exact import FEWER_ROLLS, ExactMasses, ExactStepper, TransitionRows
 from exactdice.linalg import as_integer, nodes_in
 from exactdice.reals import Real, computed
 from exactdice.storing import Stored, stored_as
@@ -62,7 +62,7 @@ def _dense(chain: Chain) -> _DenseChain:
     return _DenseChain(nodes, start, matrix, denominator)
 
 
-def after(chain: Chain, n: int) -> Masses:
+def after(chain: Chain, n: int) -> ExactMasses:
     """Return the weight of each node after n rolls."""
     n = _horizon(chain, n)
     size = sum(chain.reached)
@@ -76,7 +76,7 @@ def after(chain: Chain, n: int) -> Masses:
     return stepper.masses
 
 
-def _by_minimal_polynomial(chain: Chain, n: int) -> Masses:
+def _by_minimal_polynomial(chain: Chain, n: int) -> ExactMasses:
     nodes, start, matrix, denominator = _dense(chain)
     digits = limits.check_fraction(denominator, n)
     limits.POLYNOMIAL.check(digits * len(nodes), _SUBJECT, limits.USE_CERTIFIED)
@@ -138,7 +138,7 @@ class _Occupancy(Stored):
             return self._balls(bits)[node]
 
     @lazy
-    def _weights(self) -> tuple[Masses, Element]:
+    def _weights(self) -> tuple[ExactMasses, Element]:
         masses = after(self._chain, self._n)
         return masses, sum(masses.values())
 

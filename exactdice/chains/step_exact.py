@@ -13,7 +13,7 @@ from exactdice.arith.progress import progress
 from exactdice.arith.rings import INTEGERS, Element, FieldElement, Ring
 from exactdice.linalg import as_integer
 
-Masses: TypeAlias = dict[int, Element]
+ExactMasses: TypeAlias = dict[int, Element]
 Moves: TypeAlias = list[tuple[int, Element]]
 
 _SUBJECT = "following the game"
@@ -35,7 +35,7 @@ class TransitionRows(dict[int, Moves]):
         self.totals: dict[int, Element] = {}
 
     def __missing__(self, node: int) -> Moves:
-        merged: Masses = {}
+        merged: ExactMasses = {}
         row = list(self._row(node))
         if not row:
             row = [(node, 1)]  # an end keeps what it has
@@ -51,7 +51,7 @@ class TransitionRows(dict[int, Moves]):
             return int(as_integer(element))
         return self.ring.lift(element)
 
-    def rolled(self, masses: Masses) -> tuple[Masses, Element, int]:
+    def rolled(self, masses: ExactMasses) -> tuple[ExactMasses, Element, int]:
         """Return the masses after one more roll, their denominator's new factor, and the moves."""
         rows = list(map(self.__getitem__, masses))
         totals = list(map(self.totals.__getitem__, masses))
@@ -61,7 +61,7 @@ class TransitionRows(dict[int, Moves]):
         else:
             distinct = {str(total): total for total in totals}.values()  # they have no hash
         factor = self.quick(self.ring.lcm(*distinct))
-        after: Masses = {}
+        after: ExactMasses = {}
         known = after.get
         for mass, total, row in zip(masses.values(), totals, rows, strict=True):
             if total != factor:
@@ -81,7 +81,7 @@ class _Snapshot(NamedTuple):
     """
 
     rolls: int
-    masses: Masses
+    masses: ExactMasses
     arrived: Element
     denominator: Element
     work: int
@@ -94,7 +94,7 @@ class ExactStepper:
     """
 
     def __init__(
-        self, rows: TransitionRows, start: Masses, goals: Container[int] | None = None
+        self, rows: TransitionRows, start: ExactMasses, goals: Container[int] | None = None
     ) -> None:
         self._rows = rows
         self._goals = goals
@@ -106,11 +106,11 @@ class ExactStepper:
         self._position = _Snapshot(0, masses, arrived, denominator, 0)
 
     @property
-    def masses(self) -> Masses:
+    def masses(self) -> ExactMasses:
         """The weight of each node that is no goal, after the last roll."""
         return self._position.masses
 
-    def _take_arrivals(self, masses: Masses) -> Element:
+    def _take_arrivals(self, masses: ExactMasses) -> Element:
         """Take the goals out of the masses, and return what they had."""
         if self._goals is None:
             return 0
@@ -127,18 +127,18 @@ class ExactStepper:
 
     def _next_position(self, n: int, advice: str, most: int) -> _Snapshot:
         """Return the play one roll on. From that roll, foresee the work up to roll n."""
-        now = self._position
+        current = self._position
         ring = self._rows.ring
-        rolls = now.rolls + 1
-        masses, factor, moves = self._rows.rolled(now.masses)
-        arrived = now.arrived * factor + self._take_arrivals(masses)
-        denominator = now.denominator * factor
+        rolls = current.rolls + 1
+        masses, factor, moves = self._rows.rolled(current.masses)
+        arrived = current.arrived * factor + self._take_arrivals(masses)
+        denominator = current.denominator * factor
 
         digits = ring.bits(ring.lift(denominator)) * 3 // 10
         final_digits = digits
         if rolls >= 16:
             final_digits = digits * n // rolls
-        work = now.work + limits.steps(2 * moves + 20, digits)
+        work = current.work + limits.steps(2 * moves + 20, digits)
         ahead = limits.steps((2 * moves + 20) * (n - rolls), (digits + final_digits) // 2)
         limits.Limit(most, "steps").check(work + ahead, _SUBJECT, advice)
         kept = len(masses)
