@@ -1,4 +1,7 @@
-"""Print the table of docs/performance.md. Any arguments pick the rows that contain them."""
+"""Print the table of docs/performance.md, and then the rows that fall short of their targets.
+
+Any arguments pick the rows that contain them.
+"""
 
 import functools
 import json
@@ -40,7 +43,7 @@ def chain(name, size, ratio, job="chain_mean"):
 
 
 def released(work, job, ratio, **more):
-    return Row(work, job, "the release", ("release", *job), ratio, **more)
+    return Row(work, job, "exactdice 0.1.0", ("release", *job), ratio, **more)
 
 
 def best_play(work, name, size, ratio):
@@ -53,7 +56,7 @@ def bare(work, job, name, size, times, **more):
     return Row(work, (job, name, size), "bare steps", peer, 1 / times, same_answer=False, **more)
 
 
-RELEASE = "462921f"
+RELEASE = "462921f"  # 0.1.0
 CERTIFIED = "newer.certified_mean"
 PI, E = ("ours.digits", "1/pi", 10**6), ("ours.digits", "1/e", 10**6)
 MEAN = ("ours.repeat_mean", 10**5)
@@ -194,35 +197,47 @@ def best(*jobs):
     return list(map(min, runs))
 
 
-def ratio_text(ratio, figures):
-    return f"{ratio:.{figures}g}x faster" if ratio >= 1 else f"{1 / ratio:.{figures}g}x the time"
+def ratio_text(ratio):
+    if ratio >= 1:
+        return f"{float(f'{ratio:.3g}'):g}x faster"
+    return f"{1 / ratio:.3g}x the time"
 
 
 def measured(row):
-    (seconds, megabytes, answer), *peers = best(*filter(None, [row.ours, row.peer]))
-    is_met = megabytes <= row.megabytes and seconds <= row.seconds
-    targets = [f"{row.seconds} s"] * (row.seconds < math.inf)
-    targets += [f"{row.megabytes} MB"] * (row.megabytes < math.inf)
-    versus = ["", "", ""]
-    for theirs, _, their_answer in peers:
+    """Return the cells of a row, and the targets that it misses."""
+    jobs = [row.ours]
+    if row.peer:
+        jobs.append(row.peer)
+    (seconds, megabytes, answer), *peers = best(*jobs)
+    cells = [row.work, f"{seconds:.3g} s", "", "", "", ""]
+    if megabytes:
+        cells[2] = f"{megabytes:.0f} MB"
+    missed = []
+    if seconds > row.seconds:
+        missed.append(f"{row.seconds} s")
+    if megabytes > row.megabytes:
+        missed.append(f"{row.megabytes} MB")
+    for their_seconds, _, their_answer in peers:
         if row.same_answer and answer != their_answer:
             sys.exit(f"{row.work}: the answer differs from that of {row.peer_name}")
-        is_met &= theirs / seconds >= row.ratio
-        targets.insert(0, ratio_text(row.ratio, 3))
-        versus = [row.peer_name, f"{theirs:.3g} s", ratio_text(float(f"{theirs / seconds:.3g}"), 4)]
-    memory = f"{megabytes:.0f} MB" if megabytes else ""
-    verdict = "met" if is_met else "**missed**"
-    return [row.work, f"{seconds:.3g} s", memory, *versus, ", ".join(targets), verdict]
+        cells[3:] = row.peer_name, f"{their_seconds:.3g} s", ratio_text(their_seconds / seconds)
+        if their_seconds / seconds < row.ratio:
+            missed.append(ratio_text(row.ratio))
+    return cells, missed
 
 
 def main(words):
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or else every start would compile sympy
-    columns = ["Work", "Time", "Peak", "Peer", "Its time", "Ratio", "Target", "Result"]
+    columns = ["Work", "Time", "Peak", "Peer", "Its time", "Ratio"]
     print("|", " | ".join(columns), "|")
     print("|" + "---|" * len(columns))
+    notes = []
     for row in ROWS:
         if not words or any(word in row.work for word in words):
-            print("|", " | ".join(measured(row)), "|", flush=True)
+            cells, missed = measured(row)
+            print("|", " | ".join(cells), "|", flush=True)
+            notes += [f"{row.work} misses its target of {target}" for target in missed]
+    print(*notes, sep="\n", file=sys.stderr)
 
 
 if __name__ == "__main__":
