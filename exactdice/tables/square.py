@@ -75,13 +75,7 @@ def read_square(table: list[Row], separator: str) -> tuple[list[MatrixCell], lis
         row_names = [read_face(row.cells[0]) for row in rows]
     if has_header:
         column_names = [read_face(cell) for cell in top.cells[-size:]]
-    sources = row_names or column_names or list(range(size))
-    targets = column_names or sources
-    if set(sources) != set(targets) or len(set(sources)) < size:
-        raise DiceError(
-            f"line {top.line}: the rows are labelled {brief(sources)} and the columns "
-            f"{brief(targets)}; each state needs one row and one column"
-        )
+    sources, targets = _states(row_names, column_names, size, top.line)
     cells = []
     for row, source in zip(rows, sources, strict=True):
         for target, text in zip(targets, row.cells[first_column:], strict=True):
@@ -89,6 +83,20 @@ def read_square(table: list[Row], separator: str) -> tuple[list[MatrixCell], lis
     if has_header and not has_labels and adds_up(top.cells, separator):
         return cells, [f"line {top.line} is read as the names of the states"]
     return cells, []
+
+
+def _states(
+    row_names: list[Hashable], column_names: list[Hashable], size: int, line: int
+) -> tuple[list[Hashable], list[Hashable]]:
+    """Return the states of the rows and of the columns. With no names, they count from 0."""
+    sources = row_names or column_names or list(range(size))
+    targets = column_names or sources
+    if set(sources) != set(targets) or len(set(sources)) < size:
+        raise DiceError(
+            f"line {line}: the rows are labelled {brief(sources)} and the columns "
+            f"{brief(targets)}; each state needs one row and one column"
+        )
+    return sources, targets
 
 
 def _has_header(top: Row, below: list[Row], width: int) -> bool:

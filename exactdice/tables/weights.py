@@ -100,12 +100,16 @@ def _entries(
         is_near = first - spacing <= row.line <= last + spacing
         is_word = is_later and label.isalpha() and len(row.cells) > 1
         looks_like_entry = number != "" or is_word or 0 < len(label) <= longest_label + 1
-        is_prose = ":" in label or len(label.split()) > 3
         if has_number or (is_near and looks_like_entry):
             entries.append(row)
-        elif not is_prose and (is_near or is_later):
+        elif not _is_prose(label) and (is_near or is_later):
             skipped.append((row, "has no weight, and is skipped as a note"))
     return entries, skipped
+
+
+def _is_prose(label: str) -> bool:
+    """Tell whether a cell is plainly a note, such as "Source: my own rolls", and not a face."""
+    return ":" in label or len(label.split()) > 3
 
 
 def _weights(
