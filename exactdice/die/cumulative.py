@@ -11,12 +11,16 @@ import random
 from fractions import Fraction
 from typing import NamedTuple
 
+from gmpy2 import mpq
+
 from exactdice.arith.convert import is_sympy
+from exactdice.arith.inputs import is_number
 from exactdice.arith.lazy import lazy
 from exactdice.die import pools
 from exactdice.die.weight_table import Face, Uniform, Weight, Weights, is_die
 from exactdice.errors import DiceError
 from exactdice.reals import Real
+from exactdice.tables import read_values, spells_number
 
 _DRAWS = 20  # of 64 bits each, after which a fair source has all but surely picked a face
 
@@ -38,9 +42,12 @@ class CumulativeTable:
         self._total = total
 
     @lazy
+    def _numeric(self) -> Weights:
+        return pools.ordered(self._weights)
+
+    @lazy
     def _by_value(self) -> _RunningTotals:
-        weights = pools.ordered(self._weights)
-        return _running_totals(sorted(weights), weights)
+        return _running_totals(sorted(self._numeric), self._numeric)
 
     @lazy
     def _as_given(self) -> _RunningTotals:
@@ -51,9 +58,33 @@ class CumulativeTable:
         """A face that is itself a die, or None."""
         return next(filter(is_die, self._weights), None)
 
+    @lazy
+    def has_values(self) -> bool:
+        """Whether each face is a number, or text for one such as 0.5."""
+        return all(is_number(face) or spells_number(face) for face in self._weights)
+
+    @lazy
+    def spelled(self) -> dict[str, mpq]:
+        """The number that each text face spells. It is empty unless all faces have values."""
+        texts = [face for face in self._weights if isinstance(face, str)]
+        if not texts or not self.has_values:
+            return {}
+        values = read_values(texts)
+        if values is None:
+            return {}
+        return dict(zip(texts, values, strict=True))
+
     def check_order(self) -> None:
         """Raise DiceError unless the faces can be put in order."""
         _ = self._by_value
+
+    def weight_at(self, value: Fraction | Real) -> Weight | None:
+        """Return the weight of the faces that have this value, if there are any."""
+        faces = self._by_value.faces
+        place = bisect.bisect_left(faces, value)
+        if place < len(faces) and faces[place] == value:
+            return self._numeric[faces[place]]
+        return None
 
     def weight_up_to(self, bound: Fraction | Real | float) -> Weight:
         """Return the weight of the faces up to a bound."""
@@ -98,16 +129,25 @@ class CumulativeRange:
     """The same lookups for a fair die on a range, by arithmetic."""
 
     die_face = None
+    has_values = True
 
     def __init__(self, weights: Uniform) -> None:
         self._faces = weights.faces
         self._count = weights.count
+        self.spelled: dict[str, mpq] = {}
         self._rising = weights.faces
         if weights.faces.step < 0:
             self._rising = weights.faces[::-1]
 
     def check_order(self) -> None:
         """Do nothing: whole numbers can be put in order."""
+
+    def weight_at(self, value: Fraction | Real) -> int | None:
+        """Return the weight 1, if the value is a face."""
+        count = self.weight_up_to(value)
+        if count > 0 and self._rising[count - 1] == value:
+            return 1
+        return None
 
     def weight_up_to(self, bound: Fraction | Real | float) -> int:
         """Return the number of faces up to a bound."""

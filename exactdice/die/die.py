@@ -29,14 +29,13 @@ from exactdice.die.weight_table import (
     Weights,
     listed,
     merged,
-    number,
     numeric,
     ratio,
 )
 from exactdice.errors import DiceError, warn
 from exactdice.reals import Real
 from exactdice.storing import stored_as
-from exactdice.tables import Column, read_weights, spells_number
+from exactdice.tables import Column, read_weights
 from exactdice.waiting import WaitingTime
 
 DieLike: TypeAlias = int | str | Mapping[Face, Number | Expression] | Iterable[Face]
@@ -225,25 +224,46 @@ class Die(Chances[V]):
         """Return P(face = x).
 
         Args:
-            x: A face. If all faces are numbers, it may also be any spelling of a number.
+            x: A face. If all faces are numbers, or text for numbers, they count by their values,
+                and x may be a Real, a rational number, or text for a rational number.
+
+        Raises:
+            DiceError: If all faces are numbers, and x starts like a number but is none.
 
         Examples:
             >>> Die("2d6").pmf(7), Die("2d6").pmf("7.0"), Die("2d6").pmf(13)
             (Fraction(1, 6), Fraction(1, 6), Fraction(0, 1))
         """
-        if x not in self and _is_finite_value(x) and has_values(self):
-            by_value: Die[V] = Die(numeric(self._weights))
-            return by_value[number(rational(x, "x"))]
+        value = self._value_of(x)
+        if value is not None:
+            weight = self._cumulative.weight_at(value)
+            if weight is not None:
+                return self._answer(ratio(weight, self._total))
         if not weight_table.is_die(x) and self._cumulative.die_face is not None:
             advice = weight_table.unrolled(self._cumulative.die_face)
             warn(f"pmf({brief(x)}) counts only the faces that equal it: {advice}")
         return self[x]
 
+    def _value_of(self, x: Face) -> Fraction | Real | None:
+        """Return the number that x stands for, or None if x is to be looked up as a face."""
+        spelled = self._cumulative.spelled
+        if x in self and not spelled:
+            return None
+        if not self._cumulative.has_values:
+            return None
+        if isinstance(x, Real):
+            return x
+        if isinstance(x, str) and x in spelled:
+            return public(spelled[x])
+        if _is_finite_value(x):
+            return public(rational(x, "x"))
+        return None
+
     def cdf(self, x: Number) -> V:
         """Return P(face <= x).
 
         Args:
-            x: Any number, or text for one.
+            x: A Real, a rational number, or text for a rational number.
 
         Raises:
             DiceError: If x or a face is no number.
@@ -478,15 +498,17 @@ class Die(Chances[V]):
 
 def has_values(die: Die[object]) -> bool:
     """Tell whether each face is a number, or text for one such as 0.5."""
-    if isinstance(die._weights, Uniform):
-        return True
-    return all(is_number(face) or spells_number(face) for face in die)
+    return die._cumulative.has_values
 
 
 def _is_finite_value(x: object) -> bool:
     """Tell whether x is a number, or text that starts like one, and no infinity."""
-    starts_like_a_number = isinstance(x, str) and re.match(r"[-+.\d]", x) is not None
-    return (is_number(x) or starts_like_a_number) and infinity(x) is None
+    if infinity(x) is not None:
+        return False
+    if isinstance(x, str):
+        first = x.lstrip()[:1]
+        return first.isnumeric() or first in ("+", "-", ".", "\N{MINUS SIGN}", "\N{EN DASH}")
+    return is_number(x)
 
 
 def _weights_from(faces: Any, rest: Face) -> Weights:

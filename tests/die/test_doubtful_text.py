@@ -5,7 +5,7 @@ from fractions import Fraction as F
 
 import pytest
 
-from exactdice import DiceError, DiceWarning, Die, Game, Stop, until
+from exactdice import DiceError, DiceWarning, Die, Game, Real, Stop, until
 from exactdice.cli import main
 
 
@@ -174,3 +174,25 @@ def test_text_faces_that_spell_no_one_number():
     for faces, words in [(["1,2", "3,4"], "'1,2'"), (["0.5", "H"], "'H'"), (["01", "10"], "01")]:
         with pytest.raises(DiceError, match=words):
             Die(faces).cdf(1)
+
+
+@pytest.mark.parametrize("die", [Die(6), Die(range(12, 0, -2)), Die("2d6"), Die("0.5,2,7")])
+def test_pmf_takes_every_number_that_cdf_takes(die):
+    for x in (-1, F(1, 2), 1, 2, 3, 7, 12, 13):
+        jump = die.cdf(x) - die.cdf(x - F(1, 9))
+        assert die.pmf(Real(x)) == die.pmf(f" {x}") == die.pmf(x) == jump
+    assert die.pmf(Real("pi")) == 0
+    assert die.pmf(Real("sqrt(2)^2")) == die.pmf(2) > 0
+
+
+@pytest.mark.parametrize("text", ["\N{MINUS SIGN}1", "\N{EN DASH}1", "½", " 3+4"])
+def test_pmf_refuses_a_number_that_it_cannot_read(text):
+    with pytest.raises(DiceError, match="must be a number"):
+        Die("4dF").pmf(text)
+
+
+def test_pmf_adds_up_the_spellings_of_one_number():
+    with pytest.warns(DiceWarning, match="count as one"):
+        assert Die("0.5,1/2,2").pmf("0.5") == F(2, 3)
+    assert Die([1, "1.0", 2]).pmf(1) == F(2, 3)
+    assert Die([1, "1.0", "miss"]).pmf(1) == F(1, 3)
