@@ -259,7 +259,8 @@ class Real:
         """Write the number as a float would be written, but correctly rounded to any length.
 
         Args:
-            spec: A float's format, of the type e, f, g or %. An empty one gives the repr.
+            spec: A float's format, of the type e, f, g or %. One without a type is read as g,
+                which has six figures unless it asks for more. An empty one gives the repr.
 
         Raises:
             DiceError: If it is no such format.
@@ -506,6 +507,17 @@ def as_fraction(x: Real) -> Fraction | None:
     if x._form.is_rational:
         return fraction(x._form.constant)
     return None
+
+
+def is_fraction_at_any_length(x: Real) -> bool:
+    """Tell whether x is a fraction, even one that is not written out, such as 10^(-10^9)."""
+    factors = list(x._form.factors())
+    for atom in x._form.atoms():
+        is_exact = isinstance(atom.argument, forms.Computed) and atom.argument.exact is not None
+        if not is_exact and atom.name not in ("integer", "group"):
+            return False
+        factors += atom.inner_factors()
+    return all(exponent.denominator == 1 for _, exponent in factors)
 
 
 def plainest(x: Real) -> Fraction | Real:

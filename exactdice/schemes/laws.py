@@ -27,10 +27,10 @@ from exactdice.arith.progress import progress
 from exactdice.arith.recurrence import Recurrence
 from exactdice.arith.sums import horner
 from exactdice.arith.types import Expression, Integer
-from exactdice.errors import DiceError, LimitError
-from exactdice.reals import Real, ball_of, computed, plainest
+from exactdice.errors import DiceError, LimitError, UndecidedError
+from exactdice.reals import Real, ball_of, computed, is_fraction_at_any_length, plainest
 from exactdice.storing import stored_as
-from exactdice.waiting import Law, TailSumLaw, ball_tail_sum
+from exactdice.waiting import Law, Quantile, TailSumLaw, ball_tail_sum
 
 _SHORT_BITS = 256  # Python's own integers are faster than GMP's up to here
 
@@ -168,6 +168,11 @@ class DigitsLaw(Law):
     def last(self) -> None:
         return None
 
+    def quantile(self, p: mpq) -> Quantile:
+        if p == 1:
+            _check_endless([self._chance])
+        return super().quantile(p)
+
     def sf(self, n: int) -> Real:
         limits.REAL.check(limits.digits_in_power(self._base, n), "this chance")
         scale = mpz(self._base) ** n
@@ -218,6 +223,11 @@ class ExpansionsLaw(TailSumLaw):
     def last(self) -> None:
         return None
 
+    def quantile(self, p: mpq) -> Quantile:
+        if p == 1:
+            _check_endless(self._chances)
+        return super().quantile(p)
+
     def sf(self, n: int) -> Fraction | Real:
         limits.REAL.check(limits.digits_in_power(self._base, n), "this chance")
         scale = mpz(self._base) ** n
@@ -235,6 +245,15 @@ class ExpansionsLaw(TailSumLaw):
             moment = DigitsLaw(chance, self._base)._ball_moment(order, bits)
             total += moment * ball_of(chance, bits)
         return total / ball_of(self._mass, bits)
+
+
+def _check_endless(chances: Sequence[Real]) -> None:
+    """Raise UndecidedError if all are fractions. One is too long to see whether its digits end."""
+    if all(map(is_fraction_at_any_length, chances)):
+        raise UndecidedError(
+            "the chance is a fraction that is too long to write out, so the most throws that it "
+            "can take are not known"
+        )
 
 
 def _terms_for(bits: int, base: int) -> int:

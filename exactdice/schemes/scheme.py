@@ -61,7 +61,8 @@ class Scheme(Process, Forgetful):
     Raises:
         DiceError: If the die is loaded or has one side, the chance is not from 0 to 1, the weights
             have symbols, or the method does not fit.
-        UndecidedError: If a chance cannot be told from a fraction whose digits end.
+        UndecidedError: If a chance cannot be told from a fraction whose digits end within 64
+            places. If they end later, a play that gets so far raises it.
 
     Examples:
         >>> Scheme("1/7").duration.mean

@@ -9,6 +9,7 @@ The tree is also called the discrete distribution generating (DDG) tree.
 """
 
 import itertools
+import math
 import random
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
@@ -53,6 +54,15 @@ class Cycle(NamedTuple):
     def levels(self) -> int:
         """How many levels it takes to show the whole tree."""
         return self.preperiod + self.period
+
+
+class _FirstThrows(NamedTuple):
+    """The first throws of a sample, which are read as one number."""
+
+    table: list[int]  # the outcome for each reading that ends the game; those are the lowest
+    depth: int  # how many throws they are
+    readings: int  # N**depth
+    bits: int  # that it takes to draw a reading
 
 
 class Tree(Forgetful, ABC):
@@ -108,11 +118,7 @@ class Tree(Forgetful, ABC):
             case = (case - deal.size) * self.base + throw
 
     @lazy
-    def _table(self) -> tuple[list[int], int, int, int]:
-        """The outcomes of the lowest readings of the first throws as one number.
-
-        With them go the number of those throws, of their readings, and of bits to draw one.
-        """
+    def _first_throws(self) -> _FirstThrows:
         depth = 0
         while self.base ** (depth + 1) <= _TABLE:
             depth += 1
@@ -121,11 +127,11 @@ class Tree(Forgetful, ABC):
             for index, cases in self.deal(level).spans():
                 table += [index] * (len(cases) * self.base ** (depth - level))
         readings = self.base**depth
-        return table, depth, readings, (readings - 1).bit_length()
+        return _FirstThrows(table, depth, readings, (readings - 1).bit_length())
 
     def sample(self, rng: random.Random) -> int:
         """Return the index of an outcome, with the first throws made at once."""
-        table, depth, readings, bits = self._table
+        table, depth, readings, bits = self._first_throws
         reading = rng.getrandbits(bits)
         while reading >= readings:
             reading = rng.getrandbits(bits)
@@ -169,7 +175,11 @@ class RationalTree(Tree):
         return Cycle(preperiod, period)
 
     def chances(self) -> list[Exact]:
-        """Add up the cases of the levels. If they are too many, the rule's carry ends the sum."""
+        """Add up the cases of the levels.
+
+        If they are too many, add the first ones, and the remainder of the long division that
+        gives the later digits.
+        """
         level_size = len(self.sizes) + self._total.bit_length() // 64
         most = max(2, TUNING.summed_tree_digits // level_size)
         cycle = self.cycle(most)
@@ -179,13 +189,13 @@ class RationalTree(Tree):
         levels = [self.digits(level) for level in range(cycle.levels + 1)]
         expansions = zip(*levels, strict=True)
         chances: list[Exact] = []
-        for digits, carry in zip(expansions, self._remainders(preperiod), strict=True):
+        for digits, remainder in zip(expansions, self._remainders(preperiod), strict=True):
             head = horner(digits[: preperiod + 1], self.base)
             if period > 0:
                 block = horner(digits[preperiod + 1 :], self.base)
                 rest = block_chance(block, mpq(self.base) ** period)
             else:
-                rest = mpq(carry, self._total)  # 0 where the tree ends
+                rest = mpq(remainder, self._total)  # 0 where the tree ends
             chances.append((head + rest) / mpq(self.base) ** preperiod)
         return chances
 
@@ -205,7 +215,9 @@ class IrrationalTree(Tree):
         self.base = base
         self.sizes = [1] * len(chances)
         self._chances = chances
-        self.digits(64)  # a rational in disguise whose digits end is undecided here, and not later
+        # A fraction in disguise has no certain digit where its digits end. If that is within the
+        # first levels, say so now and not in the middle of a play.
+        self.digits(64)
 
     def digits(self, level: int) -> list[int]:
         if level == 0:
@@ -230,10 +242,10 @@ class IrrationalTree(Tree):
                 return RoundsLaw(self.base - 1, self.base)
             return ExpansionsLaw(list(self._chances), Real(1), self.base)
         chances = list(itertools.compress(self._chances, kept))
-        if len(chances) > 1:
-            return ExpansionsLaw(chances, sum(chances, Real(0)), self.base)
-        [chance] = chances
-        exact = as_fraction(chance)
-        if exact is None:
-            return DigitsLaw(chance, self.base)
-        return TreeLaw([(exact.numerator, 1)], exact.denominator, self.base)
+        fractions = [known for known in map(as_fraction, chances) if known is not None]
+        if len(fractions) == len(chances):
+            total = math.lcm(*(known.denominator for known in fractions))
+            return TreeLaw([(int(known * total), 1) for known in fractions], total, self.base)
+        if len(chances) == 1:
+            return DigitsLaw(chances[0], self.base)
+        return ExpansionsLaw(chances, sum(chances, Real(0)), self.base)

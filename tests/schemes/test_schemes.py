@@ -228,3 +228,22 @@ def test_a_certified_cost_that_is_irrational_is_not_taken_for_a_fraction():
     with pytest.raises(DiceError, match="digits alone"):
         mean.to_sympy()
     assert Scheme(mean - 1).outcomes[True].digits(20) == scheme.duration.mean.digits(20)
+
+
+def test_the_rational_outcomes_of_an_irrational_target_have_an_exact_duration():
+    scheme = Scheme({"a": "1/6", "b": "1/4", "c": "1/pi", "d": "7/12 - 1/pi"})
+    wait = scheme.given(lambda outcome: outcome in "ab").duration
+    # In base 6, 1/6 is 0.1 and 1/4 is 0.13. So 12 of their 15 cases in 36 end on the first throw.
+    assert (wait.pmf(1), wait.pmf(2)) == (Fraction(4, 5), Fraction(1, 5))
+    assert (wait.mean, wait.variance, wait.quantile(1)) == (Fraction(6, 5), Fraction(4, 25), 2)
+
+
+def test_a_fraction_that_is_too_long_to_write_is_not_taken_to_be_endless():
+    tiny = "10^(-10^7)"
+    bet = Scheme(tiny, 10).given(True)
+    three = Scheme({"a": tiny, "b": "1/2", "c": f"1/2 - {tiny}"}, 10)
+    for scheme in (bet, three):
+        with pytest.raises(UndecidedError, match="too long to write out"):
+            scheme.duration.quantile(1)
+    for irrational in ("1/pi", "sqrt(1/2)", "1/(1 + 2^(1/3))"):
+        assert Scheme(irrational).given(True).duration.quantile(1) == math.inf
