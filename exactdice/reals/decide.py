@@ -11,6 +11,7 @@ patience, and raises UndecidedError. It never guesses.
 """
 
 import decimal
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from fractions import Fraction
@@ -32,6 +33,7 @@ MOST_EXTRA = 2**22  # extra bits that are tried while they still tighten a loose
 _GUARD = 64  # the extra bits of the first try
 _QUICK_EXTRA = 16 * _GUARD  # up to these, the form's size is not even measured
 _BOUND_FIGURES = 8
+_OVERFLOW = 2**1024 - 2**970  # from here on, a number rounds past the largest float
 _TIE_BITS = 1024  # a ball this tight that still holds zero is probably a tie
 
 
@@ -46,8 +48,9 @@ def refinements(
 ) -> Iterator[tuple[int, arb]]:
     """Yield (precision, a ball around scale * form) with ever more than `bits` bits.
 
-    At last raise UndecidedError. Past the patience, which grows with the numbers in the form,
-    only cancellation earns more bits.
+    The extra bits start at 64, and grow four times at each try, up to the patience. That is the
+    caller's or, if it is more, one that grows with the numbers in the form. Past it, only a ball
+    that cancellation keeps loose earns more bits. At last raise UndecidedError.
     """
     extra = _GUARD
     while True:
@@ -65,7 +68,7 @@ def refinements(
             break
         if extra < patience:
             extra = min(4 * extra, patience)
-        elif extra > _QUICK_EXTRA and patience > 0 and _is_tight(ball):
+        elif extra > _QUICK_EXTRA and _is_tight(ball):
             break
         else:
             extra = min(4 * extra, MOST_EXTRA)
@@ -210,6 +213,8 @@ def nearest_float(form: Form) -> float:
         return float(fraction(form.constant))
     for bits, ball in refinements(form):
         if is_below(ball, -1100):  # less than half of the least float, 2**-1074
+            if ball < 0:
+                return -0.0
             return 0.0
         with precision(bits):
             if ball.abs_lower() > arb((1, 1024)):
@@ -218,6 +223,10 @@ def nearest_float(form: Form) -> float:
                 continue
             lower = from_ball(ball.lower())
             upper = from_ball(ball.upper())
+        if upper >= _OVERFLOW and sign(form - number(_OVERFLOW)) < 0:
+            return sys.float_info.max
+        if lower <= -_OVERFLOW and sign(form + number(_OVERFLOW)) > 0:
+            return -sys.float_info.max
         low = float(fraction(lower))
         high = float(fraction(upper))
         if low == high:

@@ -83,8 +83,6 @@ def formatted(form: Form, spec: str) -> str:
     if units == 0 and not parts["z"]:  # like a float, a tiny negative number keeps its sign
         with suppress(UndecidedError):
             is_negative = decide.sign(form) < 0
-    if parts["group"]:
-        text = _in_thousands(text, parts["group"])
     if kind.isupper():
         text = text.upper()
     if is_negative:
@@ -94,11 +92,14 @@ def formatted(form: Form, spec: str) -> str:
     return _padded(sign, text, parts)
 
 
-def _in_thousands(text: str, separator: str) -> str:
-    """Return the text with its leading digits in groups of three."""
+def _in_thousands(text: str, separator: str, width: int) -> str:
+    """Return the text with its leading digits in groups of three, and zeros up to a width."""
     head = re.split(r"\D", text, maxsplit=1)[0]
+    tail = text[len(head) :]
+    room = width - len(tail)
+    head = head.zfill(room - (room - 1) // 4)  # each fourth place holds a separator
     groups = [head[max(0, end - 3) : end] for end in range(len(head), 0, -3)]
-    return separator.join(reversed(groups)) + text[len(head) :]
+    return separator.join(reversed(groups)) + tail
 
 
 def _padded(sign: str, text: str, parts: re.Match[str]) -> str:
@@ -110,6 +111,10 @@ def _padded(sign: str, text: str, parts: re.Match[str]) -> str:
         align = "="
     else:
         align = ">"
+    if parts["group"] and fill == "0" and align == "=":
+        text = _in_thousands(text, parts["group"], width - len(sign))
+    elif parts["group"]:
+        text = _in_thousands(text, parts["group"], 0)
     if align == "=":
         return sign + text.rjust(width - len(sign), fill)
     return format(sign + text, f"{fill}{align}{width or ''}")

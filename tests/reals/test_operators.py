@@ -123,6 +123,22 @@ def test_formats_are_those_of_a_float(value, spec):
     assert format(Real(Fraction(value)), spec) == format(value, spec)
 
 
+@pytest.mark.parametrize("value", [0.5, 1234.5, -1234.5])
+def test_zeros_that_pad_a_number_are_grouped_as_a_floats_are(value):
+    for width in range(1, 20):
+        for spec in (f"0{width},.1f", f"0={width}_.0f", f"0>{width},.1f", f"+0{width},.2E"):
+            assert format(Real(Fraction(value)), spec) == format(value, spec)
+
+
+@pytest.mark.parametrize("side", [1, -1])
+def test_floats_at_the_ends_of_their_range(side):
+    halfway = Real("2^1024 - 2^970")
+    assert float(side * (halfway - Real("pi"))) == side * float(2**1024 - 2**971)
+    with pytest.raises(OverflowError):
+        float(side * (halfway + Real("pi")))
+    assert str(float(side * Real("pi/10^400"))) == str(side * 0.0)
+
+
 def test_rounding_is_certain():
     assert (
         f"{Real('2/3'):.7f} {Real('1/pi'):.2%} {Real('log10(2)'):.5f}" == "0.6666667 31.83% 0.30103"
