@@ -10,7 +10,7 @@ from flint import arb, fmpq_poly, fmpz_poly
 from gmpy2 import mpq
 
 from exactdice.arith.convert import to_mpq
-from exactdice.arith.precision import precision
+from exactdice.arith.precision import doublings, precision
 from exactdice.arith.roots import real_roots
 from exactdice.reals import forms
 from exactdice.reals.products import sqrt
@@ -48,8 +48,9 @@ def root_within(polynomial: fmpz_poly, ball: Callable[[int], arb]) -> tuple[fmpz
     candidates = []
     for factor, _ in factors:
         candidates += [(factor, root) for root in roots_of(factor)]
-    bits = 64
-    while len(candidates) > 1:
+    for bits in doublings(64, "which root this is"):
+        if len(candidates) <= 1:
+            break
         with precision(bits):
             around = ball(bits)
             candidates = [
@@ -57,7 +58,6 @@ def root_within(polynomial: fmpz_poly, ball: Callable[[int], arb]) -> tuple[fmpz
                 for factor, root in candidates
                 if ball_of(root, bits).overlaps(around)
             ]
-        bits *= 2
     return candidates[0]
 
 
