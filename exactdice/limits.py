@@ -47,9 +47,9 @@ FRACTION = Limit(30_000_000, "digits")
 REAL = Limit(50_000_000, "decimal digits")
 FUNCTION = Limit(6_000_000, "decimal digits")
 SERIES = Limit(1_500_000, "decimal digits")
-GAMMA = Limit(300_000, "decimal digits")
+GAMMA = Limit(300_000, "decimal digits")  # also before the point, in the argument of sin or cos
 ZETA = Limit(40_000, "decimal digits")
-COUNT = Limit(1_000, "digits")
+COUNT = Limit(1_000, "digits")  # also before the point, in the argument of gamma or zeta
 EXPONENT = Limit(1_300, "digits")
 PERIOD = Limit(20_000_000, "places")
 

@@ -6,10 +6,12 @@ For the sum of the highest `keep` of `count` rolls, fix the face v of the last d
 the number a < keep of dice above it. With the polynomial A of the faces above v, counted from v,
 the sum's polynomial is
 
-    the sum over v and a of  ways(v, a) * x^(keep * v) * A^a,
+    the sum over v and a of  ways(v, a) * x^(keep * v) * A^a.
 
-where ways(v, a) places those a dice, and rolls the others no higher than v and enough of them
-equal. For each v, that is Horner's rule in A.
+For each v, that is Horner's rule in A. Of the other n = count - a dice, none is above v, and at
+least keep - a show v. So if v has the weight w, and the faces below it have the weight b,
+
+    ways(v, a) = C(count, a) * the sum over j >= keep - a of  C(n, j) * w^j * b^(n - j).
 """
 
 import itertools
@@ -144,10 +146,12 @@ def _ways_by_face(weights: list[W], keep: int, count: int) -> Iterator[list[W]]:
 
 
 def _ways(weight: W, below: W, keep: int, count: int) -> list[W]:
-    """For each a, place a higher dice, and roll the rest no higher, with keep - a or more equal.
+    """Return ways(v, a) for a = 0, 1, ..., keep - 1.
 
-    Let g(a) be the ways for the count - a others. Then g(a - 1) follows from g(a), by whether the
-    dice before the last already have the most that may lie below.
+    Let g(n) be the weight of n dice that show v or less, with at most s = count - keep below v.
+    One more die spoils that only if it is below v, and just s of the others already are:
+
+        g(n + 1) = g(n) * (w + b) - C(n, s) * w^(n - s) * b^(s + 1).
     """
     spare = count - keep
     short = below ** (spare + 1)

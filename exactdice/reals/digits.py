@@ -87,7 +87,8 @@ def _with_prefix(above: str, below: str, error: UndecidedError) -> UndecidedErro
 def within_bounds(form: Form, write: Callable[[Form], str], frame: Callable[[Form], object]) -> str:
     """Return write(form). If its bounds stay apart, give what their own digits share.
 
-    `frame` is the part of a number that must be equal at both bounds before any digit counts.
+    `frame` is the part of a number that must be equal at both bounds before any digit counts. In
+    scientific notation it is the exponent: 1.25e3 and 1.25e4 share no digit.
     """
     try:
         with decide.naming_bounds(form):

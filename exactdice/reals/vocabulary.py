@@ -59,8 +59,9 @@ def _acot(x: Form) -> Form:
 
 
 def _undoing(name: str, inverse: Function) -> Function:
-    """Return the inverse, which also knows name(r) for a simple rational r, and gives r back.
+    """Return the inverse of the named function, made so that acos(cos(1)) is exactly 1.
 
+    It guesses a simple rational r from the result, and checks that the argument is name(r).
     These functions turn only at multiples of pi/2. So they take each value once on a ball that
     holds none, and if that ball holds both r and the result, the two are equal.
     """

@@ -83,7 +83,10 @@ def _is_square(table: list[Row], separator: str) -> bool:
     if len(table) == 3 and all(adds_up(row.cells, separator) for row in table):
         return True
     labels = [row.cells[0] for row in below]
-    return labels == top.cells[1:] or (len(below) == 3 and set(labels) <= {"0", "1"})
+    if labels == top.cells[1:]:  # a header with the states, which also label the rows
+        return True
+    # A header over three rows with no labels: a whole number that is a chance is 0 or 1.
+    return len(below) == 3 and set(labels) <= {"0", "1"}
 
 
 def _matrix(cells: list[MatrixCell], separator: str) -> Matrix:

@@ -74,7 +74,9 @@ def _entries(
 ) -> tuple[list[Row], Doubts]:
     """Return the rows of the die, and the skipped rows that might be data.
 
-    A row that may be a damaged entry counts as one, so that its fault is reported.
+    A row that may be a damaged entry counts as one, so that its fault is reported. That is any row
+    between the entries, one with a number, and one such as "6," just above or below them. Another
+    row below them, such as "see the back", is skipped with a warning, unless it is plainly prose.
     """
     first = data[0].line
     last = data[-1].line
