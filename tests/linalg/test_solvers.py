@@ -1,13 +1,18 @@
 import random
 from fractions import Fraction as F
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from exactdice import Game, LimitError, Stop, limits, until
 from exactdice.linalg.elimination import Elimination
+from exactdice.linalg.graph import Graph
+from exactdice.linalg.indices import index_array
+from exactdice.linalg.product import ExactProduct
 from exactdice.linalg.reconstruction import Reconstruction
+from exactdice.linalg.system import System
 from exactdice.tuning import TUNING
 from tests import naive
 from tests.benchmarks import chains
@@ -94,3 +99,16 @@ def test_a_solution_past_a_limit_is_refused(monkeypatch, name):
     with pytest.raises(LimitError) as refusal:
         _ = game.duration.mean
     assert refusal.value.limit == 5 < refusal.value.size
+
+
+@pytest.mark.parametrize("scale", [1, 2**30, 2**58, 10**40])
+@pytest.mark.parametrize("size", [1, 2**30, 2**60])
+def test_the_product_with_a_vector_is_exact_at_any_length(scale, size):
+    graph = Graph(index_array([0, 2, 3, 4]), index_array([1, 2, 0, 1]))
+    weights = [2 * scale, 3 * scale, -5 * scale]
+    pivots = [7 * scale, 6 * scale, 4 * scale]
+    system = System(graph, index_array([0, 1, 2, 1]), weights, pivots)
+    matrix = [[7, -2, -3], [5, 6, 0], [0, -3, 4]]
+    x = [size, 1 - 2 * size, 3]
+    expected = [scale * sum(a * b for a, b in zip(row, x, strict=True)) for row in matrix]
+    assert ExactProduct(system).times(np.array(x)).tolist() == expected
