@@ -41,21 +41,22 @@ def _stand_in(name: str, **names: Any) -> None:
     sys.modules[module.__name__] = module
 
 
-def _chain_law(law: ChainLaw, old: dict[str, Any]) -> None:
+def _chain_law(old: dict[str, Any]) -> dict[str, Any]:
     chain = old["chain"]
     model = model_of_rows(row.items() for row in chain.weights)
     start = [Entry(node, weight) for node, weight in enumerate(chain.start)]
     condition = None
     if old["_kept"]:
         condition = frozenset(old["_kept"])
-    ChainLaw.__init__(law, Chain(model, start, condition))
+    return vars(ChainLaw(Chain(model, start, condition)))
 
 
-def _game(game: Game, old: dict[str, Any]) -> None:
+def _game(old: dict[str, Any]) -> dict[str, Any]:
     """Version 1 kept a game's rule, and not its states."""
-    game._whole = explored(old["_rule"], old["_most"], "raise max_states", None)
-    game._name = old["_name"]
-    game._kept = old.get("_kept")
+    if "_whole" in old or "_most" not in old:
+        return old
+    whole = explored(old.pop("_rule"), old.pop("_most"), "raise max_states", None)
+    return {**old, "_whole": whole}
 
 
 class _Ready(ReadyGame):
@@ -95,12 +96,14 @@ class _CertifiedRace(CertifiedProcess):
         self._process = races.Race(old["_law"], "a race")
 
 
-def _die(die: Die, old: dict[str, Any]) -> None:
-    die._weights = old["_weights"]
-    die._total = total_of(old["_weights"])
+def _die(old: dict[str, Any]) -> dict[str, Any]:
+    return {**old, "_total": total_of(old["_weights"])}
 
 
-def _scheme(scheme: Scheme, old: dict[str, Any]) -> None:
+def _scheme(old: dict[str, Any]) -> dict[str, Any]:
+    """Version 1 kept the sizes of the runs beside the rule, and one irrational chance in it."""
+    if "_sizes" not in old:
+        return old
     sizes = old.pop("_sizes")
     rule = old["_rule"]
     if isinstance(rule, Rejection):
@@ -108,7 +111,7 @@ def _scheme(scheme: Scheme, old: dict[str, Any]) -> None:
     elif isinstance(rule, IrrationalTree):
         chance: Real = vars(rule).pop("_chance")
         IrrationalTree.__init__(rule, [chance, 1 - chance], rule.base)
-    vars(scheme).update(old)
+    return old
 
 
 class _SumOverRoots:

@@ -16,8 +16,9 @@ VERSION = 3
 _BY_NAME: dict[str, Callable[..., Any]] = {}
 _NAMES: dict[Callable[..., Any], str] = {}
 
-# For a class that older pickles name, what updates its attributes. `exactdice.legacy` fills it.
-UPGRADES: dict[type, Callable[[Any, dict[str, Any]], None]] = {}
+# For a class that older pickles name, what turns their attributes into today's. It sees those of a
+# user's subclass too, of any version. `exactdice.legacy` fills it.
+UPGRADES: dict[type, Callable[[dict[str, Any]], dict[str, Any]]] = {}
 
 
 def stored_as(name: str) -> Callable[[F], F]:
@@ -75,8 +76,8 @@ class Stored:
             attributes = {**(in_dict or {}), **(in_slots or {})}
         else:
             attributes = dict(state)
-        if type(self) in UPGRADES:
-            UPGRADES[type(self)](self, attributes)
-        else:
-            for name, value in attributes.items():
-                setattr(self, name, value)
+        for base in type(self).__mro__:
+            if base in UPGRADES:
+                attributes = UPGRADES[base](attributes)
+        for name, value in attributes.items():
+            setattr(self, name, value)

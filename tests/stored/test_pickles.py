@@ -18,6 +18,7 @@ VERSION_1, VERSION_2, VERSION_3 = (
 RELEASE_0_2_0 = pickle.loads(
     lzma.decompress((Path(__file__).parent / "release-0.2.0.pickle.xz").read_bytes())
 )
+SUBCLASSES = pickle.loads((Path(__file__).parent / "subclasses-0.1.0.pickle").read_bytes())
 STABLE = {"exactdice.storing", "exactdice.errors", "exactdice.proofs.verdict"}
 
 
@@ -38,6 +39,17 @@ def test_what_the_first_release_stored_opens_whole_and_can_be_stored_again(name)
     for data in pickles:
         assert answers(pickle.loads(data)) == expected
     assert answers(again(pickle.loads(pickles[-1]))) == expected
+
+
+@pytest.mark.parametrize("name", SUBCLASSES)
+def test_a_subclass_that_the_first_release_stored_opens_whole(name):
+    data, expected = SUBCLASSES[name]
+    value = pickle.loads(data)
+    assert type(value).__name__.startswith("Own")
+    assert answers(value) == expected
+    if name != "real":  # that release stored no further attribute of a Real
+        assert value.note == name
+    assert answers(pickle.loads(pickle.dumps(value))) == expected
 
 
 @pytest.mark.parametrize("name", VERSION_2)
