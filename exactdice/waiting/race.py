@@ -21,7 +21,7 @@ from exactdice import limits
 from exactdice.arith import hadamard
 from exactdice.arith.convert import alike
 from exactdice.arith.lazy import lazy
-from exactdice.arith.precision import is_below
+from exactdice.arith.precision import is_below, precision
 from exactdice.arith.progress import progress
 from exactdice.arith.recurrence import Recurrence
 from exactdice.arith.sums import sum_of_products
@@ -32,7 +32,7 @@ from exactdice.waiting.law import Chance, Law
 from exactdice.waiting.tail_sums import TailSumLaw, summed_range
 
 _SUBJECT = "the race"
-_GUARD_BITS = 32  # for the rounding of a long sum
+_GUARD_BITS = 64  # for the rounding of a long sum, and of the difference that bounds its rest
 
 
 class _RaceRoll(NamedTuple):
@@ -122,15 +122,16 @@ class RaceLaw(TailSumLaw):
     def ball_tail_sum(self, slope: int, bits: int) -> arb:
         """Add the terms. The later ones are at most one runner's own, times the others' tails."""
         runner, own_sum = self._bounding_runner(slope)
-        own_rest = ball_of(own_sum, bits + _GUARD_BITS)
-        total = arb(0)
-        for n, _, tails in self._rolls(bits + _GUARD_BITS):
-            total += (slope * n + 1) * math.prod(tails)
-            own_rest -= (slope * n + 1) * tails[runner]
-            rest = math.prod(tails[:runner] + tails[runner + 1 :], start=own_rest)
-            if is_below(rest, -bits):
-                break
-        return total + arb(0, rest.abs_upper())
+        with precision(bits + _GUARD_BITS):
+            own_rest = ball_of(own_sum, bits + _GUARD_BITS)
+            total = arb(0)
+            for n, _, tails in self._rolls(bits + _GUARD_BITS):
+                total += (slope * n + 1) * math.prod(tails)
+                own_rest -= (slope * n + 1) * tails[runner]
+                rest = math.prod(tails[:runner] + tails[runner + 1 :], start=own_rest)
+                if is_below(rest, -bits):
+                    break
+            return total + arb(0, rest.abs_upper())
 
     def _bounding_runner(self, slope: int) -> tuple[int, Real]:
         """Return a runner with a finite variance, and its own tail sum."""
@@ -186,15 +187,16 @@ class RaceLaw(TailSumLaw):
     @stored_as("ball of a chance in a race")
     def _ball_chance(self, winner: int, bits: int) -> arb:
         """Add the terms. All later ones together are at most the chance of ending later."""
-        never = ball_of(self.certified_never(), bits + _GUARD_BITS)
-        total = arb(0)
-        for _, before, after in self._rolls(bits + _GUARD_BITS):
-            ends_now = before[winner] - after[winner]
-            total += math.prod(after[:winner] + before[winner + 1 :], start=ends_now)
-            rest = math.prod(after) - never
-            if is_below(rest, -bits):
-                break
-        return total + arb(0, rest.abs_upper())
+        with precision(bits + _GUARD_BITS):
+            never = ball_of(self.certified_never(), bits + _GUARD_BITS)
+            total = arb(0)
+            for _, before, after in self._rolls(bits + _GUARD_BITS):
+                ends_now = before[winner] - after[winner]
+                total += math.prod(after[:winner] + before[winner + 1 :], start=ends_now)
+                rest = math.prod(after) - never
+                if is_below(rest, -bits):
+                    break
+            return total + arb(0, rest.abs_upper())
 
 
 def _product(chances: list[Chance]) -> Chance:

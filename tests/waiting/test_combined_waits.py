@@ -1,6 +1,7 @@
 """Sums, shifts and caps that are long, irrational, or asked about any value."""
 
 import functools
+import itertools
 import math
 from fractions import Fraction as F
 
@@ -69,3 +70,21 @@ def test_the_moments_of_a_huge_collection():
     wait = until.collect(n).duration.certified
     assert wait.mean.decimal(15) == (n * first).decimal(15)
     assert wait.variance.decimal(15) == (n**2 * second - n * first).decimal(15)
+
+
+def test_a_certified_race_whose_rest_is_a_difference():
+    population = until.extinct([0, 1, 2, 3]).duration
+    tails = [1.0]  # at -1, 0, 1, ...
+    gone = 0.0
+    for _ in range(300):
+        tails.append(1 - gone)
+        gone = (1 + gone + gone**2 + gone**3) / 4
+    first_wins = sum((before - after) * before for before, after in itertools.pairwise(tails))
+    twins = until.first(population, population)
+    assert float(twins.certified.outcomes[0]) == pytest.approx(first_wins, abs=1e-12)
+
+    six = until.pattern([6]).duration
+    mean = sum(tail * (5 / 6) ** n for n, tail in enumerate(tails[1:]))
+    race = until.first(six, population).certified.duration
+    assert float(race.mean) == pytest.approx(mean, abs=1e-12)
+    assert round(until.first(six).certified.duration.variance, 9) == 30
