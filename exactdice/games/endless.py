@@ -23,7 +23,14 @@ from exactdice.die import Die, DieLike, Face
 from exactdice.errors import DiceError, LimitError, UndecidedError, warn
 from exactdice.games.frontier import ADVICE, NEVER, Frontier
 from exactdice.games.process import Condition, Process
-from exactdice.games.rule import DieFunction, StepFunction, Stop, Target, checked_rule
+from exactdice.games.rule import (
+    DieFunction,
+    StepFunction,
+    Stop,
+    Target,
+    check_hashable,
+    checked_rule,
+)
 from exactdice.reals import Real, computed
 from exactdice.storing import stored_as
 from exactdice.waiting import Chance, Law, Quantile, WaitingTime, as_ratio
@@ -131,6 +138,7 @@ class _Outcomes(Mapping[Hashable, Real]):
         self._frontier = frontier
 
     def __getitem__(self, outcome: Hashable) -> Real:
+        check_hashable(outcome, "the outcome is")
         return computed(Frontier.ball, self._frontier, Stop(outcome))
 
     def _met(self) -> tuple[list[Hashable], bool]:
@@ -152,6 +160,7 @@ class _Outcomes(Mapping[Hashable, Real]):
         return len(outcomes)
 
     def __contains__(self, outcome: object) -> bool:
+        check_hashable(outcome, "the outcome is")
         if Stop(outcome) in self._frontier.explorer.nodes:
             return True
         outcomes, is_all = self._met()

@@ -17,6 +17,7 @@ from exactdice.arith.types import Exact
 from exactdice.chains import END, FIRST, PLAIN, ROLL, Effect, Entry, Model, ModelBuilder
 from exactdice.die import Die, DieLike, Face, weights
 from exactdice.errors import DiceError, warn
+from exactdice.games.fingerprint import fingerprint
 from exactdice.games.growth import GrowthLimits, Weighed
 from exactdice.games.rule import (
     Choice,
@@ -36,7 +37,6 @@ _CHUNK = 64  # nodes between two looks at the limits
 _MANY_FACES = 1_000  # after a roll of more, the limits are looked at at once
 _REMEMBERED = 50_000  # dice and sets of labels
 _FACES_SEARCHED = 99  # for a Stop, in a die that a step returned
-_DEEPEST = 8  # levels of a fingerprint
 
 _WRAPPERS = frozenset([Choice, Gain, Swap])
 _USUAL = frozenset([tuple, int, frozenset, str])  # states of these types need no checks
@@ -90,7 +90,9 @@ class Explorer:
         self._effect_moves = index_array()
         self._effect_ids = index_array()
         self._known_effects = {PLAIN: 0}
-        self._followed_by: dict[object, int] = {}  # an effect and a wrapper, as one effect
+        # An effect and a wrapper after it, as one effect. For a Swap, the key is the effect's id
+        # alone, so the key 0 is a Swap after no effect. For a Gain, it also has the amount.
+        self._followed_by: dict[object, int] = {}
 
         # For the nodes of choices:
         self._waiting: dict[int, Labelled | Callable[[State], Labelled]] = {}
@@ -331,8 +333,8 @@ class Explorer:
                 self._ancestors[node] = ancestors | {id(choice): (node, choice)}
         is_same = self.model.kinds[node] == kind
         if is_same and not callable(choice.options):
-            fingerprint = _fingerprint(choice.options)
-            is_same = self._fingerprints.setdefault(node, fingerprint) == fingerprint
+            own = fingerprint(choice.options)
+            is_same = self._fingerprints.setdefault(node, own) == own
         if not is_same:
             raise DiceError(
                 f"the choice {brief(name)} comes with two different sets of options or players; "
@@ -469,27 +471,3 @@ def _listed_options(name: Hashable, options: Labelled | Callable[[State], Labell
     if not options:
         raise DiceError(f"the choice {brief(name)} is empty; it needs at least one option")
     return options
-
-
-def _fingerprint(target: Target, depth: int = 0) -> int:
-    """Return a number that equal options share, to notice two decisions under one name.
-
-    What lies deep or behind a name is not looked at.
-    """
-    if depth > _DEEPEST:
-        return 0
-    if isinstance(target, Choice):
-        if target.at is not None or callable(target.options):
-            return hash(target.at)
-        return _fingerprint(target.options, depth + _DEEPEST // 2)
-    if isinstance(target, Gain):
-        return hash((_fingerprint(target.amount), _fingerprint(target.then, depth + 1)))
-    if isinstance(target, Swap):
-        return hash((None, _fingerprint(target.then, depth + 1)))
-    if isinstance(target, Mapping) and not isinstance(target, Die):
-        return sum(hash((label, _fingerprint(then, depth + 1))) for label, then in target.items())
-    try:
-        outcome = getattr(target, "outcome", None)
-        return hash((target, target == -1, outcome == -1))  # -1 has the hash of -2
-    except (TypeError, ValueError):
-        return 0  # it is unhashable, which is named when the move is made

@@ -7,7 +7,6 @@ import itertools
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
-from exactdice.arith.convert import is_sympy
 from exactdice.arith.inputs import is_number
 from exactdice.arith.text import brief
 from exactdice.errors import DiceError
@@ -79,7 +78,7 @@ def _sparse_rows(matrix: Any) -> tuple[list[NumberedRow], list[int]]:
 def _dense_rows(matrix: Any) -> tuple[list[NumberedRow], list[int]]:
     """Return the rows of an array or of nested lists, and their widths."""
     listed: Any
-    if is_sympy(matrix) or hasattr(matrix, "rows"):  # these iterate by entries
+    if hasattr(matrix, "rows"):  # those of sympy and mpmath iterate by entries
         listed = matrix.tolist()
     else:
         listed = getattr(matrix, "A", matrix)  # the rows of a numpy.matrix are matrices again

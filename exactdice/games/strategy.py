@@ -16,6 +16,7 @@ from exactdice.chains import END, ROLL, Chain, Entry, Model, induced_chain
 from exactdice.die import Face, number
 from exactdice.errors import DiceError
 from exactdice.games.explore import Explorer
+from exactdice.games.lazy_mapping import UnknownKey
 from exactdice.games.rule import Choice, Labelled, Rule, State, Stop, Swap
 from exactdice.games.state_space import StateSpace
 
@@ -51,6 +52,8 @@ def _chosen_option(strategy: Strategy | None, name: Hashable, options: Labelled)
         else:
             label = strategy(name)
     except Exception as error:
+        if isinstance(strategy, Mapping) and isinstance(error, KeyError):
+            raise UnknownKey(f"choose has no label for the choice {brief(name)}") from None
         error.add_note(f"in choose, for the choice {brief(name)}")
         raise
     if not isinstance(label, Hashable) or label not in options:

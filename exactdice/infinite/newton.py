@@ -16,6 +16,7 @@ from typing import TypeAlias, TypeVar
 from flint import arb, arb_mat
 from gmpy2 import mpq
 
+from exactdice import limits
 from exactdice.arith.convert import to_ball
 from exactdice.arith.precision import is_below, magnitude
 from exactdice.arith.progress import progress
@@ -35,9 +36,18 @@ def generating(brood: Sequence[tuple[N, Family]], x: Sequence[N] | Mapping[int, 
     for chance, family in brood:
         term = chance
         for kind, count in family:
-            term = term * x[kind] ** count
+            term = term * _power(x[kind], count)
         total = total + term
     return total
+
+
+def _power(x: N, count: int) -> N:
+    """Return x**count, for a count from 1 on. Refuse a fraction that would be too long."""
+    if isinstance(x, mpq):
+        if x in (0, 1):  # GMP refuses a long exponent even for these
+            return x
+        limits.check_fraction(max(abs(x.numerator), x.denominator), count)
+    return x**count
 
 
 def in_balls(brood: Brood) -> BallBrood:

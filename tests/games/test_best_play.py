@@ -163,3 +163,29 @@ def test_one_policy_for_both_players_stalls_for_neither():
     with pytest.raises(DiceError, match="different policies"):
         play.policy["here"]
     assert play.game.duration.never == F(1, 2)
+
+
+@pytest.mark.parametrize(
+    "wrapped",
+    [
+        lambda x: x,
+        lambda x: (x, 0),
+        lambda x: (0, (x,)),
+        lambda x: frozenset([x]),
+        lambda x: Swap((x, 0)),
+        lambda x: Choice({"on": 5}, at=(x, 0)),
+    ],
+)
+def test_two_decisions_under_one_name_are_refused_though_their_hashes_agree(wrapped):
+    def step(state, face):
+        if state == 0:
+            return Choice({"go": wrapped(-face)}, at="one name")
+        return Stop(1)
+
+    with pytest.raises(DiceError, match="two different sets of options"):
+        BestPlay(step, 0, 2)
+
+
+def test_a_strategy_that_lacks_a_choice_is_refused():
+    with pytest.raises(DiceError, match="choose has no label for the choice 'bet'"):
+        Game(lambda state, face: Choice({"stop": Stop(face)}, at="bet"), die=[1], choose={})

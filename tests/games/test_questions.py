@@ -226,3 +226,8 @@ def test_against_stepping(table, rolls):
         assert total.mean == 2 * game.duration.mean
     else:
         assert math.inf in game.visits.values()
+
+
+def test_a_symbol_is_no_matrix():
+    with pytest.raises(DiceError, match="a matrix is a list of rows"):
+        Game.from_matrix(sympy.Symbol("p"))

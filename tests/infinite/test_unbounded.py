@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from exactdice import (
+    DiceError,
     DiceWarning,
     Die,
     EndlessGame,
@@ -165,3 +166,17 @@ def test_a_population_that_cannot_grow_reaches_far():
     with pytest.raises(LimitError) as refusal:
         _ = until.extinct({0: 2, 1: 10**9, 2: 1}).duration.median
     assert refusal.value.size > 10**8  # it was refused before any generation was followed
+
+
+@pytest.mark.parametrize("founders", [10**11, 10**30])
+def test_a_huge_number_of_founders_is_refused_where_the_fraction_is_too_long(founders):
+    wait = until.extinct([0, 1], founders).duration
+    assert (wait.cdf(0), wait.never) == (0, 0)
+    with pytest.raises(LimitError, match="exact fraction"):
+        wait.pmf(1)
+
+
+def test_an_unhashable_outcome_of_an_endless_game_is_refused():
+    game = EndlessGame(lambda state, face: Stop() if face == 6 else state + 1)
+    with pytest.raises(DiceError, match="unhashable"):
+        game.outcomes[[]]
