@@ -115,6 +115,22 @@ def test_chances_and_quantiles(seed):
 
 
 @given(st.integers())
+@settings(max_examples=30)
+def test_where_a_conditioned_play_is(seed):
+    rng = random.Random(seed)
+    moves = random_moves(rng, 6)
+    moves[0].append((1, ENDS[0]))
+    dense = naive.DenseGame(moves)
+    chances = dense.values(lambda state, face, after: after == ENDS[0])
+    h = {state: chances[state] for state in range(len(moves))}
+    h |= {end: end == ENDS[0] for end in ENDS}
+    with tuned_at_random(rng):
+        found = game_of(moves).given("a").after(3)
+    for place, mass in places_after(dense, 3).items():
+        assert found[place] == mass * h[place] / h[0]
+
+
+@given(st.integers())
 @settings(max_examples=50)
 def test_where_the_play_is(seed):
     rng = random.Random(seed)
