@@ -1,7 +1,8 @@
 """The sizes at which one method takes over from another.
 
-They decide how fast an answer comes, and never what it is. Tests set them, so that a small input
-can take any path. So read them where they are used, as `TUNING.name`.
+They decide how fast an answer comes, and never its value. They may decide its form, as a fraction
+or a Real, and which of two equally good options a policy takes. Tests set them, so that a small
+input can take any path. So read them where they are used, as `TUNING.name`.
 """
 
 from dataclasses import dataclass

@@ -138,9 +138,9 @@ class Chain(Stored):
         return RightSide(nodes, lambda: self._vector(dict.fromkeys(nodes, 1)))
 
     def flow(self, bits: int, wanted: Collection[int] | None = None) -> Vector:
-        """Return v N: each node's mean visits over its total; where a play rests, what arrives.
+        """Return v N D^-1: each node's mean visits, divided by its total weight.
 
-        The condition plays no part.
+        Where a play rests, that is the chance of arriving. The condition plays no part.
         """
         weights = self.start_weights
         key = "flow", *((entry.node, entry.weight) for entry in self.start)
@@ -148,7 +148,7 @@ class Chain(Stored):
         return self.fundamental.solve(start, wanted, bits, transposed=True)
 
     def values(self, right: RightSide, bits: int) -> Vector:
-        """Return N b: from every node, the mean sum of right / total over the nodes it visits."""
+        """Return N b, where the right side is D b: from each node, the mean sum of b on its way."""
         return self.fundamental.solve(right, None, bits)
 
     def _start_values(self, right: RightSide, bits: int) -> Vector:
@@ -179,7 +179,11 @@ class Chain(Stored):
         return self.values(self._indicator(self.condition), bits)
 
     def chance(self, goals: frozenset[int], bits: int) -> Scalar:
-        """Return the chance of coming to rest on these nodes. The condition plays no part."""
+        """Return the chance of coming to rest on these nodes. The condition plays no part.
+
+        One flow gives all ends from one start, and one vector of values gives one end from all
+        starts. So values are quicker if the ends are few, the more so if starts share them.
+        """
         places = len(self.model.ends) + len(self.model.recurrent_classes)
         if self.fundamental.is_shared:
             is_few = places <= TUNING.shared_ends
@@ -202,7 +206,10 @@ class Chain(Stored):
         return self.value_by_flow(right, bits)
 
     def outcomes(self) -> tuple[dict[int, Element], Element]:
-        """Return the weight of each end that can be reached, and of all plays."""
+        """Return the weight of each end that can be reached, and of all plays.
+
+        Values or the flow are chosen as in `chance`. Of two fates, one is the rest of the other.
+        """
         ends = self.ends
         is_sure = not self.recurrent_classes
         is_shared = self.fundamental.is_shared

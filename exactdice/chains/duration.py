@@ -5,7 +5,10 @@ condition (all 1 if there is none):
 
     P(T > n) = v Q^n h,        E[T] = v N h,        E[T (T + 1) / 2] = v N N h,
 
-each over the chance of the condition. The tail is found in one of three ways:
+each over the chance of the condition. That holds if the play surely ends. Else the plays that have
+entered a recurrent class add to the tail, and the moments are infinite.
+
+The tail is found in one of three ways:
 
 - For a small n, the play is followed roll by roll, in whole numbers.
 - By the Cayley-Hamilton theorem, the tail obeys a linear recurrence. If its order is at most d, the

@@ -5,11 +5,15 @@ N[i, j] is the mean number of visits to j from i (Kemeny and Snell, Finite Marko
 N is never written down. A question is a product v N b with the start v, which takes one sparse
 system from either side:
 
-    values:  x = N b,  the mean sum of b over the nodes that a play from each node visits
-    flow:    y = v N,  the mean visits to each node
+    values:  N b,  the mean sum of b over the nodes that a play from each node visits
+    flow:    v N,  the mean visits to each node
 
 Ends and recurrent classes have no moves in the system, so a play is counted there once, when it
-arrives. Each row is multiplied by its node's total weight, which keeps the numbers whole.
+arrives. To keep the numbers whole, the system is A = D (I - Q), where D is the diagonal matrix of
+the nodes' total weights, and is 1 where a play rests. So the code's vectors are scaled:
+
+    A x = right  gives  x = N (D^-1 right),  and the right side for b is D b
+    y A = v      gives  y = (v N) D^-1,      and the mean visits are y D
 """
 
 from collections.abc import Callable, Collection, Hashable, Sequence

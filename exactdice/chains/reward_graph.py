@@ -1,7 +1,7 @@
 """The moves of a play with their rewards, and a potential that makes no reward negative.
 
-A potential p changes the reward of a move from i to j into r + p(j) - p(i). That changes every
-total by the same amount, p(start). It is the reweighting of Johnson's algorithm for shortest paths.
+A potential p changes the reward of a move from i to j into r + p(j) - p(i). With p = 0 at the
+ends, that takes p(start) from every total. It is Johnson's reweighting for shortest paths.
 Here p(i) is a bound on what can still be earned from i, found one component at a time.
 """
 

@@ -3,8 +3,8 @@
 Such a game looks for its states only when a question has no formula. So `until.collect(10**8)` has
 a mean, though its states could never be listed.
 
-One formula serves every rule that always rolls the same die. By Wald's identity, the mean sum of a
-reward that depends on the face alone is
+Runs, repeats and collections do not show their states to a reward, so it depends on the face alone.
+They always roll the same die. So by Wald's identity, the mean sum of the rewards is
 
     E[total] = E[rolls] * E[reward of one roll].
 """
@@ -47,7 +47,7 @@ class Formulas(NamedTuple):
     law: Law  # of the duration
     outcomes: Callable[[], Die] | None = None  # None leaves them to the states
     is_symmetric: bool = False  # the duration is independent of the outcome
-    die: Die | None = None  # if set, a reward sees no state, and this die is always rolled
+    wald_die: Die | None = None  # if set, it is always rolled, and a reward gets None as its state
 
 
 class ReadyGame(Game):
@@ -121,7 +121,7 @@ class ReadyGame(Game):
         """The die that is always rolled, if rewards depend on the face alone."""
         if self.formulas is None:
             return None
-        return self.formulas.die
+        return self.formulas.wald_die
 
     def _rewards(self, reward: Reward | None) -> Rewards:
         if self._only_die is None or not callable(reward):

@@ -2,8 +2,8 @@
 
 Let the steps go from -a to b. Let N(z) be the sum of weight * z**(step + a), and W the total
 weight. If z is a root of W z**a - s N(z), then s**n * z**(the place after n rolls) is a martingale.
-For s near 1, there are a such roots in the closed unit disc, by Rouché's theorem. They make a monic
-factor F, so that W z**a - s N(z) = F G.
+For s just below 1, there are a such roots inside the unit disc, by Rouché's theorem. At s = 1, take
+their limits. They make a monic factor F, so that W z**a - s N(z) = F G.
 
 Stop the martingale at the wall. From the distance x, the mean of s**T over the plays that land k
 past the wall is then

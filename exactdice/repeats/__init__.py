@@ -5,7 +5,7 @@
 | `first_repeat` | The public names |
 | `birthday`, `ramanujan` | The second time, on a fair die: a falling product, and Ramanujan's Q |
 | `multiple` | The k-th time, on any die: a product of exponential generating functions |
-| `tally` | The same as a rule with states, for weights with symbols |
+| `tally` | The k-th time by a Markov chain on the counts, for weights with symbols |
 | `added` | The wait without its first roll |
 """
 

@@ -68,7 +68,7 @@ def collect(die: DieLike = 6, times: int = 1) -> Game:
     if not is_symbolic(die):
         counts = {int(weight): count for weight, count in weight_counts(die).items()}
         law = CollectLaw(counts, times)
-        formulas = Formulas(law, lambda: Die([None]), is_symmetric=True, die=die)
+        formulas = Formulas(law, lambda: Die([None]), is_symmetric=True, wald_die=die)
     rule = checked_rule(partial(step, sides(die) * times, times), frozenset(), die)
     name = title("collect", die=die, times=times)
     return ReadyGame(Call(collect, (die, times)), name, rule, formulas)

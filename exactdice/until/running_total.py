@@ -50,15 +50,17 @@ def total(target: Number, die: DieLike = 6) -> Game | Walk:
         return walk_to(name, 0, goal, die)
     call = Call(total, (goal, die))
     rule = checked_rule(partial(add_to_total, goal), add_to_total(goal, 0, 0), die)
-    game = ReadyGame(call, name, rule)
 
-    def law_by_states() -> Law:
+    def law_of_the_chain() -> Law:
+        """Use the states of the game below, so that they are found only once."""
         return ChainLaw(state_space_of(game).chain)
 
+    formulas = None
     if goal > 0 and max(die) > 0:
         STATES.check(goal // max(die), "the total")
         if not is_symbolic(die) and goal <= common_unit(die) * STATES.most:
-            game.formulas = Formulas(RenewalLaw(call, goal, die, law_by_states))
+            formulas = Formulas(RenewalLaw(call, goal, die, law_of_the_chain))
+    game = ReadyGame(call, name, rule, formulas)
     return game
 
 

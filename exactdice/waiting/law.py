@@ -189,9 +189,9 @@ def _difference(larger: Chance, smaller: Chance) -> Chance:
 
 
 def as_point(value: Ratio | float) -> int:
-    """Return a value of T under the type that `Law` gives it.
+    """Return the value unchanged, and tell the type checker that it is an int.
 
-    That is int. A law with `is_total` takes and gives any rational in its place.
+    That is untrue for a law with `is_total`: it takes and gives rationals where `Law` says int.
     """
     return cast(int, value)
 
