@@ -15,6 +15,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
+import gmpy2
+
 from exactdice.arith.progress import progress
 from exactdice.arith.types import Integer
 from exactdice.chains.builder import model_of_rows
@@ -90,7 +92,7 @@ def solve_game(game: ComponentGame, mixed_sign: int) -> GameValues:
     decided: set[int] = set()
     while True:  # each round decides another node, which has no drift from then on
         drifts, biases = iterate_strategies(game, allowed)
-        signs = [_sign(drift) for drift in as_integers(drifts.numerators)]
+        signs = [gmpy2.sign(drift) for drift in as_integers(drifts.numerators)]
         if not (1 in signs and -1 in signs):
             break
         seeds = [node for node, sign in enumerate(signs) if sign == mixed_sign]
@@ -98,14 +100,6 @@ def solve_game(game: ComponentGame, mixed_sign: int) -> GameValues:
     for node in decided:
         signs[node] = mixed_sign
     return GameValues(signs, biases, is_mixed=bool(decided))
-
-
-def _sign(number: Integer) -> int:
-    if number > 0:
-        return 1
-    if number < 0:
-        return -1
-    return 0
 
 
 def _remove_attractor(

@@ -15,6 +15,7 @@ polynomial, and so an exact algebraic number.
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import gmpy2
 from flint import arb, fmpq_mat, fmpq_poly
 from gmpy2 import mpq
 
@@ -111,7 +112,7 @@ class Extinction:
             means = self._means[kind]
             row_sums.append(sum((means[child] for child in inside & means.keys()), mpq(0)))
         if min(row_sums) >= 1:
-            return _sign(max(row_sums) - 1)
+            return gmpy2.sign(max(row_sums) - 1)
         if max(row_sums) <= 1:
             return -1
         first, *rest = component
@@ -123,7 +124,7 @@ class Extinction:
         descendants = first_means.get(first, mpq(0))
         for kind, (_, of_first_kind) in zip(rest, solution, strict=True):
             descendants += first_means.get(kind, 0) * of_first_kind
-        return _sign(descendants - 1)
+        return gmpy2.sign(descendants - 1)
 
     def _solved(self, kinds: Sequence[int], right: list[list[mpq]]) -> list[list[mpq]] | None:
         """Return X with X = right + (the means among these kinds) X, if there is just one."""
@@ -232,11 +233,3 @@ def _mean_children(brood: Brood) -> dict[int, mpq]:
         for kind, count in family:
             means[kind] = means.get(kind, 0) + chance * count
     return means
-
-
-def _sign(value: mpq) -> int:
-    if value > 0:
-        return 1
-    if value < 0:
-        return -1
-    return 0

@@ -16,6 +16,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from fractions import Fraction
 
+import gmpy2
 from flint import arb
 from gmpy2 import mpq, mpz
 
@@ -120,7 +121,7 @@ def _size(form: Form) -> int:
 def sign(form: Form, bits: int = 0) -> int:
     """Return -1, 0 or 1. Zero needs a proof: exact values, or a ball inside the algebraic gap."""
     if form.is_rational:
-        return _rational_sign(form.constant)
+        return gmpy2.sign(form.constant)
     gap = liouville.gap(form)
     patience = 0
     if gap is not None and gap < MOST_EXTRA:
@@ -144,14 +145,6 @@ def sign(form: Form, bits: int = 0) -> int:
     except UndecidedError as error:
         raise UndecidedError(f"cannot tell whether two numbers are equal: {error}") from None
     raise AssertionError("refinements end by raising")
-
-
-def _rational_sign(value: mpq) -> int:
-    if value > 0:
-        return 1
-    if value < 0:
-        return -1
-    return 0
 
 
 def resolved(form: Form) -> Form:
