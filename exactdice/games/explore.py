@@ -17,7 +17,7 @@ from exactdice.arith.types import Exact
 from exactdice.chains import END, FIRST, PLAIN, ROLL, Effect, Entry, Model, ModelBuilder
 from exactdice.die import Die, DieLike, Face, weights
 from exactdice.errors import DiceError, warn
-from exactdice.games.fingerprint import fingerprint
+from exactdice.games.fingerprint import Fingerprints
 from exactdice.games.growth import GrowthLimits, Weighed
 from exactdice.games.rule import (
     Choice,
@@ -97,7 +97,8 @@ class Explorer:
         # For the nodes of choices:
         self._waiting: dict[int, Labelled | Callable[[State], Labelled]] = {}
         self._ancestors: dict[int, Ancestors] = {}
-        self._fingerprints: dict[int, int] = {}
+        self._fingerprints = Fingerprints()
+        self._first_fingerprint: dict[int, int] = {}
 
         self._stops = 0
         self._weighed = Weighed()
@@ -333,8 +334,8 @@ class Explorer:
                 self._ancestors[node] = ancestors | {id(choice): (node, choice)}
         is_same = self.model.kinds[node] == kind
         if is_same and not callable(choice.options):
-            own = fingerprint(choice.options)
-            is_same = self._fingerprints.setdefault(node, own) == own
+            fingerprint = self._fingerprints.of(choice.options)
+            is_same = self._first_fingerprint.setdefault(node, fingerprint) == fingerprint
         if not is_same:
             raise DiceError(
                 f"the choice {brief(name)} comes with two different sets of options or players; "
@@ -432,7 +433,7 @@ class Explorer:
             self._followed_by,
             self._waiting,
             self._ancestors,
-            self._fingerprints,
+            self._first_fingerprint,
         ]
 
     def checkpoint(self) -> Checkpoint:

@@ -1,5 +1,7 @@
+import dataclasses
 import math
 import pickle
+import sys
 from fractions import Fraction as F
 
 import pytest
@@ -165,6 +167,11 @@ def test_one_policy_for_both_players_stalls_for_neither():
     assert play.game.duration.never == F(1, 2)
 
 
+@dataclasses.dataclass(frozen=True)
+class Square:
+    place: int
+
+
 @pytest.mark.parametrize(
     "wrapped",
     [
@@ -172,6 +179,10 @@ def test_one_policy_for_both_players_stalls_for_neither():
         lambda x: (x, 0),
         lambda x: (0, (x,)),
         lambda x: frozenset([x]),
+        Square,
+        lambda x: Stop((x, 0)),
+        lambda x: Gain(x, 5),
+        lambda x: 5 + x * sys.hash_info.modulus,
         lambda x: Swap((x, 0)),
         lambda x: Choice({"on": 5}, at=(x, 0)),
     ],
