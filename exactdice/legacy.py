@@ -97,6 +97,7 @@ class _CertifiedRace(CertifiedProcess):
 
 
 def _die(old: dict[str, Any]) -> dict[str, Any]:
+    old.pop("_running", None)  # the running totals that version 2 kept
     return {**old, "_total": total_of(old["_weights"])}
 
 

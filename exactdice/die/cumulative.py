@@ -7,20 +7,20 @@ weight picks the face in whose stretch it lies.
 import bisect
 import itertools
 import math
+import numbers
 import random
 from fractions import Fraction
 from typing import NamedTuple
 
-from gmpy2 import mpq
-
-from exactdice.arith.convert import is_sympy
-from exactdice.arith.inputs import is_number
+from exactdice.arith.convert import fraction, is_sympy
+from exactdice.arith.inputs import is_number, rational
 from exactdice.arith.lazy import lazy
+from exactdice.arith.types import Exact
 from exactdice.die import pools
-from exactdice.die.weight_table import Face, Uniform, Weight, Weights, is_die
+from exactdice.die.weight_table import Face, Uniform, Weight, Weights, face_values, is_die, merged
 from exactdice.errors import DiceError
 from exactdice.reals import Real
-from exactdice.tables import read_values, spells_number
+from exactdice.tables import spells_number
 
 _DRAWS = 20  # of 64 bits each, after which a fair source has all but surely picked a face
 
@@ -43,6 +43,8 @@ class CumulativeTable:
 
     @lazy
     def _numeric(self) -> Weights:
+        if self._values:
+            return merged((self._values[face], weight) for face, weight in self._weights.items())
         return pools.ordered(self._weights)
 
     @lazy
@@ -64,15 +66,20 @@ class CumulativeTable:
         return all(is_number(face) or spells_number(face) for face in self._weights)
 
     @lazy
-    def spelled(self) -> dict[str, mpq]:
-        """The number that each text face spells. It is empty unless all faces have values."""
-        texts = [face for face in self._weights if isinstance(face, str)]
-        if not texts or not self.has_values:
+    def _values(self) -> dict[Face, Exact]:
+        """The value of each face, if two may share one, as "1/2", "0.5" and 0.5 do."""
+        if not self.has_values or all(isinstance(face, numbers.Rational) for face in self._weights):
             return {}
-        values = read_values(texts)
-        if values is None:
+        try:
+            return face_values(self._weights)
+        except DiceError:  # one has no exact value, such as a rounded float
             return {}
-        return dict(zip(texts, values, strict=True))
+
+    def value_of(self, face: Face) -> Fraction | None:
+        """Return the value of one of the faces, or None if the face itself tells its chance."""
+        if face not in self._values:
+            return None
+        return fraction(rational(self._values[face], "a face"))
 
     def check_order(self) -> None:
         """Raise DiceError unless the faces can be put in order."""
@@ -134,10 +141,12 @@ class CumulativeRange:
     def __init__(self, weights: Uniform) -> None:
         self._faces = weights.faces
         self._count = weights.count
-        self.spelled: dict[str, mpq] = {}
         self._rising = weights.faces
         if weights.faces.step < 0:
             self._rising = weights.faces[::-1]
+
+    def value_of(self, face: Face) -> None:
+        """Return None: no two faces have one value."""
 
     def check_order(self) -> None:
         """Do nothing: whole numbers can be put in order."""

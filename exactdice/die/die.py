@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 from exactdice import limits
 from exactdice.arith.convert import is_sympy, public
@@ -17,7 +17,7 @@ from exactdice.arith.sums import sum_of_products
 from exactdice.arith.text import brief
 from exactdice.arith.types import Expression
 from exactdice.die import notation, pools, sums, weight_table
-from exactdice.die.chances import Chances, V, abridged, selected, sides
+from exactdice.die.chances import Chances, V, abridged, as_key, selected, sides
 from exactdice.die.cumulative import CumulativeRange, CumulativeTable
 from exactdice.die.explosions import law_of_roll
 from exactdice.die.face_lists import is_list, is_notation, read_list
@@ -125,6 +125,12 @@ class Die(Chances[V]):
         if hasattr(self, "_notation"):
             return self._notation
         return super()._title()
+
+    def __getstate__(self) -> object:
+        """Keep the lookups out of the pickle of a user's subclass, so that they can change."""
+        in_dict, in_slots = cast(tuple[object, dict[str, object]], super().__getstate__())
+        in_slots.pop("_known_cumulative", None)
+        return in_dict, in_slots
 
     def _recipe(self) -> tuple[Any, ...]:
         if isinstance(self._weights, Uniform):
@@ -246,15 +252,12 @@ class Die(Chances[V]):
 
     def _value_of(self, x: Face) -> Fraction | Real | None:
         """Return the number that x stands for, or None if x is to be looked up as a face."""
-        spelled = self._cumulative.spelled
-        if x in self and not spelled:
-            return None
+        if x in self:
+            return self._cumulative.value_of(as_key(x))
         if not self._cumulative.has_values:
             return None
         if isinstance(x, Real):
             return x
-        if isinstance(x, str) and x in spelled:
-            return public(spelled[x])
         if _is_finite_value(x):
             return public(rational(x, "x"))
         return None

@@ -8,7 +8,7 @@ import itertools
 import numbers
 import operator
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from fractions import Fraction
 from typing import Any, SupportsInt, TypeAlias, TypeGuard, cast, overload
 
@@ -131,7 +131,13 @@ def numeric(weights: Weights) -> Weights:
     """Return the weights with each face as `number` gives it. Text such as 0.5 has its value."""
     if isinstance(weights, Uniform) or set(map(type, weights)) == {int}:
         return weights
-    texts = [face for face in weights if isinstance(face, str)]
+    values = face_values(weights)
+    return merged((values[face], weight) for face, weight in weights.items())
+
+
+def face_values(faces: Collection[Face]) -> dict[Face, Exact]:
+    """Return the number that each face stands for, or raise DiceError."""
+    texts = [face for face in faces if isinstance(face, str)]
     values = read_values(texts)
     if values is None:
         # A word shows the cause better than 0.5 does, if there is one.
@@ -140,7 +146,7 @@ def numeric(weights: Weights) -> Weights:
             f"the faces must be numbers for this, but one is {brief([*words, *texts][0])}"
         )
     spelled = dict(zip(texts, values, strict=True))
-    return merged((number(spelled.get(face, face)), weight) for face, weight in weights.items())
+    return {face: number(spelled.get(face, face)) for face in faces}
 
 
 def counted(faces: Iterable[Face]) -> Weights:

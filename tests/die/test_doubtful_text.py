@@ -192,7 +192,10 @@ def test_pmf_refuses_a_number_that_it_cannot_read(text):
 
 
 def test_pmf_adds_up_the_spellings_of_one_number():
-    with pytest.warns(DiceWarning, match="count as one"):
+    with pytest.warns(DiceWarning, match="count as one") as warnings:
         assert Die("0.5,1/2,2").pmf("0.5") == F(2, 3)
+    assert len(warnings) == 1
+    assert Die([0.1, F(1, 10), 1]).pmf(0.1) == Die([0.1, F(1, 10), 1]).pmf(F(1, 10)) == F(2, 3)
+    assert Die([0.1 + 0.2, 1]).pmf(0.1 + 0.2) == F(1, 2)
     assert Die([1, "1.0", 2]).pmf(1) == F(2, 3)
     assert Die([1, "1.0", "miss"]).pmf(1) == F(1, 3)

@@ -116,3 +116,10 @@ def test_todays_values_have_the_answers_of_the_first_release_after_a_pickle():
 def test_a_later_version_is_refused():
     with pytest.raises(DiceError, match="upgrade"):
         storing.restore(storing.VERSION + 1, "die", 6)
+
+
+def test_a_subclass_of_die_is_stored_without_its_lookups():
+    die = release_0_2_0.OwnDie({1: 1, 2: 3})
+    fresh = pickle.dumps(die)
+    assert die.cdf(1) == Fraction(1, 4)
+    assert pickle.dumps(die) == fresh
