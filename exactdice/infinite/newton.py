@@ -42,10 +42,10 @@ def generating(brood: Sequence[tuple[N, Family]], x: Sequence[N] | Mapping[int, 
 
 
 def _power(x: N, count: int) -> N:
-    """Return x**count, for a count from 1 on. Refuse a fraction that would be too long."""
+    """Return x**count. Refuse a fraction that would be too long."""
     if isinstance(x, mpq):
         if x in (0, 1):  # GMP refuses a long exponent even for these
-            return x
+            return x ** min(count, 1)
         limits.check_fraction(max(abs(x.numerator), x.denominator), count)
     return x**count
 
