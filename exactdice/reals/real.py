@@ -510,7 +510,10 @@ def as_fraction(x: Real) -> Fraction | None:
 
 
 def is_fraction_at_any_length(x: Real) -> bool:
-    """Tell whether x is a fraction, even one that is not written out, such as 10^(-10^9)."""
+    """Tell whether x is a fraction, even one that is not written out, such as 10^(-10^9).
+
+    A computed number that has an exact twin counts as one.
+    """
     factors = list(x._form.factors())
     for atom in x._form.atoms():
         is_exact = isinstance(atom.argument, forms.Computed) and atom.argument.exact is not None

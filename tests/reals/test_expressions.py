@@ -195,3 +195,36 @@ def test_arithmetic_and_comparison():
 def test_an_inverse_undoes_a_function_only_on_its_own_branch():
     assert Real("acos(cos(4))").decimal(30) == Real("2*pi - 4").decimal(30)
     assert Real("atan(tan(2))").decimal(30) == Real("2 - pi").decimal(30)
+
+
+SHORTCUTS = {
+    "zeta(0)": lambda: mpmath.zeta(0),
+    "zeta(-4) + 1": lambda: mpmath.zeta(-4) + 1,
+    "zeta(-7)": lambda: mpmath.zeta(-7),
+    "zeta(6)": lambda: mpmath.zeta(6),
+    "zeta(5)": lambda: mpmath.zeta(5),
+    "(zeta(1001) - 1) * 2^1001": lambda: mpmath.zeta(1001, 2) * 2**1001,
+    "erf(0) + 1": lambda: mpmath.erf(0) + 1,
+    "gamma(-pi)": lambda: mpmath.gamma(-mpmath.pi),
+    "gamma(5)": lambda: mpmath.gamma(5),
+    "gamma(-7/3)": lambda: mpmath.gamma(mpmath.mpf(-7) / 3),
+    "binomial(pi, -1) + 1": lambda: mpmath.binomial(mpmath.pi, -1) + 1,
+    "binomial(1/2, 5/2) + 1": lambda: mpmath.binomial(0.5, 2.5) + 1,
+    "sin(asin(1/3))": lambda: mpmath.mpf(1) / 3,
+    "tan(atan(7/3))": lambda: mpmath.mpf(7) / 3,
+    "asin(0) + atan(0) + 1": lambda: 1,
+    "asin(-1)": lambda: -mpmath.pi / 2,
+    "asin(sin(7/5))": lambda: mpmath.mpf(7) / 5,
+    "asin(sin(8/5))": lambda: mpmath.pi - mpmath.mpf(8) / 5,
+    "(1009^6)^(1/4)": lambda: mpmath.mpf(1009) ** 1.5,
+    "0^pi + 0^(1/2) + 1": lambda: 1,
+    "(-3)^(10^7 + 1) / 3^(10^7)": lambda: -3,
+    "(-3)^(10^7) / 3^(10^7)": lambda: 1,
+}
+
+
+@pytest.mark.parametrize("text", SHORTCUTS)
+def test_the_exact_values_and_shortcuts_agree_with_mpmath(text):
+    with mpmath.workdps(60):
+        expected = Fraction(mpmath.nstr(mpmath.mpf(SHORTCUTS[text]()), 60))
+    assert abs(round(Real(text), 50) - expected) < Fraction(1, 10**48)

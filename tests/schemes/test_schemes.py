@@ -11,7 +11,8 @@ import sympy
 from hypothesis import given
 from hypothesis import strategies as st
 
-from exactdice import DiceError, Die, Real, Scheme, UndecidedError
+from exactdice import DiceError, Die, Real, Scheme, UndecidedError, until
+from exactdice.tuning import TUNING
 from tests import naive
 
 TARGETS = st.fractions(0, 1, max_denominator=30) | naive.loaded_dice(5, 7)
@@ -247,3 +248,28 @@ def test_a_fraction_that_is_too_long_to_write_is_not_taken_to_be_endless():
             scheme.duration.quantile(1)
     for irrational in ("1/pi", "sqrt(1/2)", "1/(1 + 2^(1/3))"):
         assert Scheme(irrational).given(True).duration.quantile(1) == math.inf
+
+
+@pytest.mark.parametrize("target", [Die(7), {"a": 1, "b": 4, "c": 15}])
+def test_the_recurrence_of_a_periodic_tree_gives_the_mean_of_a_race(target):
+    wait = Scheme(target).duration
+    head = sum(wait.sf(n) ** 2 for n in range(40))
+    assert 0 < until.first(wait, wait).duration.mean - head < Fraction(1, 6**70)
+
+
+@pytest.mark.parametrize("chance", [Fraction(5, 32), Fraction(3, 11), Fraction(7, 72)])
+def test_the_outcomes_are_right_where_the_levels_are_too_many_to_add(chance, monkeypatch):
+    monkeypatch.setattr(TUNING, "summed_tree_digits", 0)
+    assert Scheme(chance).outcomes[True] == chance
+
+
+def test_the_moments_for_three_irrational_chances_are_sums_of_their_digits():
+    chances = [Real("1/pi"), Real("1/e"), Real("1 - 1/pi - 1/e")]
+    wait = Scheme(dict(enumerate(chances))).duration
+    digits = [sum(int(x.digits(40, base=6)[n]) for x in chances) for n in range(40)]
+    pmfs = {n: Fraction(digit, 6**n) for n, digit in enumerate(digits, 1)}
+    mean = sum(n * chance for n, chance in pmfs.items())
+    variance = sum(n * n * chance for n, chance in pmfs.items()) - mean**2
+    assert wait.sf(3) == 1 - pmfs[1] - pmfs[2] - pmfs[3]
+    assert round(wait.mean, 20) == round(mean, 20)
+    assert round(wait.variance, 20) == round(variance, 20)
