@@ -13,6 +13,7 @@ import math
 import random
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
 import gmpy2
@@ -56,7 +57,8 @@ class Cycle(NamedTuple):
         return self.preperiod + self.period
 
 
-class _FirstThrows(NamedTuple):
+@dataclass(slots=True)  # whose fields are quicker to read than those of a NamedTuple
+class _FirstThrows:
     """The first throws of a sample, which are read as one number."""
 
     table: list[int]  # the outcome for each reading that ends the game; those are the lowest
@@ -131,15 +133,15 @@ class Tree(Forgetful, ABC):
 
     def sample(self, rng: random.Random) -> int:
         """Return the index of an outcome, with the first throws made at once."""
-        table, depth, readings, bits = self._first_throws
-        reading = rng.getrandbits(bits)
-        while reading >= readings:
-            reading = rng.getrandbits(bits)
-        if reading < len(table):
-            return table[reading]
-        case = self.deal(depth).size + reading - len(table)
+        first = self._first_throws
+        reading = rng.getrandbits(first.bits)
+        while reading >= first.readings:
+            reading = rng.getrandbits(first.bits)
+        if reading < len(first.table):
+            return first.table[reading]
+        case = self.deal(first.depth).size + reading - len(first.table)
         throws = map(rng.randrange, itertools.repeat(self.base))
-        index = self.play(throws, depth, case)
+        index = self.play(throws, first.depth, case)
         assert index is not None  # the throws never run out
         return index
 
