@@ -4,6 +4,8 @@ The sequence a(n) * b(n) obeys a linear recurrence too. Its rates are the produc
 order is at most the product of their orders, and twice as many terms determine it.
 """
 
+import math
+
 from flint import fmpz_mat, fmpz_poly
 from gmpy2 import mpq
 
@@ -17,12 +19,23 @@ _SUBJECT = "the product of the waits"
 
 def product(a: Recurrence, b: Recurrence) -> Recurrence:
     """Return the sequence a(n) * b(n). The rates of both must be at most 1 in size."""
-    order = a.order * b.order
+    order = _order_of_product(a, b)
     limits.ORDER.check(order, _SUBJECT, limits.USE_CERTIFIED)
     count = 2 * (order + max(a.delay, b.delay) + 1)
     terms = [int(x * y) for x, y in zip(a.series(count), b.series(count), strict=True)]
     ratio = a.ratio * b.ratio
     return Recurrence(*rational_function(terms, ratio), a.scale * b.scale, ratio)
+
+
+def _order_of_product(a: Recurrence, b: Recurrence) -> int:
+    """Return a bound on it. Where each links only terms that are a period apart, it is lower.
+
+    Then take the terms of one class modulo both periods. There, the order of each sequence is at
+    most its whole order over its period.
+    """
+    if a.order == 0 or b.order == 0:
+        return 0
+    return math.lcm(a.period, b.period) * (a.order // a.period) * (b.order // b.period)
 
 
 def inner_product(a: Recurrence, b: Recurrence) -> mpq:

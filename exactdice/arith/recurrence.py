@@ -280,10 +280,26 @@ class Recurrence(Stored, Forgetful):
         denominator = self._denominator(x) * other._denominator(y)
         return Recurrence(numerator.coeffs(), denominator.coeffs(), self.scale * other.scale, ratio)
 
+    def plus(self, other: "Recurrence", factor: Ratio = 1) -> "Recurrence":
+        """Return the sequence term(n) + factor * other.term(n)."""
+        top, bottom = self.polynomials()
+        other_top, other_bottom = other.polynomials()
+        common = bottom.gcd(other_bottom)
+        numerator = fmpq_poly(top * (other_bottom // common))
+        numerator += fmpq_poly(other_top * (bottom // common)) * to_fmpq(factor)
+        return _series_of(numerator, fmpq_poly(bottom * (other_bottom // common)))
+
     def stretched(self, offset: int, stride: int) -> "Recurrence":
-        """Return the sequence that has term n at offset + stride * n, and 0 elsewhere."""
+        """Return the sequence that has term n at offset + stride * n, and 0 elsewhere.
+
+        The terms that a negative offset would move before the start must be 0.
+        """
         numerator, denominator = self.polynomials()
-        numerator = numerator.inflate(stride).left_shift(offset)
+        numerator = numerator.inflate(stride)
+        if offset >= 0:
+            numerator = numerator.left_shift(offset)
+        else:
+            numerator = numerator.right_shift(-offset)
         return _series_of(fmpq_poly(numerator), fmpq_poly(denominator.inflate(stride)))
 
     def delayed(self) -> "Recurrence":

@@ -7,9 +7,10 @@ balanced tree, and not from left to right.
 import itertools
 import math
 import operator
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar, overload
 
+import gmpy2
 from gmpy2 import mpq, mpz
 
 from exactdice.arith.convert import alike
@@ -57,6 +58,14 @@ def power(multiply: Callable[[T, T], T], base: T, exponent: int) -> T:
 def rational_sum(terms: Iterable[mpq]) -> mpq:
     """Return the sum of many rationals with unlike denominators."""
     return balanced(operator.add, terms, mpq(0))
+
+
+def common_measure(amounts: Collection[mpq]) -> mpq:
+    """Return the greatest rational of which all are whole multiples; 1 if all are 0."""
+    if not any(amounts):
+        return mpq(1)
+    numerator = gmpy2.gcd(*(amount.numerator for amount in amounts))
+    return mpq(numerator, gmpy2.lcm(*(amount.denominator for amount in amounts)))
 
 
 @overload

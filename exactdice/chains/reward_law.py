@@ -12,12 +12,12 @@ If the total has few values that lie far apart, it is the outcome of the product
 import math
 from typing import Any, NamedTuple
 
-import gmpy2
 from gmpy2 import mpq
 
 from exactdice import limits
 from exactdice.arith.progress import progress
 from exactdice.arith.rings import INTEGERS, Element, Ring
+from exactdice.arith.sums import common_measure
 from exactdice.chains.builder import ModelBuilder
 from exactdice.chains.chain import Chain
 from exactdice.chains.duration import ChainLaw
@@ -46,7 +46,7 @@ from exactdice.reals import Real
 from exactdice.storing import stored_as
 from exactdice.tuning import TUNING
 from exactdice.waiting import FiniteLaw, LatticeLaw, Law, LazyLaw
-from exactdice.waiting.law import Chance, Moment
+from exactdice.waiting.law import Chance, Lattice, Moment
 
 _STATES = limits.Limit(limits.STATES, "states")
 
@@ -69,6 +69,9 @@ class TotalLaw(LazyLaw):
     @property
     def is_count(self) -> bool:  # type: ignore[override]
         return self._law.is_count
+
+    def lattice(self) -> Lattice:
+        return self._law.lattice()
 
     def may_not_end(self) -> bool:
         return endless_total(self._chain, self._rewards) == math.inf
@@ -109,21 +112,13 @@ class TotalLaw(LazyLaw):
         amounts: set[mpq] = set()
         for moves in gaining.values():
             amounts.update(move.reward for move in moves if move.reward)
-        stride = _greatest_common_measure(amounts)
+        stride = common_measure(amounts)
         is_sparse = max(amounts, default=0) > TUNING.listed_stride * stride
         if least.has_finitely_many_totals and is_sparse:
             return _listed_law(chain, graph)
         return LatticeLaw(
             ChainLaw(_timed_chain(chain, gaining, stride)), least.bounds[START], stride
         )
-
-
-def _greatest_common_measure(amounts: set[mpq]) -> mpq:
-    """Return the greatest rational of which all are whole multiples; 1 if there are none."""
-    if not amounts:
-        return mpq(1)
-    numerator = gmpy2.gcd(*(amount.numerator for amount in amounts))
-    return mpq(numerator, gmpy2.lcm(*(amount.denominator for amount in amounts)))
 
 
 def _check_states(count: int) -> None:

@@ -10,6 +10,7 @@
 | `internals` | What the higher layers may ask about a die |
 """
 
+from exactdice.arith.sampling import Source, drawn, source_of
 from exactdice.die.chances import Chances, as_key, as_reals, selected, sides
 from exactdice.die.die import Die, DieLike, has_values
 from exactdice.die.face_lists import is_list, is_notation, read_faces, read_pairs
@@ -27,7 +28,6 @@ from exactdice.die.internals import (
     weights,
 )
 from exactdice.die.notation import explodes
-from exactdice.die.sampling import Source, drawn, source_of
 from exactdice.die.weight_table import Face, number
 
 __all__ = [

@@ -15,6 +15,7 @@ from exactdice.display import (
     LONGEST_NAME,
     ROWS,
     Axes,
+    chance_cells,
     check_kind,
     decimal_text,
     draw,
@@ -22,7 +23,7 @@ from exactdice.display import (
     text_table,
 )
 from exactdice.errors import DiceError
-from exactdice.reals import Real, readable
+from exactdice.reals import Real
 from exactdice.storing import Stored, stored_as
 
 if TYPE_CHECKING:
@@ -37,7 +38,6 @@ else:
 T = TypeVar("T")
 
 SHOWN = 30  # the entries of a repr
-_TITLE = 30  # characters, up to which the repr is the title of a plot
 
 
 class Chances(Stored, Mapping[Face, V]):
@@ -178,11 +178,11 @@ class Chances(Stored, Mapping[Face, V]):
         Args:
             ax: The Axes. The default is the current one.
             label: The name in the legend.
-            kind: "pmf", "cdf" or "sf".
+            kind: "pmf", "cdf", "sf" or "at-least".
 
         Raises:
-            DiceError: If the chances have symbols, or a cdf or sf is asked of faces that are no
-                numbers.
+            DiceError: If the chances have symbols, or any but the pmf is asked of faces that are
+                no numbers.
 
         Examples:
             >>> from matplotlib.figure import Figure
@@ -202,15 +202,18 @@ class Chances(Stored, Mapping[Face, V]):
             weights = list(itertools.accumulate(weights))
         elif kind == "sf":
             weights = [self._total - weight for weight in itertools.accumulate(weights)]
+        elif kind == "at-least":
+            weights = list(itertools.accumulate(weights[::-1]))[::-1]
         heights: list[Weight] = [public(ratio(weight, self._total)) for weight in weights]
         name = self._title()
-        return draw(ax, faces, heights, unit=self._label, name=name, label=label, kind=kind)
+        return draw(
+            ax, faces, heights, unit=self._label, name=name, title=name, label=label, kind=kind
+        )
 
     def _title(self) -> str:
         """Return a name for a plot. The likeliest face tells apart two dice with as many."""
-        name = repr(self)
-        if len(name) <= _TITLE:
-            return name
+        if sides(self) == 1:
+            return f"one {self._label}"
         name = f"{sides(self):,} {self._label}s"
         weights = self._weights
         if any(isinstance(weight, Real) or is_sympy(weight) for weight in weights.values()):
@@ -232,12 +235,7 @@ def _table_row(face: Face, chance: Weight) -> tuple[str, str, str]:
         name = fraction_text(face)
     else:
         name = str(face)
-    if is_sympy(chance):
-        return name, str(chance), ""
-    percent = f"{readable(100 * Real(chance), 4)}%"
-    if isinstance(chance, Fraction):
-        return name, fraction_text(chance), percent
-    return name, "", percent
+    return name, *chance_cells(chance)
 
 
 def as_reals(chances: Chances[object]) -> Chances[Real]:

@@ -13,6 +13,7 @@ from typing import Any, TypeAlias, cast
 from exactdice import limits
 from exactdice.arith.convert import is_sympy, public
 from exactdice.arith.inputs import Number, infinity, is_number, probability, rational, whole
+from exactdice.arith.sampling import Source, drawn, source_of
 from exactdice.arith.sums import sum_of_products
 from exactdice.arith.text import brief
 from exactdice.arith.types import Expression
@@ -21,7 +22,6 @@ from exactdice.die.chances import Chances, V, abridged, as_key, selected, sides
 from exactdice.die.cumulative import CumulativeRange, CumulativeTable
 from exactdice.die.explosions import law_of_roll
 from exactdice.die.face_lists import is_list, is_notation, read_list
-from exactdice.die.sampling import Source, drawn, source_of
 from exactdice.die.weight_table import (
     Face,
     Uniform,

@@ -15,6 +15,8 @@ _ESCAPES = {
     "|": r"\textbar{}",
     '"': "''",
     "ß": r"\ss{}",
+    "≥": r"\(\geq\)",
+    "≤": r"\(\leq\)",
     "π": r"\(\pi\)",
 }
 _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"rvc", strict=True))

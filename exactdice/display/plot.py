@@ -1,7 +1,8 @@
 """Draw distributions with matplotlib. Floats are fine here: they only place the ink."""
 
 import itertools
-from collections.abc import Sequence
+import textwrap
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple, TypeAlias
 
@@ -22,7 +23,14 @@ _LEVEL_TICKS = 60  # characters in all, above which the names of the ticks are t
 _LARGEST = 10**300  # leaves matplotlib room for its margins below the largest float
 _SMALLEST = 1e-280  # matplotlib takes a smaller span for 0
 _FINEST = 1e-12  # matplotlib takes numbers that agree this closely for one
-_MEANINGS = {"pmf": "probability", "cdf": "P(at most this)", "sf": "P(more than this)"}
+_THINNEST = 1 / 120  # of the axis; a thinner bar is hard to see
+KINDS = {
+    "pmf": "probability",
+    "cdf": "P(at most this)",
+    "sf": "P(more than this)",
+    "at-least": "P(at least this)",
+}
+_LINES = {"pmf": "default", "cdf": "steps-post", "sf": "steps-post", "at-least": "steps-pre"}
 _AS_TEXT = {"parse_math": False, "usetex": False}
 
 
@@ -37,8 +45,8 @@ class _Series(NamedTuple):
 
 def check_kind(kind: str) -> None:
     """Raise DiceError unless this is a kind of plot."""
-    if not isinstance(kind, str) or kind not in _MEANINGS:
-        raise DiceError(f"kind must be 'pmf', 'cdf' or 'sf', got {brief(kind)}")
+    if not isinstance(kind, str) or kind not in KINDS:
+        raise DiceError(f"kind must be 'pmf', 'cdf', 'sf' or 'at-least', got {brief(kind)}")
 
 
 def draw(
@@ -48,10 +56,14 @@ def draw(
     *,
     unit: str,
     name: str,
+    title: str,
     label: object,
     kind: str,
 ) -> Axes:
-    """Add a distribution to the Axes, or to the current one, beside those that it has already."""
+    """Add a distribution to the Axes, or to the current one, beside those that it has already.
+
+    Alone, it has the title. Among others, the legend has its label, or else its name.
+    """
     if any(is_sympy(chance) and chance.free_symbols for chance in chances):
         raise DiceError("a plot needs numbers, but the chances have symbols; substitute them first")
     if ax is None:
@@ -60,8 +72,7 @@ def draw(
     drawn = [s for s in getattr(ax, "_exactdice", []) if s.artists and s.artists[0].axes is ax]
     is_bars = kind == "pmf" and len(values) <= BARS
     artists = _add_artists(ax, list(map(float, chances)), f"C{len(drawn)}", kind, is_bars)
-    name = _shortened(name, LONGEST_NAME)
-    shown = name
+    shown = _shortened(name, LONGEST_NAME)
     if label is not None:
         shown = str(label)
     drawn.append(_Series(values, shown, kind, unit, artists, is_bars))
@@ -72,15 +83,20 @@ def draw(
     if has_several_kinds:
         ax.set_ylabel("probability")
     else:
-        ax.set_ylabel(_MEANINGS[kind])
+        ax.set_ylabel(KINDS[kind])
     if len(drawn) == 1:
-        ax.set_title(name, **_AS_TEXT)
-        ax._exactdice_title = name
+        set_title(ax, _shortened(title, LONGEST_NAME))
+        ax._exactdice_title = ax.get_title()
     elif ax.get_title() == getattr(ax, "_exactdice_title", None):
         ax.set_title("")
     if len(drawn) > 1 or label is not None:
         _legend(ax, drawn, has_several_kinds)
     return ax
+
+
+def set_title(ax: Axes, title: str) -> None:
+    """Give the Axes a title that stays text, on as many lines as it needs."""
+    ax.set_title(textwrap.fill(title, LONGEST_NAME, max_lines=3, placeholder="..."), **_AS_TEXT)
 
 
 def _add_artists(
@@ -89,9 +105,10 @@ def _add_artists(
     """Add bars or a line at 0, 1, 2, ..., from where `_arrange` moves them."""
     if is_bars:
         return list(ax.bar(range(len(heights)), heights, color=colour, ec=colour, lw=0.4))
-    if kind == "pmf":
-        return list(ax.plot(heights, color=colour, drawstyle="default"))
-    return list(ax.plot(heights, color=colour, drawstyle="steps-post"))
+    marker = ""
+    if len(heights) <= 2 * _TICKS:
+        marker = "o"  # which tells at which end of a step its value lies
+    return list(ax.plot(heights, color=colour, drawstyle=_LINES[kind], marker=marker, ms=3))
 
 
 def _shortened(text: str, length: int) -> str:
@@ -136,12 +153,11 @@ def _places(ax: Axes, values: list[Any]) -> dict[Any, float]:
 def _arrange(ax: Axes, drawn: list[_Series]) -> None:
     """Give equal values one place, and set the bars of one value side by side."""
     places = _places(ax, list(dict.fromkeys(itertools.chain(*(series.values for series in drawn)))))
-    gaps = [b - a for a, b in itertools.pairwise(sorted(set(places.values())))]
     bars = [series for series in drawn if series.is_bars]
-    width = 0.8 * min(gaps, default=1) / max(1, len(bars))
+    width, opacity = _bar_style(bars, places)
     for rank, series in enumerate(bars):
         for value, bar in zip(series.values, series.artists, strict=True):
-            bar.set(x=places[value] + (rank - len(bars) / 2) * width, width=width)
+            bar.set(x=places[value] + (rank - len(bars) / 2) * width, width=width, alpha=opacity)
     for series in drawn:
         if not series.is_bars:
             series.artists[0].set_xdata([places[value] for value in series.values])
@@ -149,6 +165,30 @@ def _arrange(ax: Axes, drawn: list[_Series]) -> None:
     ax.autoscale(axis="y")
     ax.autoscale_view()
     ax.set_ylim(0, None)
+
+
+def _bar_style(bars: list[_Series], places: dict[Any, float]) -> tuple[float, float]:
+    """Return the width and the opacity of the bars.
+
+    Fractions can lie so close that bars which keep apart would be hairlines. Then the width follows
+    the usual gap within one distribution, and where bars overlap, they show through each other.
+    """
+    count = max(1, len(bars))
+    apart = 0.8 * min(_gaps(places.values()), default=1) / count
+    usual_gaps = []
+    for series in bars:
+        gaps = _gaps(places[value] for value in series.values)
+        if gaps:
+            usual_gaps.append(sorted(gaps)[len(gaps) // 2])
+    span = max(places.values(), default=0) - min(places.values(), default=0)
+    visible = min(_THINNEST * span, 0.8 * min(usual_gaps, default=0) / count)
+    if apart >= visible:
+        return apart, 1
+    return visible, 0.7
+
+
+def _gaps(places: Iterable[float]) -> list[float]:
+    return [high - low for low, high in itertools.pairwise(sorted(set(places)))]
 
 
 def _legend(ax: Axes, drawn: list[_Series], has_several_kinds: bool) -> None:

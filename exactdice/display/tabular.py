@@ -3,9 +3,12 @@
 import html
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
+from typing import cast
 
-from exactdice.arith.text import brief
-from exactdice.arith.types import Exact
+from exactdice.arith.convert import is_sympy
+from exactdice.arith.text import brief, fraction_text
+from exactdice.arith.types import Exact, Ratio
+from exactdice.display.formulas import factored
 from exactdice.errors import UndecidedError
 from exactdice.reals import Real, readable
 
@@ -28,10 +31,22 @@ def text_table(rows: Sequence[Sequence[str]]) -> str:
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
 
 
+def chance_cells(chance: Exact | Real) -> tuple[str, str]:
+    """Return a chance's fraction or formula, and its percentage, as far as it has them."""
+    if is_sympy(chance):
+        return str(factored(chance)), ""
+    percent = f"{readable(100 * Real(chance), 4)}%"
+    if isinstance(chance, Real):
+        return "", percent
+    return fraction_text(cast(Ratio, chance)), percent
+
+
 def decimal_text(label: str, value: Exact | Real | float) -> tuple[str, str, str]:
     """Return the row of a label, a value's exact form and its decimal, as far as it has them."""
     if isinstance(value, Fraction):
         return label, brief(value), readable(Real(value), 6)
+    if is_sympy(value):
+        return label, str(factored(value)), ""
     if not isinstance(value, Real):
         return label, str(value), ""
     try:

@@ -4,12 +4,14 @@ A `WaitingTime` is what users hold, and a `Law` does its mathematics. The other 
 that are made from others, and the formulas that follow from a linear recurrence.
 """
 
+from exactdice.waiting.arithmetic import added
 from exactdice.waiting.certified import Certified
-from exactdice.waiting.finite import FiniteLaw
+from exactdice.waiting.finite import FiniteLaw, finite_chances
 from exactdice.waiting.geometric import RoundsLaw
-from exactdice.waiting.lattice import LatticeLaw
+from exactdice.waiting.lattice import LatticeLaw, refined
 from exactdice.waiting.law import Chance, Law, Moment, Quantile, as_certified, as_ratio, exact_sf
 from exactdice.waiting.lazy_law import LazyLaw
+from exactdice.waiting.listing import likely_values
 from exactdice.waiting.race import RaceLaw
 from exactdice.waiting.recurrent import SeriesLaw
 from exactdice.waiting.tail_sums import TailSumLaw, ball_tail_sum, tail_sum
@@ -29,11 +31,15 @@ __all__ = [
     "SeriesLaw",
     "TailSumLaw",
     "WaitingTime",
+    "added",
     "as_certified",
     "as_ratio",
     "ball_tail_sum",
     "counting_law",
     "exact_sf",
+    "finite_chances",
     "law_of",
+    "likely_values",
+    "refined",
     "tail_sum",
 ]

@@ -11,11 +11,11 @@ from gmpy2 import mpq
 
 from exactdice.arith.convert import to_ball
 from exactdice.arith.recurrence import Recurrence
-from exactdice.arith.sums import sum_of_products
+from exactdice.arith.sums import common_measure, sum_of_products
 from exactdice.reals import Real, ball_of
 from exactdice.storing import stored_as
 from exactdice.tuning import TUNING
-from exactdice.waiting.lattice import LatticeLaw, unshifted
+from exactdice.waiting.lattice import LatticeLaw, refined
 from exactdice.waiting.law import Chance, Law
 from exactdice.waiting.recurrent import recurrence_or_none
 from exactdice.waiting.tail_sums import TailSumLaw, summed_range
@@ -24,12 +24,14 @@ _SUBJECT = "the mean of the capped wait"
 
 
 def capped(law: Law, cap: int) -> Law:
-    """Return the law of min(T, cap). A shift stays outside, where it costs nothing."""
+    """Return the law of min(T, cap). A total's offset stays outside, where it costs nothing."""
     if not law.is_total:
         return CappedLaw(law, cap)
-    rest, shift = unshifted(law)
-    shift = min(shift, cap)
-    return LatticeLaw(CappedLaw(rest, cap - shift), shift, 1)
+    lattice = law.lattice()
+    offset = min(lattice.offset, mpq(cap))
+    stride = common_measure([lattice.stride, cap - offset])
+    wait = refined(lattice, lattice.offset, stride)
+    return LatticeLaw(CappedLaw(wait, int((cap - offset) / stride)), offset, stride)
 
 
 @stored_as("capped law")

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any
 
-from exactdice.arith.inputs import Number, probability
+from exactdice.arith.inputs import Number, probability, whole
 from exactdice.arith.resumable import resumable
 from exactdice.reals import Real
-from exactdice.storing import Stored, stored_as
-from exactdice.waiting.law import Law, Quantile
+from exactdice.storing import Stored, named, stored_as
+from exactdice.waiting.law import Law, Quantile, certified_at_least, checked_value
+from exactdice.waiting.residues import certified_remainder_chances
 
 
 @stored_as("certified wait")
@@ -46,6 +47,15 @@ class Certified(Stored):
     def cdf(self, n: Number) -> Real:
         """Return P(T <= n). Near 1, its nines come from a bound on the tail."""
         return 1 - self.sf(n)
+
+    def at_least(self, x: Number) -> Real:
+        """Return P(T >= x)."""
+        return certified_at_least(self._law, checked_value(x, "x"))
+
+    def mod(self, m: Number) -> Any:
+        """Return the Chances of T % m."""
+        chances = certified_remainder_chances(self._law, whole(m, "the modulus", 1))
+        return named("chances")(chances, Real(1))
 
     def pmfs(self) -> Iterator[Real]:
         """Return an endless iterator over P(T = 0), P(T = 1), and so on."""

@@ -25,26 +25,11 @@ from exactdice.arith.types import Expression
 from exactdice.reals import Real, ball_of, computed
 from exactdice.storing import stored_as
 from exactdice.tuning import TUNING
-from exactdice.waiting.lattice import LatticeLaw, unshifted
 from exactdice.waiting.law import Chance, Law, Moment, as_certified, exact_sf
 from exactdice.waiting.recurrent import SeriesLaw, recurrence_or_none
 from exactdice.waiting.tail_sums import summed_range
 
 _SUBJECT = "the sum of the waits"
-
-
-def added(left: Law, right: Law) -> Law:
-    """Return the law of the sum of two independent waits.
-
-    Shifts stay outside the sum, where they cost nothing however long they are.
-    """
-    left_rest, left_shift = unshifted(left)
-    right_rest, right_shift = unshifted(right)
-    law = SumLaw(left_rest, right_rest)
-    shift = left_shift + right_shift
-    if shift or left.is_total or right.is_total:
-        return LatticeLaw(law, shift, 1)
-    return law
 
 
 @stored_as("sum law")

@@ -7,15 +7,16 @@ from typing import Any
 
 from gmpy2 import mpq
 
-from exactdice.arith.convert import alike, is_sympy, to_sympy
+from exactdice.arith.convert import alike, is_sympy, public, to_sympy
 from exactdice.arith.lazy import lazy
 from exactdice.arith.recurrence import Recurrence
-from exactdice.arith.sums import sum_of_products
+from exactdice.arith.sums import common_measure, sum_of_products
 from exactdice.arith.types import Exact, Expression
+from exactdice.errors import DiceError
 from exactdice.reals import Real
 from exactdice.storing import stored_as
 from exactdice.waiting.lattice import RationalLaw, plain_point
-from exactdice.waiting.law import Quantile
+from exactdice.waiting.law import Chance, Lattice, Law, Quantile
 
 
 @stored_as("finite law")
@@ -39,6 +40,21 @@ class FiniteLaw(RationalLaw):
         for chance in chances:
             tails.append(tails[-1] - chance)
         return tails
+
+    @lazy
+    def _lattice(self) -> Lattice:
+        offset = min(self._values, default=mpq(0))
+        stride = common_measure([value - offset for value in self._values])
+        if offset == 0 and stride == 1:
+            return Lattice(self, offset, stride)
+        chances = {(value - offset) / stride: chance for value, chance in self._chances.items()}
+        return Lattice(FiniteLaw(chances), offset, stride)
+
+    def lattice(self) -> Lattice:
+        return self._lattice
+
+    def chances(self) -> Mapping[mpq, Exact]:
+        return self._chances
 
     def sf(self, n: int) -> Exact:
         return self._tails[bisect.bisect_right(self._values, n)]
@@ -91,3 +107,14 @@ class FiniteLaw(RationalLaw):
         terms = [to_sympy(chance) * z ** to_sympy(x) for x, chance in self._chances.items()]
         polynomial: Expression = sympy.Add(*terms)
         return polynomial
+
+
+def finite_chances(law: Law, otherwise: str) -> dict[mpq, Chance]:
+    """Return the chance of each value that can occur. `otherwise` says why they must be finite."""
+    wait, offset, stride = law.lattice()
+    if wait.last() is None or wait.may_not_end():
+        raise DiceError(
+            f"a wait or a total without a highest value {otherwise}; capped(n) gives it one"
+        )
+    chances = {offset + stride * n: public(chance) for n, chance in wait.chances().items()}
+    return {value: chance for value, chance in chances.items() if chance != 0}

@@ -12,7 +12,7 @@ from typing import Any
 from gmpy2 import mpq
 
 from exactdice import limits
-from exactdice.arith.convert import fraction, to_sympy
+from exactdice.arith.convert import fraction, public, to_sympy
 from exactdice.arith.lazy import lazy
 from exactdice.arith.recurrence import Recurrence
 from exactdice.arith.sums import sum_of_products
@@ -20,7 +20,7 @@ from exactdice.arith.types import Expression, Ratio
 from exactdice.errors import DiceError
 from exactdice.reals import Real
 from exactdice.storing import stored_as
-from exactdice.waiting.law import Chance, Law, Moment, Quantile, as_certified, as_point
+from exactdice.waiting.law import Chance, Lattice, Law, Moment, Quantile, as_certified, as_point
 
 
 def plain_point(value: mpq) -> int:
@@ -71,8 +71,19 @@ class LatticeLaw(RationalLaw):
     @lazy
     def is_count(self) -> bool:
         """Whether its values are among 0, 1, 2, ... . Only chances ask, as a total may not know."""
-        is_whole = self._offset.denominator == 1 and self._stride.denominator == 1
-        return is_whole and self._offset >= 0 and self._law.is_count
+        if self._offset.denominator != 1 or self._stride.denominator != 1:
+            return False
+        if not self._law.is_count:
+            return False
+        if self._offset >= 0:
+            return True
+        if self.is_symbolic:
+            return bool(public(self.sf(-1)) == 1)
+        return self.certified_sf(-1) == 1
+
+    def lattice(self) -> Lattice:
+        wait, offset, stride = self._law.lattice()
+        return Lattice(wait, self._offset + self._stride * offset, self._stride * stride)
 
     def _outer(self, n: int) -> int:
         """Return the value of X at a value of T."""
@@ -163,7 +174,7 @@ class LatticeLaw(RationalLaw):
         inner = self._law.recurrence()
         offset = int(self._offset)
         stride = int(self._stride)
-        limits.DEGREE.check(offset + stride * len(inner.bottom), "the generating function")
+        limits.DEGREE.check(abs(offset) + stride * len(inner.bottom), "the generating function")
         return inner.drops().stretched(offset, stride).tails()
 
     def pgf(self, z: Expression) -> Expression:
@@ -171,13 +182,11 @@ class LatticeLaw(RationalLaw):
         return z ** to_sympy(self._offset) * stretched
 
 
-def unshifted(law: Law) -> tuple[Law, int]:
-    """Split a law on 0, 1, 2, ... into one without a shift, and the shift."""
-    if not isinstance(law, LatticeLaw):
-        return law, 0
-    if law._stride == 1:
-        return law._law, int(law._offset)
-    return LatticeLaw(law._law, 0, law._stride), int(law._offset)
+def refined(lattice: Lattice, offset: mpq, stride: mpq) -> Law:
+    """Return the total's wait on a lattice that holds all values of its own."""
+    if lattice.offset == offset and lattice.stride == stride:
+        return lattice.wait
+    return LatticeLaw(lattice.wait, (lattice.offset - offset) / stride, lattice.stride / stride)
 
 
 def _affine(moment: Moment, factor: mpq, offset: Ratio) -> Moment:

@@ -12,9 +12,9 @@ Most questions have twins. One gives the exact value, which may be a very long f
 import itertools
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
-from typing import TypeAlias, cast
+from typing import NamedTuple, TypeAlias, cast
 
 from gmpy2 import mpq
 
@@ -22,6 +22,7 @@ from exactdice import limits
 from exactdice.arith.convert import alike, to_sympy
 from exactdice.arith.inputs import rational, whole
 from exactdice.arith.lazy import Forgetful
+from exactdice.arith.progress import progress
 from exactdice.arith.recurrence import Recurrence
 from exactdice.arith.search import least
 from exactdice.arith.types import Exact, Expression, Ratio
@@ -32,6 +33,14 @@ from exactdice.storing import Stored, stored_as
 Chance: TypeAlias = Exact | Real  # a Real only where it is irrational
 Moment: TypeAlias = Exact | Real | float  # the float is math.inf
 Quantile: TypeAlias = int | Fraction | float  # a Fraction only for a total; the float is math.inf
+
+
+class Lattice(NamedTuple):
+    """A total as offset + stride * wait, where the wait has the values 0, 1, 2, ..."""
+
+    wait: "Law"
+    offset: mpq
+    stride: mpq
 
 
 class Law(Stored, Forgetful, ABC):
@@ -71,9 +80,11 @@ class Law(Stored, Forgetful, ABC):
         """Return the user's argument to pmf or sf, checked."""
         if not self.is_total:
             return whole(given, "n")
-        value = rational(given, "the value")
-        limits.COUNT.check(math.floor(value).num_digits() - 1, "the value")
-        return as_point(value)
+        return as_point(checked_value(given, "the value"))
+
+    def lattice(self) -> Lattice:
+        """Return the law in terms of a wait on 0, 1, 2, ..., or raise DiceError."""
+        return Lattice(self, mpq(0), mpq(1))
 
     def never(self) -> Chance:
         """Return the chance that T is infinite."""
@@ -106,6 +117,17 @@ class Law(Stored, Forgetful, ABC):
             after = self.sf(n)
             yield _difference(before, after)
             before = after
+
+    def chances(self) -> Mapping[mpq, Chance]:
+        """Return the chance of each finite value, for a wait on 0, 1, 2, ... that has a `last`."""
+        last = cast(int, self.last())
+        limits.ROWS.check(last, "listing the wait")
+        longest = self.pmf(last)
+        if isinstance(longest, mpq | Fraction):
+            digits = limits.digits_in_bits(longest.denominator.bit_length())
+            limits.POLYNOMIAL.check(digits * last, "listing the wait")
+        chances = itertools.islice(progress(self.pmfs(), "listing", last), last + 1)
+        return {mpq(n): chance for n, chance in enumerate(chances)}
 
     def quantile(self, p: mpq) -> Quantile:
         """Return the least n with cdf(n) >= p, or math.inf."""
@@ -181,6 +203,31 @@ class Law(Stored, Forgetful, ABC):
     def certified_variance(self) -> Real | float:
         """Return the variance as a Real, or math.inf."""
         return as_certified(self.variance())
+
+
+def checked_value(given: object, name: str) -> mpq:
+    """Return a rational at which a total is asked about, or by which it is changed."""
+    value = rational(given, name)
+    limits.COUNT.check(math.floor(value).num_digits() - 1, name)
+    return value
+
+
+def at_least(law: Law, x: mpq) -> Chance:
+    """Return P(T >= x)."""
+    wait, offset, stride = law.lattice()
+    n = int(math.ceil((x - offset) / stride))
+    if n <= 0:
+        return mpq(1)
+    return wait.sf(n - 1)
+
+
+def certified_at_least(law: Law, x: mpq) -> Real:
+    """Return P(T >= x) as a Real."""
+    wait, offset, stride = law.lattice()
+    n = int(math.ceil((x - offset) / stride))
+    if n <= 0:
+        return Real(1)
+    return wait.certified_sf(n - 1)
 
 
 def _difference(larger: Chance, smaller: Chance) -> Chance:

@@ -11,7 +11,7 @@ from exactdice.arith.text import brief
 from exactdice.display import BARS, Axes, check_kind, decimal_text, draw, html_table
 from exactdice.errors import DiceError, LimitError
 from exactdice.reals import Real, plainest, resolved
-from exactdice.waiting.law import Chance, Law, Moment, as_point
+from exactdice.waiting.law import Chance, Law, Moment, as_point, certified_at_least
 
 _ROWS = 13
 _SYMBOLIC_VALUES = 200  # so many are searched for chances that are not 0
@@ -28,9 +28,12 @@ def plot(law: Law, ax: Axes | None, unit: str, name: str, label: object, kind: s
         heights = [law.certified_pmf(n) for n in values]
     elif kind == "sf":
         heights = [law.certified_sf(n) for n in values]
+    elif kind == "at-least":
+        heights = [certified_at_least(law, mpq(n)) for n in values]
     else:
         heights = [1 - law.certified_sf(n) for n in values]
-    return draw(ax, values, heights, unit=unit, name=name, label=label, kind=kind)
+    title = f"The distribution of the {unit}"
+    return draw(ax, values, heights, unit=unit, name=name, title=title, label=label, kind=kind)
 
 
 def _plotted_values(law: Law) -> list[int]:
@@ -39,14 +42,14 @@ def _plotted_values(law: Law) -> list[int]:
         share = mpq(3, 4)
     else:
         share = mpq(199, 200)
-    first, last = _quantiles(law, [mpq(1, 20_000), share])
+    first, last = quantiles(law, [mpq(1, 20_000), share])
     if law.is_count and last <= BARS:
         first = 0
         last = max(last, min(law.last() or 0, 30))
     return law.values(first, last, 2 * BARS)
 
 
-def _quantiles(law: Law, shares: list[mpq]) -> list[int]:
+def quantiles(law: Law, shares: list[mpq]) -> list[int]:
     """Return the quantiles among the plays that end, which are finite."""
     ends = 1 - law.plausible_never()
     return [as_point(law.quantile(ends * share)) for share in shares]
@@ -61,7 +64,7 @@ def table(law: Law, unit: str, name: str) -> str:
         if law.is_symbolic:
             rows += _symbolic_rows(law)
         else:
-            rows += [(f"P(T = {brief(n)})", _written_chance(law, n)) for n in _likely_values(law)]
+            rows += [_numeric_row(law, n) for n in _likely_values(law)]
     cells = [decimal_text(label, value) for label, value in rows]
     return html_table(name, (unit, "exact", "decimal"), cells, more=True)
 
@@ -72,6 +75,10 @@ def _mean(law: Law) -> Moment:
     if law.is_symbolic:
         return public(law.mean())
     return law.certified_mean()
+
+
+def _numeric_row(law: Law, n: int) -> tuple[str, Chance]:
+    return f"P(T = {brief(n)})", written(law.certified_pmf(n), n)
 
 
 def _symbolic_rows(law: Law) -> list[tuple[str, Chance]]:
@@ -87,19 +94,18 @@ def _symbolic_rows(law: Law) -> list[tuple[str, Chance]]:
 
 def _likely_values(law: Law) -> list[int]:
     """Return the first values that matter, if they hold half the chance; else a spread of them."""
-    first, median = _quantiles(law, [mpq(1, 1000), mpq(1, 2)])
+    first, median = quantiles(law, [mpq(1, 1000), mpq(1, 2)])
     if len(law.values(first, median, 2 * _ROWS)) <= _ROWS or law.has_long_tail:
         last = first + 2 * _ROWS + 2 * (median - first)
         near = law.values(first, last, 10**4)[: 2 * _ROWS]
         possible = [n for n in near if law.certified_pmf(n) != 0]
         return possible[:_ROWS]
-    percentiles = _quantiles(law, [mpq(percent, 100) for percent in _PERCENTILES])
+    percentiles = quantiles(law, [mpq(percent, 100) for percent in _PERCENTILES])
     return list(dict.fromkeys(percentiles))
 
 
-def _written_chance(law: Law, n: int) -> Chance:
-    """Return P(T = n), as a fraction where that is within reach."""
-    chance: Real = law.certified_pmf(n)
+def written(chance: Real, n: int) -> Chance:
+    """Return a chance at n, as a fraction where that is within reach."""
     if abs(n) <= _LAST_FRACTION:
         with suppress(LimitError):
             chance = resolved(chance)

@@ -5,22 +5,28 @@ import math
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, Generic, cast
 
+from gmpy2 import mpq
+
+from exactdice import limits
 from exactdice.arith.convert import public
-from exactdice.arith.inputs import Number, is_number, whole
+from exactdice.arith.inputs import Number, is_number, rational, whole
 from exactdice.arith.resumable import resumable
+from exactdice.arith.sampling import Source, drawn, source_of
 from exactdice.arith.text import brief
 from exactdice.arith.types import Expression, Rational
 from exactdice.display import Axes
 from exactdice.errors import DiceError, IrrationalChance
 from exactdice.reals import Real
-from exactdice.storing import Stored, stored_as
-from exactdice.waiting import plot_range
+from exactdice.storing import Stored, named, stored_as
+from exactdice.waiting import listing, plot_range
+from exactdice.waiting.arithmetic import added, multiplied
 from exactdice.waiting.capped import capped
 from exactdice.waiting.certified import Certified
-from exactdice.waiting.convolution import added
 from exactdice.waiting.dominant_root import dominant_term
-from exactdice.waiting.lattice import LatticeLaw
-from exactdice.waiting.law import Law, Moment, Quantile
+from exactdice.waiting.inversion import Sampler
+from exactdice.waiting.lattice import LatticeLaw, plain_point
+from exactdice.waiting.law import Law, Moment, Quantile, at_least, checked_value
+from exactdice.waiting.residues import remainder_chances
 
 # The type of the answers.
 if TYPE_CHECKING:
@@ -48,7 +54,9 @@ class WaitingTime(Stored, Generic[V]):
         (Fraction(6, 1), Fraction(11, 36), 4)
     """
 
-    __slots__ = ("_law", "_name", "_unit")
+    __slots__ = ("_law", "_name", "_sampler", "_unit")
+    _sampler: Sampler  # unset until it is needed
+    __array_ufunc__ = None  # so that numpy's numbers leave their operators to us
 
     def __init__(self, law: Law, name: str, unit: str = "rolls") -> None:
         self._law = law
@@ -57,6 +65,12 @@ class WaitingTime(Stored, Generic[V]):
 
     def _recipe(self) -> tuple[Any, ...]:
         return WaitingTime, self._law, self._name, self._unit
+
+    def __getstate__(self) -> object:
+        """Keep the sampler out of the pickle of a user's subclass, so that it can change."""
+        in_dict, in_slots = cast(tuple[object, dict[str, object]], super().__getstate__())
+        in_slots.pop("_sampler", None)
+        return in_dict, in_slots
 
     def _answer(self, value: Moment) -> V:
         return cast(V, public(value))
@@ -97,6 +111,23 @@ class WaitingTime(Stored, Generic[V]):
             Fraction(625, 1296)
         """
         return self._answer(self._law.sf(self._law.point(n)))
+
+    def at_least(self, x: Number) -> V:
+        """Return P(T >= x).
+
+        Args:
+            x: Any rational number.
+
+        Raises:
+            DiceError: If x is no such number.
+            LimitError: If the fraction is too long.
+
+        Examples:
+            >>> from exactdice import Die
+            >>> Die(6).exploded().at_least(8)
+            Fraction(5, 36)
+        """
+        return self._answer(at_least(self._law, checked_value(x, "x")))
 
     def pmfs(self) -> Iterator[V]:
         """Return an endless iterator over P(T = 0), P(T = 1), and so on.
@@ -253,46 +284,152 @@ class WaitingTime(Stored, Generic[V]):
             raise DiceError("no single root dominates: the tail is 0 from some place on")
         return dominant_term(self._law.recurrence())
 
-    def capped(self, n: Number) -> "WaitingTime[V]":
-        """Return min(T, n).
+    def mod(self, m: Number) -> Any:
+        """Return the chances of T % m: a Die, or Chances if the wait may never end.
+
+        Of m players who roll in turn, the first ends the game if the remainder is 1.
 
         Args:
-            n: A whole number from 0 on.
+            m: A whole number from 1 on.
 
         Raises:
-            DiceError: If n is no such number, or the wait has values other than 0, 1, 2, ...
+            DiceError: If m is no such number.
+            LimitError: If the fractions are too long, or do not exist. `certified` has the digits.
+
+        Examples:
+            >>> from exactdice import until
+            >>> until.pattern([6]).duration.mod(3)[1]
+            Fraction(36, 91)
+        """
+        chances = remainder_chances(self._law, whole(m, "the modulus", 1))
+        if self._law.may_not_end():
+            return named("chances")(chances, 1)
+        return named("die")(chances)  # dice lie a layer above, so they are found by name
+
+    def table(self, rows: Number | None = None) -> str:
+        """Return the chances as text: each value's fraction, percentage and "at least", cut off.
+
+        The values before and after those that are listed have a row each.
+
+        Args:
+            rows: So many of the least values are listed. The default is a page of those where the
+                chance lies.
+
+        Raises:
+            DiceError: If rows is no whole number from 1 on.
+
+        Examples:
+            >>> from exactdice import until
+            >>> print(until.pattern("H", die="H,T").duration.table(2))
+            rolls        chance  percent  at least
+            1            1/2     50%      100%
+            2            1/4     25%      50%
+            more than 2  1/4     25%
+        """
+        if rows is None:
+            values = listing.likely_values(self._law)
+        else:
+            count = whole(rows, "the number of rows", 1)
+            limits.ROWS.check(count, "the table")
+            values = listing.first_values(self._law, count)
+        return listing.table(self._law, values, self._unit)
+
+    def sample(self, rng: Source = None, size: int | None = None) -> Any:
+        """Return a random value, without any bias. It is math.inf where the wait does not end.
+
+        Args:
+            rng: A random.Random, the module random, or a numpy Generator. The default is the
+                system's source.
+            size: If given, the answer is a list of so many values.
+
+        Raises:
+            DiceError: If rng is none of those, or the weights have symbols.
+
+        Examples:
+            >>> import random
+            >>> from exactdice import Die
+            >>> Die(6).exploded().sample(random.Random(1), size=3)
+            [4, 5, 1]
+        """
+        if not hasattr(self, "_sampler"):
+            self._sampler = Sampler(self._law)
+        if size is None:
+            return self._sampler.draw(source_of(rng))
+        return drawn(self._sampler.draw, rng, size)
+
+    def capped(self, n: Number) -> "WaitingTime[V]":
+        """Return min(T, n). It has finitely many values, so `Die` takes it.
+
+        Args:
+            n: A whole number from 0 on. A total, or a shifted wait, takes any rational.
+
+        Raises:
+            DiceError: If n is no such number.
 
         Examples:
             >>> from exactdice import until
             >>> until.pattern([6]).duration.capped(2).mean
             Fraction(11, 6)
         """
-        cap = whole(n, "the cap")
-        law = capped(counting_law(self), cap)
-        return WaitingTime(law, f"{self._name}.capped({brief(cap)})", self._unit)
+        if self._law.is_total:
+            cap = plain_point(checked_value(n, "the cap"))
+        else:
+            cap = whole(n, "the cap")
+        name = f"{_bracketed(self._name)}.capped({brief(cap)})"
+        return WaitingTime(capped(self._law, cap), name, self._unit)
 
-    def __add__(self, other: "WaitingTime[Rational | Real] | int") -> "WaitingTime[V]":
-        """Return the sum with an independent wait, or with a whole number from 0 on.
+    # The operators. Those with a die on one side are the die's.
+
+    def __add__(self, other: "WaitingTime[Rational | Real] | Number") -> "WaitingTime[V]":
+        """Return the sum with an independent wait, a die or a rational number.
 
         Examples:
-            >>> from exactdice import until
+            >>> from exactdice import Die, until
             >>> six = until.pattern([6]).duration
-            >>> (six + six + 1).mean
-            Fraction(13, 1)
+            >>> (six + six + 1).mean, (2 * six - Die(4)).mean
+            (Fraction(13, 1), Fraction(19, 2))
         """
         law: Law
         if isinstance(other, WaitingTime):
-            law = added(counting_law(self), counting_law(other))
+            law = added(self._law, other._law)
             name = other._name
         elif is_number(other):
-            shift = whole(other, "the number that is added to a wait")
+            shift = checked_value(other, "the number that is added to a wait")
             law = LatticeLaw(self._law, shift, 1)
             name = brief(shift)
         else:
             return NotImplemented
+        if name.startswith("-"):
+            return WaitingTime(law, f"{self._name} - {name[1:]}", self._unit)
         return WaitingTime(law, f"{self._name} + {name}", self._unit)
 
     __radd__ = __add__
+
+    def __sub__(self, other: "WaitingTime[Rational | Real] | Number") -> "WaitingTime[V]":
+        if isinstance(other, WaitingTime):
+            return self + -other
+        if is_number(other):
+            return self + -rational(other, "the number that is taken from a wait")
+        return NotImplemented
+
+    def __rsub__(self, other: Number) -> "WaitingTime[V]":
+        if not is_number(other):
+            return NotImplemented
+        return -self + other
+
+    def __neg__(self) -> "WaitingTime[V]":
+        law = multiplied(self._law, mpq(-1))
+        return WaitingTime(law, f"-{_bracketed(self._name)}", self._unit)
+
+    def __mul__(self, other: Number) -> "WaitingTime[V]":
+        """Return one wait times a rational number. That is not the sum of so many waits."""
+        if not is_number(other):
+            return NotImplemented
+        factor = checked_value(other, "the factor of a wait")
+        name = f"{brief(factor)} * {_bracketed(self._name)}"
+        return WaitingTime(multiplied(self._law, factor), name, self._unit)
+
+    __rmul__ = __mul__
 
     def plot(self, ax: Axes | None = None, *, label: str | None = None, kind: str = "pmf") -> Axes:
         """Draw the distribution, and return the Axes. Plots on the same Axes overlay.
@@ -300,7 +437,7 @@ class WaitingTime(Stored, Generic[V]):
         Args:
             ax: The matplotlib Axes; by default, the current ones.
             label: The name in the legend.
-            kind: "pmf", "cdf" or "sf".
+            kind: "pmf", "cdf", "sf" or "at-least".
 
         Raises:
             DiceError: If the kind is another, or the weights have symbols.
@@ -320,6 +457,13 @@ class WaitingTime(Stored, Generic[V]):
 
     def _repr_html_(self) -> str:
         return plot_range.table(self._law, self._unit, self._name)
+
+
+def _bracketed(name: str) -> str:
+    """Return the name of a wait, in brackets if it may be a sum or a product."""
+    if name.startswith("-") or any(sign in name for sign in (" + ", " - ", " * ")):
+        return f"({name})"
+    return name
 
 
 def law_of(wait: WaitingTime[object]) -> Law:
