@@ -2,7 +2,7 @@
 
 from exactdice import legacy, until
 from exactdice.cards import card_trick
-from exactdice.die import Die
+from exactdice.die import Deck, Die
 from exactdice.errors import DiceError, DiceWarning, LimitError, UndecidedError
 from exactdice.games import BestPlay, Choice, EndlessGame, Gain, Game, Stop, Swap
 from exactdice.reals import Real
@@ -16,6 +16,7 @@ __version__ = "0.3.0"
 __all__ = [
     "BestPlay",
     "Choice",
+    "Deck",
     "DiceError",
     "DiceWarning",
     "Die",

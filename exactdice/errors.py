@@ -78,6 +78,10 @@ class IrrationalChance(DiceError):
     """A recurrence was asked for, but a chance is no fraction."""
 
 
+class RandomTruthError(DiceError, TypeError):
+    """A comparison of dice was taken as true or false. `sorted` and `max` expect a TypeError."""
+
+
 class DiceWarning(UserWarning):
     """The input is legal but doubtful; the message names the cause and the way round.
 

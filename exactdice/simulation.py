@@ -8,7 +8,7 @@ import itertools
 import math
 import random
 from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable
 from fractions import Fraction
 from functools import cache
 from typing import NamedTuple, TypeAlias, cast
@@ -18,12 +18,12 @@ from gmpy2 import mpq
 from exactdice import limits
 from exactdice.arith.progress import progress
 from exactdice.arith.types import Ratio
-from exactdice.die import Die, Face
+from exactdice.die import Die, DieLike, Face, Node, Weights, mean_rolls, played
 from exactdice.errors import LimitError, warn
 from exactdice.games import Rule, StateSpace, Stop
 from exactdice.waiting import as_ratio
 
-Roller: TypeAlias = Callable[[Die], Face]
+Roller: TypeAlias = Callable[[Die[object]], Face]
 # Plays once, for at most so many rolls. It returns the wait, or math.inf, and the Stop if any.
 Playing: TypeAlias = Callable[[Roller, float], tuple[float, Stop | None]]
 
@@ -112,20 +112,37 @@ def play_states(space: StateSpace) -> Playing:
     return play
 
 
-def play_total(finite: Die, exploding: Sequence[tuple[Die, int, int]] = ()) -> Playing:
-    """Return the play that adds up a die, and so many of each exploding one times its factor."""
-    dice = []
-    for die, count, factor in exploding:
-        dice += [(die, max(die), factor)] * count
+def play_die(die: Die[object]) -> Playing:
+    """Return the play that rolls one die."""
 
     def play(roll: Roller, horizon: float) -> tuple[float, None]:
-        total = roll(finite)
-        for die, highest, factor in dice:
-            face = highest
-            while face == highest:
-                face = roll(die)
-                total += factor * face
-        return total, None
+        return roll(die), None
+
+    return play
+
+
+def play_notation(tree: Node) -> tuple[Playing, int]:
+    """Return the play that rolls each die of the notation, and about how many those are."""
+    dice: dict[int, Die] = {}  # by the id of their weights, which the tree keeps alive
+
+    def play(roll: Roller, horizon: float) -> tuple[float, None]:
+        def roll_weights(weights: Weights) -> Face:
+            if id(weights) not in dice:
+                dice[id(weights)] = Die(cast(DieLike, weights))
+            return roll(dice[id(weights)])
+
+        return cast(float, played(tree, roll_weights)), None
+
+    return play, math.ceil(mean_rolls(tree))
+
+
+def play_versus(first: Playing, second: Playing) -> Playing:
+    """Return the play that gives 1 if the first total is the higher, -1 if the lower, or 0."""
+
+    def play(roll: Roller, horizon: float) -> tuple[float, None]:
+        mine, _ = first(roll, horizon)
+        theirs, _ = second(roll, horizon)
+        return (mine > theirs) - (mine < theirs), None
 
     return play
 
@@ -171,7 +188,7 @@ def _limited_roll(rng: random.Random) -> Roller:
     most = limits.SIMULATION.most
     made = 0
 
-    def roll(die: Die) -> Face:
+    def roll(die: Die[object]) -> Face:
         nonlocal made
         made += 1
         if made > most:
@@ -226,6 +243,10 @@ class Simulation:
     def sf(self, n: float) -> Estimate:
         """Return the share of the plays whose wait is above n."""
         return self._chance(lambda wait: wait > n)
+
+    def at_least(self, n: float) -> Estimate:
+        """Return the share of the plays whose wait is n or more."""
+        return self._chance(lambda wait: wait >= n)
 
     @property
     def never(self) -> Estimate:

@@ -64,6 +64,8 @@ def _run(arguments: Sequence[str], doubts: list[str]) -> int:
     if "run" not in options:
         parser.print_help()
         return 0
+    if getattr(options, "plot_kind", None) is not None and options.plot is None:
+        raise DiceError("--plot-kind goes with --plot FILE")
     options.doubts = doubts
     status: int | None = options.run(options)
     if status is None:

@@ -3,19 +3,21 @@
 import argparse
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, NoReturn, TypeAlias
 
 from exactdice import limits
 from exactdice.arith.inputs import whole
 from exactdice.arith.text import brief
-from exactdice.die import Die, is_list, is_notation
+from exactdice.cli.symbols import read_weight
+from exactdice.die import Die, Face, is_list, is_notation, read_list, starts_with_command
 from exactdice.errors import DiceError
 from exactdice.tables import Column, read_face
 
 Options: TypeAlias = argparse.Namespace
 Commands: TypeAlias = Any  # argparse keeps the class of add_subparsers private
 
+_FORMATS = ["text", "markdown", "latex", "json", "csv"]
 _SHIELD = "\0"  # no real argument can hold it
 _FILE = re.compile(r"(?i).*\.(csv|tsv|txt|xlsx?|ods)|[.~]*/.*")
 
@@ -55,11 +57,13 @@ def add_command(
     parser.set_defaults(run=run)
     parser.register("type", None, lambda text: text.removeprefix(_SHIELD))
     output = parser.add_argument_group("output")
-    output.add_argument("--format", choices=["text", "json", "csv", "latex"], default="text")
+    output.add_argument("--format", choices=_FORMATS, default="text")
     output.add_argument(
         "--full", action="store_true", help="print whole fractions, or refuse if they are too long"
     )
     output.add_argument("--round", metavar="PLACES", help="round the decimals, correctly")
+    output.add_argument("--percent", action="store_true", help="give chances as percentages")
+    output.add_argument("--title", metavar="TEXT", help="the title of the report and of its plot")
     output.add_argument("--sheet", metavar="FILE.xlsx", help="also save the tables as a workbook")
     return parser
 
@@ -82,7 +86,7 @@ def add_die(parser: Parser, default: str | None = "6") -> None:
     parser.add_argument(
         "--die",
         default=default,
-        help="sides (6), notation (4d6kh3), faces (H,T), weights (H:2,T:1) or a CSV file",
+        help="sides (6), notation (4d6kh3), faces (H,T), weights (H:2,T:1 or H:p,T:1-p) or a file",
     )
     add_weights(parser)
 
@@ -98,6 +102,8 @@ def add_starts(parser: Parser, default: str) -> None:
 def _is_file(text: str) -> bool:
     if re.fullmatch(r"[0-9dD+\- ]+", text):  # a die, even if a file has that name
         return False
+    if starts_with_command(text):
+        return os.path.isfile(text)
     return bool(_FILE.fullmatch(text)) or os.path.isfile(text)
 
 
@@ -127,8 +133,8 @@ def read_dice(options: Options, *texts: str) -> list[Die]:
             faces = []
             weight = None
             rest = None
-        elif ":" in text:
-            dice.append(Die(text, rest=rest))
+        elif ":" in text and is_list(text):
+            dice.append(_listed_die(text, rest))
             rest = None
         else:
             dice.append(Die(text))
@@ -137,6 +143,14 @@ def read_dice(options: Options, *texts: str) -> list[Die]:
     if faces or weight is not None:
         raise DiceError("--face-column and --weight-column need a die from a file")
     return dice
+
+
+def _listed_die(text: str, rest: Face) -> Die:
+    """Return the die of a list, whose weights may have symbols."""
+    listed = read_list(text)
+    if isinstance(listed, Mapping):
+        return Die({face: read_weight(weight) for face, weight in listed.items()}, rest=rest)
+    return Die(listed, rest=rest)
 
 
 def _column(text: str) -> Column:

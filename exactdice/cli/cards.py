@@ -48,8 +48,8 @@ def _run(options: Options) -> None:
         cards += [min(value, size)] * copies  # any jump of the deck's length or more leaves it
     independent = Snake(cards, start=start, magician=magician).cdf(size)
     rows: list[list[Cell]] = [
-        ["with the real deck", Value(real)],
-        ["with independent cards", Value(independent)],
+        ["with the real deck", Value(real, is_chance=True)],
+        ["with independent cards", Value(independent, is_chance=True)],
     ]
     title = f"The chance that both walkers visit a common card among {size}"
     show(Report(title, [answers(rows)]), options)

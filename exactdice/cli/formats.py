@@ -6,21 +6,39 @@ import json
 import math
 import re
 import sys
+from dataclasses import replace
 from fractions import Fraction
 
 from exactdice.arith.convert import is_sympy
 from exactdice.arith.inputs import whole
 from exactdice.arith.progress import is_terminal
 from exactdice.arith.text import fraction_text, integer_text
-from exactdice.cli import latex, sheet
+from exactdice.cli import latex, markdown, sheet
 from exactdice.cli.arguments import Options
-from exactdice.cli.report import Cell, Report, Table, Value, plain, unwrapped
+from exactdice.cli.report import (
+    AT_LEAST,
+    AT_MOST,
+    BLOCK,
+    Cell,
+    Report,
+    Style,
+    Table,
+    Value,
+    plain,
+    unwrapped,
+)
 
 _LONG = 200  # the characters from which a terminal gets only the two ends of a fraction
 _ENDS = 20
 _ALIGNED = 60  # a longer cell does not widen its column
 _SHORTENED = "Long fractions are shortened here; --full prints them whole."
+_STAND_INS = {AT_LEAST: ">=", AT_MOST: "<=", BLOCK: "#"}
 _CONTROLS = re.compile(r"[\0-\x09\x0b-\x1f\x7f-\x9f]")
+
+
+def is_for_people(options: Options) -> bool:
+    """Tell whether the format is one that is read, and not parsed."""
+    return options.format not in ("json", "csv")
 
 
 def show(report: Report, options: Options, own: str | None = None) -> None:
@@ -28,27 +46,49 @@ def show(report: Report, options: Options, own: str | None = None) -> None:
     places = None
     if options.round is not None:
         places = whole(options.round, "--round")
-    report = report.finished(places)
-    with_doubts = Report(report.title, report.tables, report.notes + options.doubts)
+    if options.title is not None:
+        report = replace(report, title=options.title)
+    style = Style(places, options.percent)
     if options.sheet is not None:
-        sheet.save(with_doubts, options.sheet)
+        sheet.save(_with_doubts(report.finished(style), options), options.sheet)
     if own is not None:
         write(own)
-    elif options.format == "text":
+        return
+    report = report.finished(style._replace(is_for_people=is_for_people(options)))
+    if options.format == "text":
         write(_text(report, is_short=is_terminal(sys.stdout) and not options.full))
     elif options.format == "json":
-        write(_json(with_doubts))
+        write(_json(_with_doubts(report, options)))
     elif options.format == "csv":
         write(_csv(report))
+    elif options.format == "markdown":
+        write(_in_the_encoding(markdown.report(report)))
     else:
         write(latex.report(report))
+
+
+def _with_doubts(report: Report, options: Options) -> Report:
+    return replace(report, notes=report.notes + options.doubts)
+
+
+def _encoding() -> str:
+    return getattr(sys.stdout, "encoding", None) or "utf-8"
+
+
+def _in_the_encoding(text: str) -> str:
+    """Return the text with our own signs in ASCII, if the output's encoding lacks them."""
+    if text.isascii():
+        return text
+    for sign, stand_in in _STAND_INS.items():
+        if not sign.encode(_encoding(), "ignore"):
+            text = text.replace(sign, stand_in)
+    return text
 
 
 def write(text: str) -> None:
     """Print lines, with escapes for what the output's encoding lacks."""
     if not text.isascii():
-        encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
-        text = text.encode(encoding, "backslashreplace").decode(encoding)
+        text = text.encode(_encoding(), "backslashreplace").decode(_encoding())
     print(text)
 
 
@@ -56,7 +96,7 @@ def _text(report: Report, *, is_short: bool) -> str:
     notes = list(report.notes)
 
     def written(cell: Cell) -> str:
-        text = plain(cell)
+        text = _in_the_encoding(plain(cell))
         is_fraction = isinstance(cell, Value) and not is_sympy(cell.number)
         if not (is_short and is_fraction and len(text) > _LONG):
             return text
@@ -64,13 +104,13 @@ def _text(report: Report, *, is_short: bool) -> str:
             notes.append(_SHORTENED)
         return "/".join(map(_shortened, text.split("/")))
 
-    blocks = [report.title]
+    blocks = ["\n".join([report.title, *report.readings])]
     for table in report.tables:
         rows = [list(map(written, row)) for row in table.rows]
         if table.is_list:
             blocks.append(_equations(rows))
         else:
-            blocks.append(_grid([list(table.columns), *rows]))
+            blocks.append(_grid([list(map(written, table.columns)), *rows]))
     blocks.append("\n".join(notes))
     text = "\n\n".join(block for block in blocks if block)
     return _CONTROLS.sub(" ", text)  # so that a face cannot steer the terminal

@@ -6,11 +6,12 @@ from typing import NamedTuple
 from exactdice import limits
 from exactdice.arith.inputs import whole
 from exactdice.arith.text import brief
-from exactdice.cli import arguments, prove, questions
+from exactdice.cli import arguments, markdown, prove, questions
 from exactdice.cli.arguments import Commands, Options
-from exactdice.cli.formats import show
-from exactdice.cli.questions import AnyChances, within_limit
-from exactdice.cli.report import Cell, Report, Table, Value, answers, name_of
+from exactdice.cli.formats import is_for_people, show
+from exactdice.cli.plots import save_plot
+from exactdice.cli.questions import within_limit
+from exactdice.cli.report import AnyChances, Cell, Report, Table, Value, answers, name_of
 from exactdice.cli.scripts import as_users_code, game_in
 from exactdice.cli.summaries import game_report
 from exactdice.errors import DiceError
@@ -82,10 +83,6 @@ def _asks_about_states(options: Options) -> bool:
     return options.after is not None or options.long_run
 
 
-def _asks_about_duration(options: Options) -> bool:
-    return bool(questions.asked(options) or options.table or options.simulate)
-
-
 def _answer(game: Process | BestPlay, options: Options) -> int | None:
     if options.start is not None:
         if not isinstance(game, Game):
@@ -105,7 +102,7 @@ def _answer(game: Process | BestPlay, options: Options) -> int | None:
 
 def _show_one_text(game: Process | BestPlay, options: Options) -> int | None:
     """Print the proof or the diagram."""
-    others = [_asks_about_duration(options), _asks_about_states(options), options.policy]
+    others = [questions.is_any_asked(options), _asks_about_states(options), options.policy]
     if any(others) or options.plot or (options.prove and options.diagram):
         raise DiceError("--prove and --diagram each print one text, and take no other question")
     name = _name(game)
@@ -119,6 +116,8 @@ def _show_one_text(game: Process | BestPlay, options: Options) -> int | None:
     report = Report(name, [answers([["diagram", text]])])
     if options.format == "text":
         show(report, options, text)
+    elif options.format == "markdown":
+        show(report, options, markdown.fenced(text, options.diagram))
     else:
         show(report, options)
     return None
@@ -136,7 +135,7 @@ def _best_play_report(play: BestPlay, options: Options) -> Report:
             rows.append([name_of(at), name_of(label)])
         own_tables.append(Table("policy", ["choice", "take"], rows))
     report = Report(_name(play), [])
-    if _asks_about_duration(options) or _asks_about_states(options) or options.plot:
+    if questions.is_any_asked(options) or _asks_about_states(options) or options.plot:
         report = _process_report(play.game, _name(play), options, is_summary=False)
 
     # The value goes first among the answers, and the policy before the tables of states.
@@ -149,14 +148,14 @@ def _best_play_report(play: BestPlay, options: Options) -> Report:
 
 def _process_report(game: Process, title: str, options: Options, *, is_summary: bool) -> Report:
     """Answer the questions about the duration and about the states."""
-    has_duration = _asks_about_duration(options)
+    has_duration = questions.is_any_asked(options)
     distributions = []
     if options.after is not None:
         distributions.append(_after(game, options))
     if options.long_run or (is_summary and not has_duration and _never_ends(game)):
         distributions.append(_long_run(game, options))
-    if distributions and options.plot is not None:
-        questions.save_plot(distributions[-1].chances, options.plot)
+    if distributions:
+        save_plot([distributions[-1].chances], options)
         options.plot = None
 
     report = Report(title, [])
@@ -166,7 +165,7 @@ def _process_report(game: Process, title: str, options: Options, *, is_summary: 
             play = play_states(state_space_of(game))
         report = game_report(game, play, options, is_summary=is_summary)
     for name, heading, chances, is_past_limit in distributions:
-        if options.format != "text":
+        if not is_for_people(options):
             heading = "state"
         table = questions.chance_table(name, heading, chances, is_past_limit=is_past_limit)
         report.tables.append(table)

@@ -11,7 +11,7 @@ from exactdice.cli import arguments
 from exactdice.cli.arguments import Commands, Options
 from exactdice.cli.formats import show
 from exactdice.cli.report import Report, Table
-from exactdice.display import escaped
+from exactdice.display import escaped, markdown_text
 from exactdice.errors import DiceError
 from exactdice.games import BestPlay, Game, Process
 
@@ -56,6 +56,8 @@ def show_solution(game: Process | BestPlay, name: str, options: Options) -> int:
     from exactdice.proofs import solution
 
     verdict = solution(cast(Game, game))  # it refuses any other process, and says why
+    if options.title is not None:
+        name = options.title
     return _show({name: verdict}, options, with_steps=True)
 
 
@@ -68,6 +70,11 @@ def _show(verdicts: dict[str, "Verdict"], options: Options, *, with_steps: bool)
         for name, verdict in verdicts.items():
             paragraphs.append(rf"\paragraph{{{escaped(name)}.}} {verdict.latex()}")
         own = "\n\n".join(paragraphs)
+    elif options.format == "markdown" and with_steps:
+        sections = []
+        for name, verdict in verdicts.items():
+            sections.append(f"### {markdown_text(name)}\n\n{verdict._repr_markdown_()}")
+        own = "\n\n".join(sections)
     elif options.format == "text" and with_steps:
         own = "\n\n".join(f"{name}: {verdict}" for name, verdict in verdicts.items())
     rows = [[name, verdict.status, verdict.statement] for name, verdict in verdicts.items()]

@@ -1,35 +1,43 @@
 """The questions that every waiting time answers, from their flags to their tables."""
 
 import math
-import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from exactdice import limits
 from exactdice.arith.convert import fraction
 from exactdice.arith.inputs import probability, rational, whole
 from exactdice.arith.progress import progress
 from exactdice.arith.text import brief
-from exactdice.arith.types import Rational
 from exactdice.cli.arguments import Options, Parser, read_range
-from exactdice.cli.report import Cell, Table, Value, answers, name_of
-from exactdice.die import Chances, Die, Face, number, sides
+from exactdice.cli.formats import is_for_people
+from exactdice.cli.plots import save_plot
+from exactdice.cli.report import (
+    AT_LEAST,
+    AT_MOST,
+    AnyChances,
+    AnyWait,
+    Cell,
+    Distribution,
+    Table,
+    Value,
+    answers,
+    face_cell,
+)
+from exactdice.die import Die, Face, is_symbolic, number, sides
+from exactdice.display import KINDS
 from exactdice.errors import DiceError, LimitError
-from exactdice.extras import require
-from exactdice.reals import Real
 from exactdice.simulation import Estimate, Playing, Simulation
-from exactdice.waiting import Certified, WaitingTime, law_of
+from exactdice.waiting import Certified, law_of
 
 E = TypeVar("E")
 C = TypeVar("C")
 
-AnyWait: TypeAlias = WaitingTime[Rational | Real]
-AnyChances: TypeAlias = Chances[Rational | Real]
-Distribution: TypeAlias = AnyWait | Die[Rational | Real]  # both answer the same questions
-
-_CHANCES = {"pmf": "=", "cdf": "<=", "sf": ">"}
-_PICTURES = (".png", ".svg", ".pdf")
+_CHANCES = {"pmf": "=", "cdf": "<=", "sf": ">", "at_least": ">="}
+_COLUMNS = ["pmf", "cdf", "sf"]  # of --table, for programs
+_SIMULATED = ["simulated", "standard error"]
+_TYPESET = {"<=": AT_MOST, ">=": AT_LEAST}
 _ALMOST_ALL = 1 - Fraction(1, 10**9)
 
 
@@ -73,12 +81,13 @@ class Question(NamedTuple):
 
     def value(self, source: Distribution, *, full: bool) -> Value:
         """Return the exact answer, or past the limit the certified one, unless `full` forbids."""
+        is_chance = self.name in _CHANCES or self.name == "never"
         if isinstance(source, Die):
-            return Value(self.put_to(source))
+            return Value(self.put_to(source), is_chance=is_chance)
         answer, is_past_limit = within_limit(
             lambda: self.put_to(source), lambda: self.put_to(source.certified), full=full
         )
-        return Value(answer, is_past_limit)
+        return Value(answer, is_past_limit, is_chance)
 
     def estimate(self, plays: Simulation) -> Estimate | None:
         """Return the answer of a simulation."""
@@ -100,15 +109,20 @@ def add_questions(parser: Parser, *, can_simulate: bool = True) -> None:
     group.add_argument("--mean", action="store_true", help="the mean of T")
     group.add_argument("--variance", action="store_true", help="the variance of T")
     for name, sign in _CHANCES.items():
-        group.add_argument(f"--{name}", metavar="N", action="append", help=f"P(T {sign} N)")
+        group.add_argument(_flag(name), metavar="N", action="append", help=f"P(T {sign} N)")
     group.add_argument(
         "--quantile", metavar="P", action="append", help="the least N with P(T <= N) >= P"
     )
-    group.add_argument("--table", metavar="A..B", help="the three chances for each N from A to B")
+    group.add_argument("--table", metavar="A..B", help="those chances for each N from A to B")
     group.add_argument("--plot", metavar="FILE", help="draw the chances, as PNG, SVG or PDF")
+    group.add_argument("--plot-kind", choices=list(KINDS), help="what is drawn (default: pmf)")
     if can_simulate:
         group.add_argument("--simulate", metavar="N", help="also play N times, as a check")
     group.add_argument("--seed", metavar="S", help="a whole number that makes the rolls repeatable")
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
 
 
 def asked(options: Options, *, is_count: bool = True) -> list[Question]:
@@ -117,12 +131,17 @@ def asked(options: Options, *, is_count: bool = True) -> list[Question]:
     for name in _CHANCES:
         for text in getattr(options, name) or ():
             if is_count:
-                questions.append(Question(name, whole(text, f"--{name}")))
+                questions.append(Question(name, whole(text, _flag(name))))
             else:
-                questions.append(Question(name, number(rational(text, f"--{name}"))))
+                questions.append(Question(name, number(rational(text, _flag(name)))))
     for text in options.quantile or ():
         questions.append(Question("quantile", fraction(probability(text))))
     return questions
+
+
+def is_any_asked(options: Options) -> bool:
+    """Tell whether the flags ask for any answer about the wait."""
+    return bool(asked(options) or options.table or options.simulate)
 
 
 def summary(wait: AnyWait) -> list[Question]:
@@ -137,6 +156,13 @@ def summary(wait: AnyWait) -> list[Question]:
         questions.append(Question("quantile", Fraction(90, 100)))
         questions.append(Question("quantile", Fraction(99, 100)))
     return questions
+
+
+def has_symbols(source: Distribution) -> bool:
+    """Tell whether the chances are formulas."""
+    if isinstance(source, Die):
+        return is_symbolic(source)
+    return law_of(source).is_symbolic
 
 
 def seed_of(options: Options) -> int | None:
@@ -183,8 +209,22 @@ def tables(
     more: Sequence[NamedAnswer] = (),
 ) -> list[Table]:
     """Answer the questions and --table, and draw --plot. `more` are further named answers."""
-    if options.plot is not None:
-        save_plot(source, options.plot)
+    save_plot([source], options)
+    found = named_answers(source, noun, questions, options, plays)
+    listed = answer_table([*found, *more], has_plays=plays is not None)
+    if options.table is None:
+        return [listed]
+    return [listed, range_table(source, noun, options, plays)]
+
+
+def named_answers(
+    source: Distribution,
+    noun: str,
+    questions: Sequence[Question],
+    options: Options,
+    plays: Simulation | None,
+) -> list[NamedAnswer]:
+    """Answer the questions, and give what the plays show."""
     found = []
     for question in questions:
         value = question.value(source, full=options.full)
@@ -192,21 +232,43 @@ def tables(
         if plays is not None:
             estimate = question.estimate(plays)
         found.append(NamedAnswer(question.label(noun), value, estimate))
+    return found
 
-    simulated_columns = []
-    if plays is not None:
-        simulated_columns = ["simulated", "standard error"]
+
+def answer_table(found: Sequence[NamedAnswer], *, has_plays: bool) -> Table:
+    """Return the list of answers."""
+    if not has_plays:
+        return answers([[answer.name, answer.value] for answer in found])
+    rows = [[answer.name, answer.value, *simulated_cells(answer.estimate)] for answer in found]
+    return answers(rows, *_SIMULATED)
+
+
+def range_table(
+    source: Distribution, noun: str, options: Options, plays: Simulation | None
+) -> Table:
+    """Return the table of --table. For people, it has the chance of at least n too."""
+    names = _COLUMNS
+    if is_for_people(options):
+        names = list(_CHANCES)
+    places = read_range(options.table, "--table", None)
+    longest = Question("sf", places[-1]).value(source, full=options.full)
+    check_size([longest], (len(names) - 1) * len(places))
     rows = []
-    for answer in [*found, *more]:
-        row: list[Cell] = [answer.name, answer.value]
+    rows_for_people = []
+    for n in progress(places, "filling the table", len(places)):
+        chances = [Question(name, n).value(source, full=options.full) for name in names]
+        simulated = []
         if plays is not None:
-            row += simulated_cells(answer.estimate)
-        rows.append(row)
-    listed = answers(rows, *simulated_columns)
-    if options.table is None:
-        return [listed]
-    columns = ["n", *_CHANCES, *(f"pmf {name}" for name in simulated_columns)]
-    return [listed, Table("table", columns, list(_chance_rows(source, options, plays)))]
+            simulated = simulated_cells(plays.pmf(n))
+        rows.append([n, *chances[: len(_COLUMNS)], *simulated])
+        rows_for_people.append([n, *chances, *simulated])
+    columns = ["n", *_COLUMNS]
+    signs = [_TYPESET.get(_CHANCES[name], _CHANCES[name]) for name in names]
+    headings = ["n", *(f"P({noun} {sign} n)" for sign in signs)]
+    if plays is not None:
+        columns += [f"pmf {name}" for name in _SIMULATED]
+        headings += [f"P({noun} = n) simulated", "standard error"]
+    return Table("table", columns, rows, Table("table", headings, rows_for_people))
 
 
 def simulated_cells(estimate: Estimate | None) -> list[Cell]:
@@ -223,25 +285,8 @@ def chance_table(name: str, heading: str, chances: AnyChances, *, is_past_limit:
     for face, chance in progress(chances.items(), "filling the table", len(chances)):
         if not rows and not is_past_limit:
             check_size([Value(chance)], len(chances))
-        if type(face) is not int:
-            face = name_of(face)
-        rows.append([face, Value(chance, is_past_limit)])
+        rows.append([face_cell(face), Value(chance, is_past_limit, is_chance=True)])
     return Table(name, [heading, "chance"], rows)
-
-
-def _chance_rows(
-    source: Distribution, options: Options, plays: Simulation | None
-) -> Iterator[list[Cell]]:
-    places = read_range(options.table, "--table", None)
-    longest = Question("sf", places[-1]).value(source, full=options.full)
-    check_size([longest], 2 * len(places))
-    for n in progress(places, "filling the table", len(places)):
-        row: list[Cell] = [n]
-        for name in _CHANCES:
-            row.append(Question(name, n).value(source, full=options.full))
-        if plays is not None:
-            row += simulated_cells(plays.pmf(n))
-        yield row
 
 
 def check_size(values: Sequence[Value], rows: int) -> None:
@@ -254,15 +299,3 @@ def check_size(values: Sequence[Value], rows: int) -> None:
         bits = 10**6  # the rows before the limit are long, and certified ones take as much time
     digits = limits.digits_in_bits(2 * bits * rows)  # with the numerators
     limits.POLYNOMIAL.check(digits, "the table", "choose a shorter range")
-
-
-def save_plot(source: AnyWait | AnyChances, path: str) -> None:
-    """Save the picture of a wait or a die."""
-    if os.path.splitext(path)[1].lower() not in _PICTURES:
-        raise DiceError(f"--plot needs a file that ends in .png, .svg or .pdf, got {brief(path)}")
-    figure = require("matplotlib.figure", "plot").Figure(figsize=(7, 3.6), layout="constrained")
-    source.plot(figure.add_subplot())
-    try:
-        figure.savefig(path, dpi=130)
-    except OSError as error:
-        raise DiceError(f"cannot write {path}: {error.strerror}") from None

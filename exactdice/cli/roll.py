@@ -1,32 +1,45 @@
-"""`exactdice roll`: the chances of one die, or of a total with exploding dice."""
+"""`exactdice roll`: the chances of one die or of a total with exploding dice, or of two of them."""
 
 import math
-
-from gmpy2 import mpq
+from typing import NamedTuple
 
 from exactdice.arith.inputs import is_number, whole
-from exactdice.cli import arguments, questions
+from exactdice.arith.text import brief
+from exactdice.cli import arguments, questions, roll_tables
 from exactdice.cli.arguments import Commands, Options
 from exactdice.cli.formats import show
-from exactdice.cli.questions import Distribution, Question
-from exactdice.cli.report import Report
+from exactdice.cli.plots import save_plot
+from exactdice.cli.questions import NamedAnswer, Question
+from exactdice.cli.report import Distribution, Report, Table
 from exactdice.die import (
     Die,
+    Face,
     by_value,
-    explodes,
-    exploding,
     has_values,
-    is_notation,
+    is_number_of_sides,
     ordered_faces,
+    read_roll,
     sides,
+    versus,
 )
 from exactdice.errors import DiceError
-from exactdice.simulation import Playing, Simulation, play_total
+from exactdice.simulation import Playing, Simulation, play_die, play_notation, play_versus
 from exactdice.tables import read_face
-from exactdice.waiting import as_ratio
+from exactdice.waiting import law_of, likely_values
 
 _LISTED = 1000  # faces, up to which a summary has their table
 _MORE = "--table A..B gives the chances of the totals from A to B."
+_RESULTS = {"P(win)": 1, "P(tie)": 0, "P(lose)": -1}
+
+
+class _Roll(NamedTuple):
+    """What the user typed, and how it is answered and played."""
+
+    text: str
+    total: Distribution
+    play: Playing
+    rolls: int = 1  # about so many make one play
+    readings: tuple[str, ...] = ()
 
 
 def register(commands: Commands) -> None:
@@ -36,12 +49,17 @@ def register(commands: Commands) -> None:
         "roll",
         "the chances of a die, in tabletop notation or from a file",
         _run,
-        "roll 4d6kh3 --cdf 15",
+        "roll 3d6",
+        "roll 4d6kh3 --at-least 15 --percent",
         "roll '3d6!+2' --mean",
-        "roll 2d20kl1 --round 4",
+        "roll 2d6 --versus 1d12 --plot weapons.png",
+        "roll '8d10cs>=7' --format markdown",
         "roll --die gem:5%,hide:20% --rest nothing",
     )
-    parser.add_argument("dice", nargs="*", metavar="DICE", help="such as 2d6+1, 4dF or 3d6!")
+    parser.add_argument("dice", nargs="*", metavar="DICE", help="such as 2d6+1, 2d6ro1 or 3d6!")
+    parser.add_argument(
+        "--versus", nargs="+", metavar="DICE", help="a second roll, to set beside it and to beat"
+    )
     arguments.add_die(parser, None)
     questions.add_questions(parser)
 
@@ -49,75 +67,161 @@ def register(commands: Commands) -> None:
 def _run(options: Options) -> None:
     if bool(options.dice) == (options.die is not None):
         raise DiceError("give one die, such as 4d6kh3, or else --die")
-    text = options.die
-    if text is None:
-        text = " ".join(options.dice)
-    if not arguments.is_table(text) and is_notation(text) and explodes(text):
-        arguments.read_dice(options)  # which refuses the flags for weights
-        report = _exploding_report(text, options)
+    texts = [options.die]
+    if options.die is None:
+        texts = [" ".join(options.dice)]
+    if options.versus is not None:
+        texts.append(" ".join(options.versus))
+    rolls = _read(texts, options)
+    if len(rolls) == 1:
+        report = _report(rolls[0], options)
     else:
-        [die] = arguments.read_dice(options, text)
-        report = _die_report(die, text, options)
+        report = _versus_report(list(map(_with_numbers, rolls)), options)
+    for roll in rolls:
+        report.readings += [line for line in roll.readings if line not in report.readings]
     show(report, options)
 
 
-def _exploding_report(text: str, options: Options) -> Report:
-    total, (finite, parts) = exploding(text)
-    dice = [(Die(die), count, factor) for die, count, factor in parts]
-    # A die is rolled until it misses its highest face, which is a geometric wait.
-    rolls = mpq(0)
-    for die, count, _ in dice:
-        rolls += count / (1 - mpq(as_ratio(die[max(die)])))
-    play = play_total(Die(finite), dice)
-    report = _numeric_report(total, play, int(math.ceil(rolls)), text, options)
-    if _is_summary(options):
+def _read(texts: list[str], options: Options) -> list[_Roll]:
+    """Return the rolls. The dice that are no notation share the flags for weights."""
+    listed = [text for text in texts if arguments.is_table(text) or is_number_of_sides(text)]
+    dice = dict(zip(listed, arguments.read_dice(options, *listed), strict=True))
+    rolls = []
+    for text in texts:
+        if text in dice:
+            rolls.append(_Roll(text, dice[text], play_die(dice[text])))
+            continue
+        total, tree, readings = read_roll(text)
+        if isinstance(total, Die):
+            rolls.append(_Roll(text, total, play_die(total), 1, tuple(readings)))
+        else:
+            rolls.append(_Roll(text, total, *play_notation(tree), tuple(readings)))
+    return rolls
+
+
+def _are_numbers(total: Distribution) -> bool:
+    if not isinstance(total, Die):
+        return True
+    faces = ordered_faces(total)
+    return isinstance(faces, range) or all(map(is_number, faces))
+
+
+def _with_numbers(roll: _Roll) -> _Roll:
+    """Return the roll with each face by its value."""
+    if _are_numbers(roll.total):
+        return roll
+    if not isinstance(roll.total, Die) or not has_values(roll.total):
+        raise DiceError(
+            "the faces of this die are not all numbers, so it has only --pmf and --plot"
+        )
+    values = by_value(roll.total)
+    return roll._replace(total=values, play=play_die(values))
+
+
+def _report(roll: _Roll, options: Options) -> Report:
+    total = roll.total
+    if _are_numbers(total) or _needs_numbers(options):
+        numeric = _with_numbers(roll)
+        asked = _asked([numeric], options)
+        plays = _simulation(numeric.play, numeric.rolls, options)
+    else:
+        numeric = roll
+        asked = [Question("pmf", read_face(face)) for face in options.pmf or ()]
+        plays = None
+    save_plot([numeric.total], options, [roll.text])
+    found = questions.named_answers(numeric.total, "roll", asked, options, plays)
+    report = Report(roll.text, [questions.answer_table(found, has_plays=plays is not None)])
+    if options.table is not None:
+        report.tables.append(questions.range_table(numeric.total, "total", options, plays))
+    if not _is_summary(options):
+        return report
+    if not isinstance(total, Die):
+        values = likely_values(law_of(total))
+        report.tables.append(roll_tables.exploding_table(total, values, options))
+        report.notes += [
+            f"The table stops at {brief(values[-1])}, but the total may be higher.",
+            _MORE,
+        ]
+    elif sides(total) <= _LISTED or not _are_numbers(total):
+        report.tables.append(roll_tables.die_table(total, options))
+    else:
         report.notes.append(_MORE)
     return report
 
 
-def _die_report(die: Die, text: str, options: Options) -> Report:
-    faces = ordered_faces(die)
-    are_numbers = isinstance(faces, range) or all(map(is_number, faces))
-    if are_numbers:
-        report = _numeric_report(die, play_total(die), 1, text, options)
-    elif not _needs_numbers(options):
-        asked = [Question("pmf", read_face(face)) for face in options.pmf or ()]
-        report = Report(text, questions.tables(die, "roll", asked, options))
-    elif has_values(die):
-        values = by_value(die)
-        report = _numeric_report(values, play_total(values), 1, text, options)
-    else:
-        raise DiceError(
-            "the faces of this die are not all numbers, so it has only --pmf and --plot"
-        )
-    if _is_summary(options):
-        if sides(die) <= _LISTED or not are_numbers:
-            report.tables.append(questions.chance_table("table", "face", die, is_past_limit=False))
+def _versus_report(rolls: list[_Roll], options: Options) -> Report:
+    first, second = rolls
+    totals = [first.total, second.total]
+    names = [first.text, second.text]
+    save_plot(totals, options, names)
+    found = _results(first, second, options)
+    asked = _asked(rolls, options)
+    sides_answers = []
+    for roll in rolls:
+        plays = _simulation(roll.play, roll.rolls, options)
+        listed = questions.named_answers(roll.total, "roll", asked, options, plays)
+        sides_answers.append([row._replace(name=f"{row.name} of {roll.text}") for row in listed])
+    for pair in zip(*sides_answers, strict=True):
+        found += pair
+    tables: list[Table] = [questions.answer_table(found, has_plays=options.simulate is not None)]
+    notes = [f"To win, {first.text} must be higher than {second.text}."]
+    values: list[Face] = []
+    if options.table is not None:
+        values = list(arguments.read_range(options.table, "--table", None))
+    elif _is_summary(options):
+        values = _listed_values(totals)
+        if not values or not all(isinstance(total, Die) for total in totals):
+            notes.append(_MORE)
+    tables.append(roll_tables.versus_table(totals, names, values, options))
+    return Report(" versus ".join(names), tables, notes)
+
+
+def _results(first: _Roll, second: _Roll, options: Options) -> list[NamedAnswer]:
+    """Return the chances that the first roll is the higher, that they tie, and that it is lower."""
+    signs = versus(first.total, second.total)
+    plays = _simulation(play_versus(first.play, second.play), first.rolls + second.rolls, options)
+    asked = [Question("pmf", sign) for sign in _RESULTS.values()]
+    found = questions.named_answers(signs, "sign", asked, options, plays)
+    return [row._replace(name=name) for name, row in zip(_RESULTS, found, strict=True)]
+
+
+def _listed_values(totals: list[Distribution]) -> list[Face]:
+    """Return the values that a summary lists; none if they are too many."""
+    values: set[Face] = set()
+    for total in totals:
+        if not isinstance(total, Die):
+            values.update(likely_values(law_of(total)))
+        elif sides(total) <= _LISTED:
+            values.update(total)
         else:
-            report.notes.append(_MORE)
-    return report
+            return []
+    return sorted(values)
 
 
-def _numeric_report(
-    source: Distribution, play: Playing, rolls: int, text: str, options: Options
-) -> Report:
-    """Answer for a die or a total. One play takes about so many rolls."""
-    asked = questions.asked(options, is_count=False)
-    if _is_summary(options):
-        asked = list(map(Question, ("mean", "variance", "median")))
-    plays = None
-    if options.simulate is not None:
-        count = whole(options.simulate, "--simulate", 1)
-        seed = questions.seed_of(options)
-        plays = Simulation(play, count, seed, math.inf, rolls, is_count=False)
-    return Report(text, questions.tables(source, "roll", asked, options, plays))
+def _asked(rolls: list[_Roll], options: Options) -> list[Question]:
+    if not _is_summary(options):
+        return questions.asked(options, is_count=False)
+    asked = [Question("mean"), Question("variance")]
+    if not any(questions.has_symbols(roll.total) for roll in rolls):
+        asked.append(Question("median"))
+    return asked
+
+
+def _simulation(play: Playing, rolls: int, options: Options) -> Simulation | None:
+    if options.simulate is None:
+        return None
+    count = whole(options.simulate, "--simulate", 1)
+    return Simulation(play, count, questions.seed_of(options), math.inf, rolls, is_count=False)
 
 
 def _is_summary(options: Options) -> bool:
-    flags = [options.mean, options.variance, options.pmf, options.cdf, options.sf, options.quantile]
-    return not any(flags) and options.table is None
+    return not options.pmf and not _asks_about_values(options)
+
+
+def _asks_about_values(options: Options) -> bool:
+    flags = [options.mean, options.variance, options.cdf, options.sf, options.at_least]
+    return any(flags) or bool(options.quantile) or options.table is not None
 
 
 def _needs_numbers(options: Options) -> bool:
-    flags = [options.mean, options.variance, options.cdf, options.sf, options.quantile]
-    return any(flags) or bool(options.table or options.simulate)
+    return _asks_about_values(options) or options.simulate is not None

@@ -58,7 +58,7 @@ def _chances(snake: Snake, options: Options) -> Report:
     if options.n is not None:
         n = whole(options.n, "the number of dice")
         asked = [Question("cdf", n), Question("sf", n), *asked]
-        more.append(NamedAnswer("rule of thumb", Value(snake.estimate(n))))
+        more.append(NamedAnswer("rule of thumb", Value(snake.estimate(n), is_chance=True)))
     elif not asked and options.table is None:
         asked = questions.summary(snake)
     plays = questions.simulation(snake, play_snake(*dice_of(snake)), asked, options)

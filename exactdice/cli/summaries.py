@@ -6,8 +6,8 @@ from contextlib import suppress
 from exactdice.arith.types import Rational
 from exactdice.cli import questions
 from exactdice.cli.arguments import Options
-from exactdice.cli.questions import AnyWait, NamedAnswer, Question, within_limit
-from exactdice.cli.report import Report, Table, Value, name_of
+from exactdice.cli.questions import NamedAnswer, Question, within_limit
+from exactdice.cli.report import AnyWait, Report, Table, Value, name_of
 from exactdice.die import Chances, Face, sides
 from exactdice.errors import DiceError, LimitError, UndecidedError
 from exactdice.games import EndlessGame, Process, Stop
@@ -99,7 +99,7 @@ def _outcome_answers(
         estimate = None
         if plays is not None:
             estimate = plays.outcome(outcome)
-        found.append(NamedAnswer(name, Value(chance, is_past_limit), estimate))
+        found.append(NamedAnswer(name, Value(chance, is_past_limit, is_chance=True), estimate))
     return found
 
 

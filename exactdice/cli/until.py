@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from exactdice import until
 from exactdice.arith.inputs import whole
-from exactdice.cli import arguments, questions
+from exactdice.cli import arguments, prove, questions
 from exactdice.cli.arguments import Commands, Options, Parser
 from exactdice.cli.formats import show
 from exactdice.cli.summaries import game_report
@@ -35,6 +35,7 @@ def register(commands: Commands) -> None:
         shown = [f"until {name} {line}" for line in lines]
         own = arguments.add_command(rules, name, f"roll until {what}", partial(_run, make), *shown)
         arguments.add_die(own, die)
+        own.add_argument("--prove", action="store_true", help="the working that proves the answers")
         questions.add_questions(own)
         return own
 
@@ -68,6 +69,7 @@ def register(commands: Commands) -> None:
         lambda options, die: until.collect(die, options.times),
         "--die 2d6",
         "--times 2 --quantile 95%",
+        "--prove",
     )
     collect.add_argument("--times", default="1", metavar="K", help="each face K times (default: 1)")
 
@@ -76,9 +78,10 @@ def register(commands: Commands) -> None:
         "the total reaches a target",
         lambda options, die: until.total(options.target, die),
         "13",
+        "4d8+4 --die 1d6+2",
         "5 --die 1:1,-1:2",
     )
-    total.add_argument("target", metavar="TARGET")
+    total.add_argument("target", metavar="TARGET", help="a number, or dice that are rolled first")
 
     ruin = add_rule(
         "ruin",
@@ -133,13 +136,24 @@ def _count(options: Options, die: Die) -> Process:
     return until.count(options.times, die, read_face(options.face))
 
 
-def _run(make: Maker, options: Options) -> None:
+def _run(make: Maker, options: Options) -> int | None:
     if options.die is None:
         raise DiceError("give the numbers of children with --die, such as --die '{0,1,2,3}'")
     [die] = arguments.read_dice(options, options.die)
     game = make(options, die)
+    if options.prove:
+        return _prove(game, options)
     if isinstance(game, ReadyGame | Walk):
         play = play_rule(game.rule)
     else:
         play = play_branching(die, whole(options.start, "--start"))
     show(game_report(game, play, options, is_summary=True), options)
+    return None
+
+
+def _prove(game: Process, options: Options) -> int:
+    if questions.is_any_asked(options) or options.plot:
+        raise DiceError("--prove prints one text, and takes no other question")
+    if not isinstance(game, ReadyGame):
+        raise DiceError(f"--prove needs finitely many states, and {game.name} has no such bound")
+    return prove.show_solution(game, game.name, options)

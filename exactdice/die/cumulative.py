@@ -101,6 +101,14 @@ class CumulativeTable:
             return 0
         return totals[count - 1]
 
+    def weight_below(self, bound: Fraction | Real | float) -> Weight:
+        """Return the weight of the faces that are less than a bound."""
+        faces, totals = self._by_value
+        count = bisect.bisect_left(faces, bound)
+        if count == 0:
+            return 0
+        return totals[count - 1]
+
     def quantile(self, p: Fraction) -> int | Fraction:
         """Return the least face x with cdf(x) >= p."""
         faces, totals = self._by_value
@@ -153,8 +161,7 @@ class CumulativeRange:
 
     def weight_at(self, value: Fraction | Real) -> int | None:
         """Return the weight 1, if the value is a face."""
-        count = self.weight_up_to(value)
-        if count > 0 and self._rising[count - 1] == value:
+        if self.weight_below(value) < self.weight_up_to(value):
             return 1
         return None
 
@@ -167,6 +174,13 @@ class CumulativeRange:
             return 0
         return (math.floor(bound) - faces[0]) // faces.step + 1
 
+    def weight_below(self, bound: Fraction | Real | float) -> int:
+        """Return the number of faces that are less than a bound."""
+        count = self.weight_up_to(bound)
+        if count > 0 and self._rising[count - 1] == bound:
+            return count - 1
+        return count
+
     def quantile(self, p: Fraction) -> int:
         """Return the least face x with cdf(x) >= p."""
         return self._rising[max(0, math.ceil(p * self._count) - 1)]
@@ -174,3 +188,10 @@ class CumulativeRange:
     def draw(self, rng: random.Random) -> int:
         """Return a random face."""
         return self._faces[rng.randrange(self._count)]
+
+
+def cumulative_of(weights: Weights, total: Weight) -> CumulativeTable | CumulativeRange:
+    """Return the lookups for these weights."""
+    if isinstance(weights, Uniform):
+        return CumulativeRange(weights)
+    return CumulativeTable(weights, total)

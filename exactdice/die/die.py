@@ -2,49 +2,58 @@
 
 import itertools
 import math
-import numbers
 import os
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
-from typing import Any, TypeAlias, cast
+from typing import Any, NoReturn, TypeAlias, cast, overload
 
 from exactdice import limits
-from exactdice.arith.convert import is_sympy, public
+from exactdice.arith.convert import is_sympy, public, to_sympy
 from exactdice.arith.inputs import Number, infinity, is_number, probability, rational, whole
 from exactdice.arith.sampling import Source, drawn, source_of
 from exactdice.arith.sums import sum_of_products
 from exactdice.arith.text import brief
 from exactdice.arith.types import Expression
-from exactdice.die import notation, pools, sums, weight_table
+from exactdice.die import (
+    arithmetic,
+    explosions,
+    hands,
+    mixtures,
+    pools,
+    reading,
+    sums,
+    unbounded,
+    weight_table,
+)
 from exactdice.die.chances import Chances, V, abridged, as_key, selected, sides
-from exactdice.die.cumulative import CumulativeRange, CumulativeTable
-from exactdice.die.explosions import law_of_roll
-from exactdice.die.face_lists import is_list, is_notation, read_list
+from exactdice.die.cumulative import CumulativeRange, CumulativeTable, cumulative_of
+from exactdice.die.face_lists import is_list, is_notation, looks_like_notation
 from exactdice.die.weight_table import (
     Face,
     Uniform,
     Weight,
     Weights,
     listed,
-    merged,
+    mapped,
     numeric,
     ratio,
 )
-from exactdice.errors import DiceError, warn
-from exactdice.reals import Real
+from exactdice.errors import DiceError, RandomTruthError, warn
+from exactdice.reals import Real, plainest
 from exactdice.storing import stored_as
 from exactdice.tables import Column, read_weights
-from exactdice.waiting import WaitingTime
+from exactdice.waiting import WaitingTime, law_of
 
-DieLike: TypeAlias = int | str | Mapping[Face, Number | Expression] | Iterable[Face]
+DieLike: TypeAlias = (
+    int | str | Mapping[Face, Number | Expression] | Iterable[Face] | WaitingTime[Any]
+)
 
 _DIGITS_OF_A_FORMULA = 500  # what a weight that is no integer is taken to need
 
 
 def _operator(
-    operation: Callable[[Weights, Weights], Weights],
+    operation: Callable[[Weights, Weights], Weights], *, is_reflected: bool = False
 ) -> Callable[["Die[V]", "Die[object] | Number"], "Die[V]"]:
     """Return the method for an operator between independent rolls. A number is a constant die."""
 
@@ -55,42 +64,50 @@ def _operator(
             other_weights = {other: 1}
         else:
             return NotImplemented  # type: ignore[no-any-return]
+        if is_reflected:
+            return Die(operation(numeric(other_weights), numeric(self._weights)))
         return Die(operation(numeric(self._weights), numeric(other_weights)))
 
     return method
 
 
-def _negated(weights: Weights) -> Weights:
-    return sums.multiplied({-1: 1}, weights)
+def _comparison(relation: str) -> Callable[["Die[V]", "Die[object] | Number"], "Die[V]"]:
+    """Return the method that compares a roll with a number, or with an independent roll."""
+
+    def method(self: "Die[V]", other: "Die[object] | Number") -> "Die[V]":
+        if isinstance(other, Die):
+            result = arithmetic.contest(self._weights, other._weights)
+        elif isinstance(other, Real) or is_number(other):
+            result = arithmetic.contest_with_bounds(self._weights, [(_bound(other), 1)])
+        else:
+            return NotImplemented  # type: ignore[no-any-return]
+        return Comparison(result.truth(relation))
+
+    return method
 
 
-def _plus(left: Weights, right: Weights) -> Weights:
-    return sums.summed([(left, 1), (right, 1)])
-
-
-def _minus(left: Weights, right: Weights) -> Weights:
-    return _plus(left, _negated(right))
-
-
-def _subtracted_from(right: Weights, left: Weights) -> Weights:
-    return _minus(left, right)
+_plus = _operator(arithmetic.plus)
+_minus = _operator(arithmetic.minus)
+_subtracted_from = _operator(arithmetic.minus, is_reflected=True)
 
 
 @stored_as("die")
 class Die(Chances[V]):
     """A finite distribution: an immutable mapping from face to probability.
 
-    Faces keep the order in which they were given. `+`, `-` and `*` combine independent rolls, so
-    `die + die` is two rolls, and `2 * die` is one roll doubled.
+    Faces keep the order in which they were given. `+`, `-`, `*`, `/`, `//` and `%` combine
+    independent rolls, so `die + die` is two rolls, and `2 * die` is one roll doubled. `<`, `<=`,
+    `>` and `>=` give a die over False and True. `==` tells whether two dice are the same.
 
     Args:
         faces: A number of sides, a list of faces, a mapping from face to weight, or text: notation
             such as "4d6kh3", or a list such as "H,T" or "H:2,T:1". A weight is any number that is
-            not negative, text for one, or a sympy expression.
+            not negative, text for one, or a sympy expression. A wait with finitely many values is
+            a die too.
         rest: A face that takes what the others leave. The weights are then chances.
 
     Raises:
-        DiceError: If that is no die, or if the notation has exploding dice.
+        DiceError: If that is no die, or if it has no highest value.
         LimitError: If it has too many faces to list.
 
     Examples:
@@ -116,7 +133,7 @@ class Die(Chances[V]):
             if hasattr(faces, "_notation"):
                 self._notation = faces._notation
             return
-        weights = _weights_from(faces, rest)
+        weights = reading.weights_from(faces, rest)
         super().__init__(weights, weight_table.total_of(weights))
         if isinstance(faces, str) and is_notation(faces) and not is_list(faces):
             self._notation = faces.strip()
@@ -124,6 +141,8 @@ class Die(Chances[V]):
     def _title(self) -> str:
         if hasattr(self, "_notation"):
             return self._notation
+        if isinstance(self._weights, Uniform) and self._weights.faces == range(1, sides(self) + 1):
+            return f"d{sides(self)}"
         return super()._title()
 
     def __getstate__(self) -> object:
@@ -211,6 +230,42 @@ class Die(Chances[V]):
         mean = self._moment(1)
         return self._answer(sum_of_products([(self._moment(2),), (-1, mean, mean)]))
 
+    @property
+    def std(self) -> V | Real:
+        """The standard deviation: a Fraction if it is rational, and else a Real or an expression.
+
+        Raises:
+            DiceError: If a face is no number.
+
+        Examples:
+            >>> Die([0, 1]).std, Die(6).std.decimal(5)
+            (Fraction(1, 2), '1.70782')
+        """
+        variance = cast(Weight, self.variance)
+        if is_sympy(variance):
+            return cast(V, variance ** to_sympy(Fraction(1, 2)))
+        return cast("V | Real", plainest(Real(variance) ** Fraction(1, 2)))
+
+    @property
+    def modes(self) -> tuple[Face, ...]:
+        """The likeliest faces, in the die's order.
+
+        Raises:
+            DiceError: If the weights have symbols.
+
+        Examples:
+            >>> Die("2d6").modes, Die("3d6").modes
+            ((7,), (10, 11))
+        """
+        self._check_no_symbols()
+        weights = listed(self._weights)
+        most = max(weights.values())
+        return tuple(face for face, weight in weights.items() if weight == most)
+
+    def _check_no_symbols(self) -> None:
+        if is_sympy(self._total):
+            raise DiceError("this needs numbers, but the weights have symbols; substitute them")
+
     def _moment(self, order: int) -> Weight:
         weighted = sum(weight * face**order for face, weight in numeric(self._weights).items())
         return ratio(weighted, self._total)
@@ -220,10 +275,7 @@ class Die(Chances[V]):
     @property
     def _cumulative(self) -> CumulativeTable | CumulativeRange:
         if not hasattr(self, "_known_cumulative"):
-            if isinstance(self._weights, Uniform):
-                self._known_cumulative = CumulativeRange(self._weights)
-            else:
-                self._known_cumulative = CumulativeTable(self._weights, self._total)
+            self._known_cumulative = cumulative_of(self._weights, self._total)
         return self._known_cumulative
 
     def pmf(self, x: Face) -> V:
@@ -288,14 +340,18 @@ class Die(Chances[V]):
 
     def _weight_up_to(self, x: Number) -> Weight:
         self._cumulative.check_order()
-        if isinstance(x, Real):
-            return self._cumulative.weight_up_to(x)
-        bound = infinity(x)
-        if bound is None:
-            return self._cumulative.weight_up_to(public(rational(x, "x")))
-        if math.isnan(bound):
-            raise DiceError("x must be a number, got nan")
-        return self._cumulative.weight_up_to(bound)
+        return self._cumulative.weight_up_to(_bound(x))
+
+    def at_least(self, x: Number) -> V:
+        """Return P(face >= x). The argument and the errors are those of `cdf`.
+
+        Examples:
+            >>> Die("2d6").at_least(8)
+            Fraction(5, 12)
+        """
+        self._cumulative.check_order()
+        below = self._cumulative.weight_below(_bound(x))
+        return self._answer(ratio(self._total - below, self._total))
 
     def quantile(self, p: Number) -> int | Fraction:
         """Return the least face x with cdf(x) >= p.
@@ -310,8 +366,7 @@ class Die(Chances[V]):
             >>> Die("3d6").quantile("90%")
             14
         """
-        if is_sympy(self._total):
-            raise DiceError("this needs numbers, but the weights have symbols; substitute them")
+        self._check_no_symbols()
         self._cumulative.check_order()
         return self._cumulative.quantile(public(probability(p)))
 
@@ -414,8 +469,64 @@ class Die(Chances[V]):
             >>> Die(6).exploded().mean
             Fraction(21, 5)
         """
-        roll = notation.Roll({0: 1}, (notation.ExplodingDice(self._weights),))
-        return WaitingTime(law_of_roll(roll), f"{brief(self)}.exploded()", "total")
+        law = explosions.law_of_sum(explosions.exploding_die(self._weights), 1)
+        return WaitingTime(law, f"{brief(self)}.exploded()", "total")
+
+    def reroll(
+        self, faces: Iterable[Face] | Callable[[Face], object] | Face, *, times: Number = 1
+    ) -> "Die[V]":
+        """Return the die if some faces are rolled again. The last roll stands.
+
+        Args:
+            faces: A collection of faces, a function that tells which, or one face.
+            times: The most rerolls. With math.inf, they go on until another face comes.
+
+        Raises:
+            DiceError: If times is no whole number from 0 on, or the rerolls would never stop.
+
+        Examples:
+            >>> Die(6).reroll([1, 2]).mean
+            Fraction(25, 6)
+            >>> Die(6).reroll(lambda face: face < 3, times=math.inf).mean
+            Fraction(9, 2)
+        """
+        most = None
+        if infinity(times) != math.inf:
+            most = whole(times, "times")
+        return Die(mixtures.rerolled(self._weights, self._faces_among(faces), most))
+
+    def _faces_among(self, faces: Any) -> set[Face]:
+        """Return the faces that a collection lists or a predicate passes, or the one face."""
+        if not isinstance(faces, list) and faces in self:
+            return {faces}
+        if callable(faces):
+            return set(filter(faces, listed(self._weights)))
+        if isinstance(faces, str) or not isinstance(faces, Iterable):
+            faces = [faces]
+        given = list(itertools.islice(faces, limits.FACES.most + 1))
+        limits.FACES.check(len(given), "the list of faces")
+        found = {as_key(face) for face in given if face in self}
+        if given and not found:
+            warn(f"none of {brief(given)} is a face of {brief(self)}, so nothing is rerolled")
+        return found
+
+    def pool(self, count: Number) -> "Die[V]":
+        """Return the die whose faces are the sorted tuples of `count` rolls.
+
+        Args:
+            count: A whole number from 0 on.
+
+        Raises:
+            DiceError: If count is no such number.
+            LimitError: If there are too many tuples.
+
+        Examples:
+            >>> Die(6).pool(3)[1, 2, 2]
+            Fraction(1, 72)
+            >>> Die(6).pool(5).map(lambda hand: len(set(hand)))[1]  # five of a kind
+            Fraction(1, 1296)
+        """
+        return die_of(hands.pool(self._weights, whole(count, "the number of dice")))
 
     def rolls(self, count: int) -> "Die[V]":
         """Return the die whose faces are the tuples of `count` rolls.
@@ -465,7 +576,31 @@ class Die(Chances[V]):
         """
         if not callable(f):
             raise DiceError(f"map needs a function of the face, got {brief(f)}")
-        return Die(merged((f(face), weight) for face, weight in listed(self._weights).items()))
+        return Die(mapped(self._weights, f))
+
+    def then(self, f: Callable[[Face], "Die[object] | Face"]) -> "Die[V]":
+        """Return the die of what follows a roll: f(face) is rolled if it is a die, and else stands.
+
+        Args:
+            f: A function of one face. It returns a Die, a plain face, or a wait that `Die` takes.
+
+        Raises:
+            DiceError: If f is no function, or a result cannot be hashed.
+            LimitError: If the dice have too many faces in all.
+
+        Examples:
+            >>> def damage(attack):
+            ...     if attack >= 11:
+            ...         return Die("1d8+3")
+            ...     return 0
+            >>> Die(20).then(damage).mean
+            Fraction(15, 4)
+        """
+        if not callable(f):
+            raise DiceError(f"then needs a function of the face, got {brief(f)}")
+        weights = listed(self._weights)
+        picks = ((_weights_of_result(f(face)), weight) for face, weight in weights.items())
+        return Die(weight_table.in_order(mixtures.mixed(picks)))
 
     def given(self, predicate: Callable[[Face], object] | Face) -> "Die[V]":
         """Return the die under a condition.
@@ -482,13 +617,62 @@ class Die(Chances[V]):
         """
         return Die({face: self._weights[face] for face in selected(self, predicate)})
 
-    __add__ = __radd__ = _operator(_plus)
+    # The operators
+
+    @overload
+    def __add__(self, other: "WaitingTime[object]") -> WaitingTime[V]: ...
+    @overload
+    def __add__(self, other: "Die[object] | Number") -> "Die[V]": ...
+    def __add__(self, other: Any) -> Any:
+        if not isinstance(other, WaitingTime):
+            return _plus(self, other)
+        law = unbounded.plus_die(law_of(other), self._weights)
+        return WaitingTime(law, f"{other._name} + {self._name()}", other._unit)
+
+    __radd__ = __add__
+
+    @overload
+    def __sub__(self, other: "WaitingTime[object]") -> WaitingTime[V]: ...
+    @overload
+    def __sub__(self, other: "Die[object] | Number") -> "Die[V]": ...
+    def __sub__(self, other: Any) -> Any:
+        if isinstance(other, WaitingTime):
+            return self + -other
+        return _minus(self, other)
+
+    @overload
+    def __rsub__(self, other: "WaitingTime[object]") -> WaitingTime[V]: ...
+    @overload
+    def __rsub__(self, other: Number) -> "Die[V]": ...
+    def __rsub__(self, other: Any) -> Any:
+        if not isinstance(other, WaitingTime):
+            return _subtracted_from(self, other)
+        law = unbounded.plus_die(law_of(other), (-self)._weights)
+        return WaitingTime(law, f"{other._name} - {self._name()}", other._unit)
+
     __mul__ = __rmul__ = _operator(sums.multiplied)
-    __sub__ = _operator(_minus)
-    __rsub__ = _operator(_subtracted_from)
+    __truediv__ = _operator(arithmetic.divided)
+    __rtruediv__ = _operator(arithmetic.divided, is_reflected=True)
+    __floordiv__ = _operator(arithmetic.floor_divided)
+    __rfloordiv__ = _operator(arithmetic.floor_divided, is_reflected=True)
+    __mod__ = _operator(arithmetic.remainder)
+    __rmod__ = _operator(arithmetic.remainder, is_reflected=True)
+    __lt__ = _comparison("<")
+    __le__ = _comparison("<=")
+    __gt__ = _comparison(">")
+    __ge__ = _comparison(">=")
 
     def __neg__(self) -> "Die[V]":
-        return Die(_negated(numeric(self._weights)))
+        return Die(arithmetic.negated(numeric(self._weights)))
+
+    def __abs__(self) -> "Die[V]":
+        return Die(arithmetic.absolute(numeric(self._weights)))
+
+    def _name(self) -> str:
+        """Return the die as it stands in the name of a wait."""
+        if hasattr(self, "_notation"):
+            return f"Die({brief(self._notation)})"
+        return brief(self)
 
     def __repr__(self) -> str:
         if not isinstance(self._weights, Uniform):
@@ -497,6 +681,58 @@ class Die(Chances[V]):
         if faces.start == faces.step == 1:
             return f"Die({sides(self)})"
         return f"Die({faces})"
+
+
+@stored_as("comparison")
+class Comparison(Die[V]):
+    """A die over False and True. It is random, so it has no truth value of its own."""
+
+    __slots__ = ()
+
+    def _recipe(self) -> tuple[Any, ...]:
+        return Comparison, self._weights
+
+    def __bool__(self) -> NoReturn:
+        raise RandomTruthError(
+            "a comparison of dice is a die over False and True, so it is neither; "
+            "[True] gives its chance, and then() lets it decide what follows"
+        )
+
+
+def die_of(weights: Weights) -> Die[Any]:
+    """Return the die of a table whose faces are checked. Whole weights need only a gcd."""
+    if set(map(type, weights.values())) != {int}:
+        return Die(weights)
+    die: Die = Die(1)
+    lowest = weight_table.coprime(cast(Mapping[Face, int], weights))
+    Chances.__init__(die, lowest, weight_table.total_of(lowest))
+    return die
+
+
+def _bound(x: Number) -> Fraction | Real | float:
+    """Return a number with which faces are compared. The float is an infinity."""
+    if isinstance(x, Real):
+        return x
+    bound = infinity(x)
+    if bound is None:
+        return public(rational(x, "x"))
+    if math.isnan(bound):
+        raise DiceError("x must be a number, got nan")
+    return bound
+
+
+def _weights_of_result(result: object) -> Weights:
+    """Return what the function of `then` gave, as a die."""
+    if isinstance(result, Die):
+        return result._weights
+    if isinstance(result, WaitingTime):
+        return reading.weights_from(result)
+    if isinstance(result, str) and looks_like_notation(result):
+        warn(
+            f"the face {brief(result)} is read as text, but looks like dice notation; to roll it, "
+            f"return Die({brief(result)}), and for the text, Die([{brief(result)}])"
+        )
+    return {weight_table.plain_face(result): 1}
 
 
 def has_values(die: Die[object]) -> bool:
@@ -512,44 +748,6 @@ def _is_finite_value(x: object) -> bool:
         first = x.lstrip()[:1]
         return first.isnumeric() or first in ("+", "-", ".", "\N{MINUS SIGN}", "\N{EN DASH}")
     return is_number(x)
-
-
-def _weights_from(faces: Any, rest: Face) -> Weights:
-    if isinstance(faces, str) and is_list(faces):
-        faces = read_list(faces)
-    if isinstance(faces, Uniform):
-        return faces
-    if hasattr(faces, "items"):  # not only a Mapping: a pandas Series would iterate its weights
-        limits.FACES.check(len(faces), "the table of weights")
-        return weight_table.normalised(faces.items(), rest)
-    if rest is not None:
-        raise DiceError(
-            f"rest needs a chance for each other face, as in {{'gem': '5%'}}; got {brief(faces)}"
-        )
-    if isinstance(faces, str) and not _is_number_of_sides(faces):
-        return _weights_of_notation(faces)
-    if isinstance(faces, str | numbers.Number) and not isinstance(faces, bool):
-        return Uniform(range(1, whole(faces, "the number of sides", 1) + 1))
-    if isinstance(faces, Iterable):
-        return weight_table.counted(faces)
-    raise DiceError(
-        "a die is a number of sides, a list of faces, a mapping from face to weight, or notation "
-        f"such as '2d6'; got {brief(faces)}"
-    )
-
-
-def _is_number_of_sides(text: str) -> bool:
-    return "d" not in text.lower() and re.match(r"\s*[-+]?\.?[0-9]", text) is not None
-
-
-def _weights_of_notation(text: str) -> Weights:
-    roll = notation.parse(text)
-    if roll.exploding:
-        raise DiceError(
-            f"{brief(text)} explodes and has no highest total, so it is no Die; "
-            "use exploded(), as in Die(6).exploded() + 3, or the command exactdice roll"
-        )
-    return _weights_from(roll.finite, None)
 
 
 def _joint(dice: list[Die[object]]) -> Weights:

@@ -8,10 +8,16 @@ from exactdice.arith.inputs import whole
 from exactdice.arith.text import brief
 from exactdice.die.weight_table import Face
 from exactdice.errors import DiceError, warn
+from exactdice.reals import Real
 from exactdice.tables import read_face
 
 _CLOSING = {"(": ")", "[": "]", "{": "}"}
-_DICE = re.compile(r"(?i)((?<![a-z_])|(?<=[0-9)]x))d\s*([0-9%{]|f(?![a-jm-wyz])|fd[hl0-9])")
+_DICE = re.compile(
+    r"(?i)((?<![a-z_])|(?<=[0-9)]x))"
+    r"(d\s*([0-9%{]|f(?![a-jm-wyz])|fd[hl0-9]|f(r[ro]?|cs|min|max)[<>=0-9])"
+    r"|(adv|dis|(dis)?advantage)(?!\w))"
+)
+_REMARK = re.compile(r"#.*|\[[^\[\]]*\]")  # a comment or a label, as chat has them
 _NAME = re.compile(r"(?i)(?!d)[a-z][0-9]")  # such as R2D2
 _RANGE = re.compile(r"\s*(-?[0-9]+)\s*\.\.\s*(-?[0-9]+)\s*")
 _SEVERAL_NUMBERS = re.compile(r"-?[0-9]+([-\s;|]+[0-9]+)+")
@@ -25,6 +31,11 @@ _MAYBE_THOUSANDS = re.compile(r"[1-9][0-9]?(,[0-9]{3})+|[1-9][0-9]{2},[0-9]{3}")
 def is_notation(text: str) -> bool:
     """Tell dice notation from a number, in which no name has a "d"."""
     return bool(_DICE.search(text))
+
+
+def looks_like_notation(face: str) -> bool:
+    """Tell whether a face that is text may be meant as dice."""
+    return is_notation(face) and not _NAME.match(face)
 
 
 def _items(text: str) -> list[str] | None:
@@ -73,8 +84,30 @@ def _is_inline_roll(text: str) -> bool:
 
 def is_list(text: str) -> bool:
     """Tell whether the text lists faces, and is no formula."""
-    if _is_inline_roll(text):
+    if _is_inline_roll(text) or not _is_punctuated_as_list(text):
         return False
+    bare = _REMARK.sub("", text)
+    if is_notation(bare) and not _is_punctuated_as_list(bare):
+        return _is_whole_list(text)  # the punctuation is in the remarks of a roll
+    return True
+
+
+def _is_whole_list(text: str) -> bool:
+    """Tell whether the brackets pair, and a weight follows each colon."""
+    items = _items(_without_brackets(text).removesuffix(","))
+    if items is None:
+        return False
+    if not _UNQUOTED_COLON.search(text):
+        return True
+    try:
+        for item in items:
+            Real(item.rpartition(":")[2].strip().strip("\"'"))
+    except DiceError:
+        return False
+    return True
+
+
+def _is_punctuated_as_list(text: str) -> bool:
     if _inside(text) is not None and not text.lstrip().startswith("("):
         return True
     items = _items(_without_brackets(text))
@@ -107,7 +140,7 @@ def _doubt_faces(words: list[str]) -> None:
     for word in map(str.strip, words):
         if word.startswith(("'", '"')):
             continue
-        if is_notation(word) and not _NAME.match(word):
+        if looks_like_notation(word):
             doubt = (
                 "looks like dice notation; to roll dice, write them without square brackets or "
                 "commas, as in d1000 or d4+d6"

@@ -3,22 +3,21 @@
 import numbers
 from collections import Counter
 from collections.abc import Mapping
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 from exactdice import limits
 from exactdice.arith.convert import is_sympy, to_sympy
 from exactdice.arith.inputs import whole
 from exactdice.arith.rings import INTEGERS, Element, Ring
 from exactdice.arith.types import Exact, Expression, Integer
-from exactdice.die import notation
+from exactdice.die import notation, unbounded
 from exactdice.die.chances import Chances, sides
 from exactdice.die.die import Die, DieLike
-from exactdice.die.explosions import law_of_roll
 from exactdice.die.face_lists import is_list, is_notation
 from exactdice.die.weight_table import Face, Uniform, listed, numeric
 from exactdice.errors import DiceError
 from exactdice.reals import Real
-from exactdice.waiting import WaitingTime
+from exactdice.waiting import Law, WaitingTime, law_of
 
 _SIGNED = 50  # terms, past which sympy is slow to look for a polynomial's sign
 
@@ -86,10 +85,32 @@ def counting_die(value: object, name: str, limit: limits.Limit) -> Die:
     return die
 
 
-def exploding(text: str) -> tuple[WaitingTime, notation.Roll]:
-    """Return the total of notation with exploding dice, and its parts."""
-    roll = notation.parse(text)
-    return WaitingTime(law_of_roll(roll), text, "total"), roll
+class Roll(NamedTuple):
+    """Notation, with its total: a die, or a wait if it has no highest value."""
+
+    total: Die | WaitingTime
+    tree: notation.Node
+    readings: list[str]  # sentences on what rollers disagree about
+
+
+def read_roll(text: str) -> Roll:
+    """Return what notation stands for."""
+    total, tree, readings = notation.evaluate(text)
+    if isinstance(total, Law):
+        return Roll(WaitingTime(total, text, "total"), tree, readings)
+    return Roll(Die(total), tree, readings)
+
+
+def versus(first: Die[Any] | WaitingTime[Any], second: Die[Any] | WaitingTime[Any]) -> Die:
+    """Return the die that shows 1 if the first total is the higher, -1 if the lower, and else 0."""
+    below, tie, above = unbounded.contest_of_totals(_as_total(first), _as_total(second))
+    return Die({-1: below, 0: tie, 1: above})
+
+
+def _as_total(source: Die[Any] | WaitingTime[Any]) -> unbounded.Total:
+    if isinstance(source, Die):
+        return source._weights
+    return law_of(source)
 
 
 def chances_of(ring: Ring, table: Mapping[Face, Element], total: Element | None = None) -> Any:

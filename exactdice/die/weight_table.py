@@ -8,7 +8,7 @@ import itertools
 import numbers
 import operator
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from fractions import Fraction
 from typing import Any, SupportsInt, TypeAlias, TypeGuard, cast, overload
 
@@ -120,11 +120,7 @@ def is_die(face: Face) -> bool:
 
 def unrolled(face: Face) -> str:
     """Say that this face is a die that nothing rolls, and how to roll it."""
-    return (
-        f"the face {brief(face)} is a die, and map does not roll it. There is no Die.then yet; "
-        "if each face of `dice` is a Die, Game(lambda die, face: Stop(face), dice, lambda die: die)"
-        ".outcomes rolls one and then the other. For a sum of so many rolls, use total(count)"
-    )
+    return f"the face {brief(face)} is a die, which map does not roll; use then in place of map"
 
 
 def numeric(weights: Weights) -> Weights:
@@ -158,16 +154,28 @@ def counted(faces: Iterable[Face]) -> Weights:
     if isinstance(faces, set | frozenset):  # the order of a set of text changes from run to run
         integers = sorted(face for face in found if isinstance(face, int))
         found = integers + sorted((face for face in found if not isinstance(face, int)), key=repr)
-    return normalised(Counter(map(_plain, found)).items())
+    return normalised(Counter(map(plain_face, found)).items())
 
 
 def merged(pairs: Iterable[tuple[Face, Weight]]) -> Weights:
     """Return the total weight of each face."""
     table: dict[Face, Weight] = {}
     for given, weight in pairs:
-        face = _plain(given)
+        face = plain_face(given)
         table[face] = table.get(face, 0) + weight
     return table
+
+
+def mapped(weights: Weights, f: Callable[[Face], Face]) -> Weights:
+    """Return the weights of f(face)."""
+    return merged((f(face), weight) for face, weight in listed(weights).items())
+
+
+def in_order(weights: Weights) -> Weights:
+    """Return the weights with their faces rising, if those are all ints and Fractions."""
+    if isinstance(weights, Uniform) or not set(map(type, weights)) <= {int, bool, Fraction}:
+        return weights
+    return {face: weights[face] for face in sorted(weights)}
 
 
 def normalised(pairs: Iterable[tuple[Face, object]], rest: Face = None) -> Weights:
@@ -176,7 +184,7 @@ def normalised(pairs: Iterable[tuple[Face, object]], rest: Face = None) -> Weigh
     has_percent = False
     weight: Weight
     for face, given in pairs:
-        face = _plain(face)
+        face = plain_face(face)
         if type(given) is int and given > 0:
             weight = given
         else:
@@ -187,7 +195,7 @@ def normalised(pairs: Iterable[tuple[Face, object]], rest: Face = None) -> Weigh
         if isinstance(weight, Real) or weight != 0:
             weights[face] = weight
     if rest is not None:
-        weights |= _rest(weights, _plain(rest))
+        weights |= _rest(weights, plain_face(rest))
     elif has_percent:
         check_chances(weights.values())
     if not weights:
@@ -198,8 +206,8 @@ def normalised(pairs: Iterable[tuple[Face, object]], rest: Face = None) -> Weigh
     if not kinds <= {int, mpq}:
         return _polynomials(cast(Mapping[Face, Exact], weights))
     if mpq in kinds:
-        return _coprime(_without_denominators(cast(Mapping[Face, int | mpq], weights)))
-    return _coprime(cast(Mapping[Face, int], weights))
+        return coprime(_without_denominators(cast(Mapping[Face, int | mpq], weights)))
+    return coprime(cast(Mapping[Face, int], weights))
 
 
 def _without_denominators(weights: Mapping[Face, int | mpq]) -> dict[Face, int]:
@@ -209,7 +217,8 @@ def _without_denominators(weights: Mapping[Face, int | mpq]) -> dict[Face, int]:
     return {face: int(w.numerator * (scale // w.denominator)) for face, w in weights.items()}
 
 
-def _coprime(weights: Mapping[Face, int]) -> Weights:
+def coprime(weights: Mapping[Face, int]) -> Weights:
+    """Return whole weights without a common factor."""
     common = gmpy2.gcd(*weights.values())
     if common == 1:
         return weights
@@ -261,7 +270,7 @@ def _reals(weights: Weights) -> Weights:
     return table
 
 
-def _plain(face: Face) -> Face:
+def plain_face(face: Face) -> Face:
     """Return the face, with the integers of numpy, GMP and sympy as ints."""
     if type(face) in (int, str):
         return face

@@ -14,6 +14,7 @@ from typing import Any, Self, overload
 from exactdice.arith.convert import is_sympy
 from exactdice.arith.inputs import Number
 from exactdice.arith.lazy import Forgetful, lazy
+from exactdice.arith.sampling import Source, drawn, source_of
 from exactdice.arith.text import brief
 from exactdice.arith.types import Rational
 from exactdice.die import (
@@ -21,10 +22,8 @@ from exactdice.die import (
     Die,
     DieLike,
     Face,
-    Source,
     as_key,
     as_reals,
-    drawn,
     is_fair,
     is_irrational,
     is_list,
@@ -33,7 +32,6 @@ from exactdice.die import (
     ordered_faces,
     selected,
     sides,
-    source_of,
 )
 from exactdice.errors import DiceError, warn
 from exactdice.games import Condition, Process, conditioned_name
@@ -326,7 +324,7 @@ def _read_target(target: Number | DieLike) -> Die:
         # 0,5 is a chance with the wrong decimal sign.
         if is_notation(target) or (is_list(target) and not re.fullmatch(r"\d+,\d+", target)):
             return _read_distribution(target)
-    elif isinstance(target, Iterable) and not is_sympy(target):
+    elif isinstance(target, WaitingTime) or (isinstance(target, Iterable) and not is_sympy(target)):
         return _read_distribution(target)
     return _read_chance(target)
 

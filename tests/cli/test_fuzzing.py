@@ -14,10 +14,10 @@ def mostly(*usual):
 
 
 COUNT, CHANCE = mostly("1", "2", "3", "7"), mostly("1/2", "95%", "1", "1/pi", "0.1")
-DIE = mostly("2", "4", "H,T", "1:2,2:1", "{2,-1}", "2d3kh1", "dF", "[0,0,2]", "1")
+DIE = mostly("2", "4", "H,T", "1:2,2:1", "{2,-1}", "2d3kh1", "dF", "[0,0,2]", "1", "1:p,2:1")
 QUESTIONS = {
-    **dict.fromkeys(["--pmf", "--cdf", "--sf", "--round"], COUNT),
-    **dict.fromkeys(["--mean", "--variance", "--full"], st.none()),
+    **dict.fromkeys(["--pmf", "--cdf", "--sf", "--at-least", "--round"], COUNT),
+    **dict.fromkeys(["--mean", "--variance", "--full", "--percent"], st.none()),
     "--quantile": CHANCE,
     "--table": mostly("0..3", "2..2"),
     "--die": DIE,
@@ -29,7 +29,10 @@ COMMANDS = {
     "digits": ([CHANCE], dict.fromkeys(["--base", "--count", "--start", "--round"], COUNT)),
     "scheme": ([CHANCE], {**QUESTIONS, "--play": COUNT, "--sample": COUNT}),
     "cards --deck 1:3,2:2": ([], {"--start": COUNT, "--magician": COUNT, "--round": COUNT}),
-    "roll": ([mostly("2d4", "d3!", "3dF-1", "d4/2", "H,T", "max(d2,d3)")], PLAYED),
+    "roll": (
+        [mostly("2d4", "d3!", "3dF-1", "d4/2", "H,T", "max(d2!,d3)")],
+        {**PLAYED, "--versus": DIE},
+    ),
     "until pattern": ([mostly("11", "12", "HT")], PLAYED),
     "until run": ([mostly("1", "2", "3")], PLAYED),
     "until count": ([COUNT], {**PLAYED, "--face": COUNT}),
@@ -46,7 +49,7 @@ def test_no_input_gives_a_traceback(command):
     statuses = []
 
     @settings(max_examples=40)
-    @given(st.data(), st.sampled_from(["text", "json", "csv", "latex"]))
+    @given(st.data(), st.sampled_from(["text", "json", "csv", "latex", "markdown"]))
     def play(data, form):
         words = [*command.split(), *map(data.draw, places), "--format", form]
         for flag in data.draw(st.lists(st.sampled_from(list(flags)), max_size=3, unique=True)):

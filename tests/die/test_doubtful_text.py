@@ -5,7 +5,7 @@ from fractions import Fraction as F
 
 import pytest
 
-from exactdice import DiceError, DiceWarning, Die, Game, Real, Stop, until
+from exactdice import DiceError, DiceWarning, Die, Real, until
 from exactdice.cli import main
 
 
@@ -47,7 +47,7 @@ def test_an_x_that_stands_apart_from_a_sign_is_explained(roll):
     assert "x explodes" in note
 
 
-@pytest.mark.parametrize("text", ["4d6kh3x+1", "4d6xkh3", "max(d4x,d6)"])
+@pytest.mark.parametrize("text", ["4d6kh3x+1", "4d6xkh3"])
 def test_exploding_dice_in_a_pool_are_refused(text):
     with pytest.raises(DiceError, match="exploding dice can only"):
         Die(text)
@@ -106,8 +106,8 @@ def test_a_bare_d_may_not_drop_every_die(text):
 def test_double_brackets_hold_a_roll(roll):
     assert roll("[[3d4]]", "--pmf", "6") == (F(5, 32), [])
     assert until.run(2, die="[[d8]]").duration.mean == 9
-    with pytest.raises(DiceError, match="found 'r'"):
-        Die("[[2d6r1]]")
+    with pytest.raises(DiceError, match="found 'q'"):
+        Die("[[2d6q1]]")
 
 
 @pytest.mark.parametrize(
@@ -143,12 +143,11 @@ def test_the_command_warns_of_a_face_that_looks_like_notation(capsys):
 def test_a_die_as_a_face_is_explained_with_a_way_that_works():
     dice = Die(3).map(Die)
     for ask in (lambda: dice.mean, lambda: dice.median, lambda: dice + 1):
-        with pytest.raises(DiceError, match=r"Die\.then.*Game\(lambda die, face"):
+        with pytest.raises(DiceError, match="use then"):
             ask()
-    with pytest.warns(DiceWarning, match="does not roll it"):
+    with pytest.warns(DiceWarning, match="does not roll"):
         assert Die([1, Die(2)]).pmf(1) == F(1, 2)
-    rolled = Game(lambda die, face: Stop(face), dice, lambda die: die).outcomes
-    assert rolled == Die({1: 11, 2: 5, 3: 2})
+    assert Die(3).then(Die) == Die({1: 11, 2: 5, 3: 2})
 
 
 def test_text_faces_that_spell_numbers_have_their_values(roll, run):

@@ -10,7 +10,7 @@ from fractions import Fraction as F
 import pytest
 
 from exactdice import DiceError, Die
-from exactdice.die import exploding
+from exactdice.die import read_roll
 
 # Ranges need no table, whole faces go by polynomials, and far or fractional ones pair by pair.
 DICE = [
@@ -82,7 +82,7 @@ def test_explosions(faces):
     for times, face in itertools.product(range(depth), set(die) - {top}):
         exploded[times * top + face] += die[top] ** times * die[face]
     expected = listed(lambda x: 3 * (x[0] + x[1]) - x[2], [exploded, exploded, Die(2)])
-    total, _ = exploding(f"3*2d{{{faces}}}!-d2")
+    total = read_roll(f"3*2d{{{faces}}}!-d2").total
     for x in {*range(30), *(x for x in expected if x < 30)}:
         assert total.pmf(x) == expected.get(x, 0)
 

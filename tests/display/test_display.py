@@ -73,7 +73,7 @@ def test_notebooks_get_tables_and_mathematics():
     [
         (Die("3d6"), "3d6"),
         (Die(Die("4d6kh3")), "4d6kh3"),
-        (Die(6), "6 faces, equally likely"),
+        (Die(6), "d6"),
         (Die(6).total(2), "11 faces, likeliest 7"),
         (Die("3d6") + 0, "16 faces, likeliest 10 and 11"),
         (Die(8) + Die(4), "11 faces, of which 5 tie for the highest chance"),
