@@ -5,32 +5,45 @@ one wall and faces that go both ways, it is a random walk of `infinite`.
 """
 
 import math
+from collections.abc import Iterable
 from fractions import Fraction
 from functools import partial
+from typing import cast
 
 from exactdice.arith.convert import fraction, is_sympy
 from exactdice.arith.inputs import Number, infinity, rational
 from exactdice.arith.text import brief
 from exactdice.arith.types import Exact
 from exactdice.chains import ChainLaw
-from exactdice.die import Die, DieLike, Face, is_symbolic, number
+from exactdice.die import Die, DieLike, Face, is_notation, is_symbolic, number
 from exactdice.errors import DiceError
-from exactdice.games import Call, Formulas, Game, ReadyGame, Stop, checked_rule, state_space_of
+from exactdice.games import (
+    Call,
+    Formulas,
+    Game,
+    ReadyGame,
+    ReadyLaw,
+    Stop,
+    checked_rule,
+    law_by_states,
+    state_space_of,
+)
 from exactdice.infinite import Amount, Walk, common_unit, walk_to
 from exactdice.storing import stored_as
 from exactdice.until.renewal import RenewalLaw
 from exactdice.until.shared import STATES, title
-from exactdice.waiting import Law
+from exactdice.waiting import Law, WaitingTime
 
 _UP_OR_DOWN: Die = Die({1: 1, -1: 1})
 
 
 @stored_as("until.total")
-def total(target: Number, die: DieLike = 6) -> Game | Walk:
+def total(target: Number | DieLike, die: DieLike = 6) -> Game | Walk:
     """Roll until the running total is at least `target`. The outcome is that total.
 
     Args:
-        target: Any rational number.
+        target: Any rational number. Or a die, or notation, that is rolled once at the start, as hit
+            points are. The state is then the pair of the target and the total.
         die: Its faces are rational numbers. If one is negative, the result is a Walk.
 
     Raises:
@@ -42,7 +55,11 @@ def total(target: Number, die: DieLike = 6) -> Game | Walk:
         Fraction(7, 6)
         >>> total(5, die={1: 1, -1: 2}).outcomes[5]
         Fraction(1, 32)
+        >>> total("1d4", die=2).duration.mean
+        Fraction(61, 32)
     """
+    if _is_rolled(target):
+        return _rolled_total(_with_numbers(cast(DieLike, target)), _with_numbers(die))
     goal = _amount(target, "the target")
     die = _with_numbers(die)
     name = title("total", goal, die=die)
@@ -62,6 +79,32 @@ def total(target: Number, die: DieLike = 6) -> Game | Walk:
             formulas = Formulas(RenewalLaw(call, goal, die, law_of_the_chain))
     game = ReadyGame(call, name, rule, formulas)
     return game
+
+
+def _is_rolled(target: object) -> bool:
+    if isinstance(target, str):
+        return is_notation(target)
+    return isinstance(target, Iterable | WaitingTime)
+
+
+def _rolled_total(targets: Die, die: Die) -> Game | Walk:
+    """Return the game for a random target. Its duration depends only on what is still needed."""
+    if len(targets) == 1:
+        return total(min(targets), die)
+    if min(die) < 0:
+        raise DiceError(
+            "a rolled target needs a die without negative faces; if a roll cannot take anything "
+            "back, write it as in max(1d4-2, 0)"
+        )
+    call = Call(total, (targets, die))
+    rule = checked_rule(add_to_pair, targets.map(lambda goal: add_to_pair((goal, 0), 0)), die)
+    formulas = None
+    if max(die) > 0:
+        STATES.check(max(targets) // max(die), "the total")
+    if max(die) > 0 and not is_symbolic(die) and not is_symbolic(targets):
+        countdown = checked_rule(take_from_need, targets.map(partial(take_from_need, face=0)), die)
+        formulas = Formulas(ReadyLaw(call, partial(law_by_states, countdown)))
+    return ReadyGame(call, title("total", targets, die=die), rule, formulas)
 
 
 @stored_as("until.ruin")
@@ -109,6 +152,22 @@ def add_to_total(target: Amount, so_far: Amount, face: Amount) -> Amount | Stop:
     if after >= target:
         return Stop(after)
     return after
+
+
+def add_to_pair(state: tuple[Amount, Amount], face: Amount) -> tuple[Amount, Amount] | Stop:
+    """Add the face, in a state that has the target too."""
+    target, so_far = state
+    after = add_to_total(target, so_far, face)
+    if isinstance(after, Stop):
+        return after
+    return target, after
+
+
+def take_from_need(need: Amount, face: Amount) -> Amount | Stop:
+    """Take the face from what the total still lacks."""
+    if face >= need:
+        return Stop()
+    return need - face
 
 
 def add_to_purse(goal: Amount | float, purse: Amount, face: Amount) -> Amount | Stop:

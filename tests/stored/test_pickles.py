@@ -72,6 +72,11 @@ def test_the_third_version_opens_whole():
     for table in (found["matrix"].after(2), found["after"], found["certified after"]):
         assert table["off"] == Fraction(5, 9)
     assert (found["long sum"].mean, found["long sum"].pmf(5)) == (20, Fraction(1, 216))
+    assert found["deck"].draw(2)["ace", "ace"] == Fraction(1, 221)
+    assert found["comparison"][True] == Fraction(1, 3)
+    assert found["sum without a least value"].mean == Fraction(7, 2)
+    assert found["certified remainder"].decimal(4) == "0.9154"
+    assert found["rolled target"].duration.mean == Fraction(61, 32)
     assert found["collection"].decimal(3) == "1899789641.385"
     assert found["certified race"].outcomes[0].decimal(4) == "0.5454"
 

@@ -7,7 +7,17 @@ import pickle
 import sys
 from pathlib import Path
 
-from exactdice import Game, until
+from exactdice import Deck, Die, Game, Stop, until
+
+
+def to_three(state, face):
+    if face == 3:
+        return Stop()
+    return state
+
+
+def up_or_down(state, face):
+    return {1: -1, 2: 2, 3: 0}[face]
 
 
 def values():
@@ -19,6 +29,11 @@ def values():
         "certified after": matrix.certified.after(2),
         "long sum": six + 2 + six + six,
         "collection": until.collect(10**8).duration.certified.mean,
+        "deck": Deck({"ace": 4, "other": 48}),
+        "comparison": Die(6) >= 5,
+        "sum without a least value": Game(to_three, 0, 3).total(up_or_down) + Die(4),
+        "certified remainder": until.ruin(1, "inf", {-1: 9, 1: 1}).duration.certified.mod(4)[1],
+        "rolled target": until.total("1d4", die=2),
         "certified race": until.first(six, six).certified,
     }
 
