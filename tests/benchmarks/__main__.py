@@ -155,6 +155,12 @@ ROWS = [
         ("peers.pool", 40, 100, 20),
         10,
     ),
+    Row("`Die(6).pool(20)`", ("newer.hands", 6, 20), "icepool", ("peers.hands", 6, 20), 3),
+    Row(
+        "a draw of 7 from a `Deck` of 13 ranks",
+        ("newer.draws", 13, 4, 7),
+        *("icepool", ("peers.draws", 13, 4, 7), 3),
+    ),
     Row("Project Euler 389, as a whole die", ("newer.euler_389",), megabytes=1000, seconds=15),
     Row(
         "`proofs.solution` on board(1000)",

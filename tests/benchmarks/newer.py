@@ -3,7 +3,7 @@
 import random
 import sys
 
-from exactdice import BestPlay, Die, Game, until
+from exactdice import BestPlay, Deck, Die, Game, until
 from exactdice.games import state_space_of
 from tests.benchmarks import chains, games
 from tests.benchmarks.ours import import_arrays
@@ -88,6 +88,14 @@ def extinction(kinds):
 
 def pool(count, sides, keep):
     return lambda: Die(f"{count}d{sides}kh{keep}").mean
+
+
+def hands(sides, count):
+    return lambda: len(Die(sides).pool(count))
+
+
+def draws(ranks, copies, count):
+    return lambda: len(Deck(dict.fromkeys(range(ranks), copies)).draw(count))
 
 
 def euler_389():

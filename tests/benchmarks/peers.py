@@ -240,6 +240,18 @@ def pool(count, sides, keep):
     return lambda: icepool.d(sides).highest(count, keep).mean()
 
 
+def hands(sides, count):
+    import icepool
+
+    return lambda: len(icepool.d(sides).pool(count).expand())
+
+
+def draws(ranks, copies, count):
+    import icepool
+
+    return lambda: len(icepool.Deck(dict.fromkeys(range(ranks), copies)).deal(count).expand())
+
+
 def fldr_sampling():
     from fldr import fldr_preprocess_int, fldr_sample
 
