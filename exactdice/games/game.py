@@ -22,7 +22,7 @@ from exactdice.games.process import (
     html_summary,
     label_of,
 )
-from exactdice.games.rule import DieFunction, State, StepFunction, Target, checked_rule
+from exactdice.games.rule import DieFunction, State, StateKind, StepFunction, Target, checked_rule
 from exactdice.games.state_space import Reward, StateSpace
 from exactdice.games.strategy import Strategy, explored
 from exactdice.reals import Real
@@ -68,6 +68,8 @@ class Game(Process):
     _whole: StateSpace  # without the condition
     _kept: frozenset[Hashable] | None = None  # the condition: the outcome is one of these
 
+    _state_kind: StateKind | None = None  # if the states are those of a ready rule
+
     def __init__(
         self,
         step: StepFunction,
@@ -91,6 +93,12 @@ class Game(Process):
         game._name = name
         if space.chain.condition is not None:
             game._kept = frozenset(space.outcomes(space.chain.condition))
+        return game
+
+    def _changed(self, space: StateSpace, name: str) -> Self:
+        """Return the game with another start or other ends, whose states mean the same."""
+        game = self._on(space, name)
+        game._state_kind = self._state_kind
         return game
 
     def _recipe(self) -> tuple[Any, ...]:
@@ -305,7 +313,8 @@ class Game(Process):
             >>> until.ruin(3, 10).start_at(5).outcomes[10]
             Fraction(1, 2)
         """
-        return self._on(self._space.starting(start), f"{self._name}.start_at({brief(start)})")
+        name = f"{self._name}.start_at({brief(start)})"
+        return self._changed(self._space.starting(start), name)
 
     def until(self, states: Collection[State] | Callable[[State], object]) -> Self:
         """Return the game that ends with Stop(state) when a roll lands on one of these states.
@@ -322,7 +331,8 @@ class Game(Process):
             >>> Game(lambda place, face: (place + face) % 3).until([0]).duration.mean
             Fraction(3, 1)
         """
-        return self._on(self._space.stopping(states), f"{self._name}.until({label_of(states)})")
+        name = f"{self._name}.until({label_of(states)})"
+        return self._changed(self._space.stopping(states), name)
 
     @property
     def states(self) -> tuple[State, ...]:

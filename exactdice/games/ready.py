@@ -24,7 +24,7 @@ from exactdice.chains import ChainLaw, Rewards
 from exactdice.die import Chances, Die, Face, as_reals, sides
 from exactdice.games import questions
 from exactdice.games.game import Game
-from exactdice.games.rule import Rule, note_move
+from exactdice.games.rule import Rule, StateKind, note_move
 from exactdice.games.state_space import Reward, StateSpace
 from exactdice.games.strategy import explored
 from exactdice.reals import Real
@@ -53,11 +53,19 @@ class Formulas(NamedTuple):
 class ReadyGame(Game):
     """A Game that keeps its rule, finds its states late, and asks its formulas first."""
 
-    def __init__(self, call: Call, name: str, rule: Rule, formulas: Formulas | None = None) -> None:
+    def __init__(
+        self,
+        call: Call,
+        name: str,
+        rule: Rule,
+        formulas: Formulas | None = None,
+        state_kind: StateKind | None = None,
+    ) -> None:
         self._call = call
         self._name = name
         self.rule = rule
         self.formulas = formulas
+        self._state_kind = state_kind
 
     @classmethod
     def _on(cls, space: StateSpace, name: str) -> Self:

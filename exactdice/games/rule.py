@@ -6,6 +6,7 @@ Gains and Swaps.
 
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
+from enum import Enum, auto
 from typing import Any, NamedTuple, SupportsIndex, TypeAlias
 
 from exactdice.arith.inputs import Number
@@ -167,6 +168,13 @@ class Choice:
 @stored_as("choice")
 def _choice(player: int, at: Hashable) -> Choice:
     return Choice({}, player=player, at=at)
+
+
+class StateKind(Enum):
+    """What the states of a ready rule hold, so that a proof can put them into words."""
+
+    TALLY = auto()  # a set that has (face, k) once the face has come up k times
+    STREAK = auto()  # the last face, and how often in a row it has come up
 
 
 class Rule(NamedTuple):

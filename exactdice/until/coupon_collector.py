@@ -33,7 +33,7 @@ from exactdice.arith.recurrence import Recurrence
 from exactdice.arith.sums import balanced, rational_sum
 from exactdice.arith.types import Expression
 from exactdice.die import Die, DieLike, Face, is_symbolic, sides, weight_counts
-from exactdice.games import Call, Formulas, Game, ReadyGame, Stop, checked_rule
+from exactdice.games import Call, Formulas, Game, ReadyGame, StateKind, Stop, checked_rule
 from exactdice.reals import Real, computed
 from exactdice.repeats import Tally, next_count
 from exactdice.storing import stored_as
@@ -71,7 +71,7 @@ def collect(die: DieLike = 6, times: int = 1) -> Game:
         formulas = Formulas(law, lambda: Die([None]), is_symmetric=True, wald_die=die)
     rule = checked_rule(partial(step, sides(die) * times, times), frozenset(), die)
     name = title("collect", die=die, times=times)
-    return ReadyGame(Call(collect, (die, times)), name, rule, formulas)
+    return ReadyGame(Call(collect, (die, times)), name, rule, formulas, StateKind.TALLY)
 
 
 def step(needed: int, times: int, tally: Tally, face: Face) -> Tally | Stop:

@@ -15,6 +15,7 @@ from exactdice.games import (
     Game,
     ReadyGame,
     ReadyLaw,
+    StateKind,
     Stop,
     checked_rule,
 )
@@ -45,7 +46,8 @@ def count(times: int, die: DieLike = 6, face: Face = None) -> Game:
     call = Call(count, (times, die, face))
     if face is None:
         name = title("count", times, die=die)
-        return ReadyGame(call, name, repeat_rule(die, times), _any_face_formulas(times, die))
+        rule = repeat_rule(die, times)
+        return ReadyGame(call, name, rule, _any_face_formulas(times, die), StateKind.TALLY)
     name = title("count", times, die=die, face=face)
     face = as_key(face)
     check_face(face, die)

@@ -21,7 +21,7 @@ from exactdice.arith.inputs import whole
 from exactdice.arith.sums import sum_of_products
 from exactdice.arith.types import Exact, Expression
 from exactdice.die import Die, DieLike, Face, is_symbolic, total_weight, weight_counts
-from exactdice.games import Call, Formulas, Game, ReadyGame, ReadyLaw, Stop, checked_rule
+from exactdice.games import Call, Formulas, Game, ReadyGame, ReadyLaw, StateKind, Stop, checked_rule
 from exactdice.storing import stored_as
 from exactdice.until.shared import STATES, ending_faces, title
 from exactdice.waiting import Law, law_of
@@ -70,7 +70,7 @@ def run(length: int, die: DieLike = 6) -> Game:
 
     formulas = Formulas(law, partial(ending_faces, die, share_for), len(counts) == 1, die)
     rule = checked_rule(partial(step, length), (None, 0), die)
-    return ReadyGame(call, title("run", length, die=die), rule, formulas)
+    return ReadyGame(call, title("run", length, die=die), rule, formulas, StateKind.STREAK)
 
 
 def step(length: int, streak: Streak, face: Face) -> Streak | Stop:
