@@ -12,7 +12,7 @@ expected rewards in MDPs" (2025).
 Values are numerators over one denominator `unit`, so only sums, products and comparisons are used.
 """
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeAlias, TypeVar
 
 if TYPE_CHECKING:
@@ -108,6 +108,26 @@ def chain_fault(
                 residual += weight * (gain * unit + values[j] - values[i])
             if residual != 0:
                 return f"the equation of node {i} fails"
+    return ""
+
+
+def lumping_fault(nodes: Sequence[Node[Arithmetic]], classes: Sequence[Hashable]) -> str:
+    """Return "" if the nodes of one class all have the same chance to move into each class.
+
+    Node i is in classes[i]. Gains play no part.
+    """
+    first_rows: dict[Hashable, tuple[dict[Hashable, Arithmetic], Arithmetic]] = {}
+    for i, node in enumerate(nodes):
+        row: dict[Hashable, Arithmetic] = {}
+        total: Arithmetic = 0
+        for j, weight, _ in node.moves:
+            row[classes[j]] = row.get(classes[j], 0) + weight
+            total += weight
+        first_row, first_total = first_rows.setdefault(classes[i], (row, total))
+        if row.keys() != first_row.keys():
+            return f"node {i} moves to other classes than the first of its class"
+        if any(row[target] * first_total != first_row[target] * total for target in row):
+            return f"node {i} has other chances than the first of its class"
     return ""
 
 
