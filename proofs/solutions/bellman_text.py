@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from gmpy2 import mpq
 
 from exactdice.arith.convert import public
-from exactdice.arith.text import brief
 from exactdice.games import Swap
 from exactdice.proofs.algebra.proof import Proof
 from exactdice.proofs.solutions.equation_text import (
@@ -14,43 +13,48 @@ from exactdice.proofs.solutions.equation_text import (
     Printed,
     bracketed,
     equation,
-    how_many,
+    heading,
     joined,
     number_text,
     product_text,
     say,
+    say_solved,
     unknown_text,
     words_text,
 )
 from exactdice.proofs.solutions.game_graph import UnfoldedGame
+from exactdice.proofs.solutions.names import argument_text, name_text
 from exactdice.proofs.solutions.policy_bounds import ProvedValue
 
 _OPERATORS = {1: "max", -1: "min"}  # by owner
 
 
-def show_solution(
-    game: UnfoldedGame, policy: Mapping[int, int], values: Sequence[ProvedValue], proof: Proof
-) -> None:
-    """Add the steps with the first equations, their values and the first choices of the policy."""
+def show_solution(game: UnfoldedGame, values: Sequence[ProvedValue], proof: Proof) -> None:
+    """Add the steps with the first equations and their values."""
     unknowns = game.inner_nodes()
     shown = unknowns[:SHOWN]
-    sides = ""
+    definition = "Let v(s) be the value of the state s"
+    if game.choices():
+        definition += ", and c(a) that of the choice a"
     if any(side for _, side in game.places):
-        sides = ", as the first mover sees it; Swap marks the other's turn"
-    say(
-        proof,
-        "Let v(s) be the value of a state and c(a) that "
-        f"of a choice{sides}. They obey:{how_many(len(unknowns))}",
-        [_bellman_equation(game, node) for node in shown],
-    )
+        definition += ", as the first mover sees it. Swap marks the other player's turn"
+    lines = [_bellman_equation(game, node) for node in shown]
+    say(proof, heading(f"{definition}. By the next move", len(unknowns), "equations"), lines)
     solved = [equation(_unknown(game, node), [_value_text(values[node])]) for node in shown]
-    say(proof, "These values solve the equations:", solved)
+    say_solved(proof, solved, len(unknowns))
+
+
+def show_policy(game: UnfoldedGame, policy: Mapping[int, int], proof: Proof) -> None:
+    """Add the step with the first choices of the policy."""
     taken = []
     for node in list(policy)[:SHOWN]:
         choice = _unknown(game, node)
-        label = words_text(brief(game.labels(node)[policy[node]]))
+        label = words_text(name_text(game.labels(node)[policy[node]]))
         taken.append(Printed(f"{choice.plain}: {label.plain}", rf"{choice.latex}:\ {label.latex}"))
-    say(proof, f"The policy takes:{how_many(len(policy))}", taken)
+    words = "The policy takes these options"
+    if len(policy) == 1:
+        words = "The policy takes this option"
+    say(proof, heading(words, len(policy), "choices"), taken)
 
 
 def _bellman_equation(game: UnfoldedGame, node: int) -> Printed:
@@ -65,7 +69,8 @@ def _bellman_equation(game: UnfoldedGame, node: int) -> Printed:
     terms = []
     for (target, gain), weight in weights.items():
         worth = _move_text(game, target, gain)
-        if not game.nodes[target].moves:  # a bare number cannot follow a factor
+        is_unknown = gain == 0 and bool(game.nodes[target].moves)
+        if len(weights) > 1 and not is_unknown:  # a number or a sum cannot follow a factor
             worth = bracketed(worth)
         terms.append(product_text(public(mpq(weight, weights.total())), worth))
     return equation(_unknown(game, node), terms)
@@ -78,7 +83,7 @@ def _move_text(game: UnfoldedGame, target: int, gain: int) -> Printed:
         return _value_text(amount + game.never)
     if gain == 0:
         return _unknown(game, target)
-    return bracketed(joined(" + ", [_value_text(amount), _unknown(game, target)]))
+    return joined(" + ", [_value_text(amount), _unknown(game, target)])
 
 
 def _unknown(game: UnfoldedGame, node: int) -> Printed:
@@ -86,8 +91,8 @@ def _unknown(game: UnfoldedGame, node: int) -> Printed:
     if game.places[node].side:
         state = Swap(state)
     if game.nodes[node].owner:
-        return unknown_text("c", state)
-    return unknown_text("v", state)
+        return unknown_text("c", argument_text(state))
+    return unknown_text("v", argument_text(state))
 
 
 def _value_text(value: ProvedValue) -> Printed:

@@ -7,7 +7,6 @@ import sympy
 
 from exactdice.arith.convert import is_sympy, public, to_sympy
 from exactdice.arith.inputs import infinity
-from exactdice.arith.text import brief
 from exactdice.arith.types import Exact, Expression, Rational
 from exactdice.display import escaped
 from exactdice.proofs.algebra.expressions import as_expression
@@ -35,6 +34,7 @@ class ValueClaim(NamedTuple):
 
     claimed: ExactOrInfinite
     proved: ExactOrInfinite
+    formula: str = ""  # the proved value in the unknowns, such as m(0)
 
 
 def claimed_value(value: object) -> ExactOrInfinite:
@@ -58,8 +58,8 @@ def number_text(value: ExactOrInfinite) -> Printed:
     """Return a number or an expression."""
     if isinstance(value, float):
         if value > 0:
-            return Printed(str(value), sympy.latex(sympy.oo))
-        return Printed(str(value), sympy.latex(-sympy.oo))
+            return Printed("infinity", sympy.latex(sympy.oo))
+        return Printed("-infinity", sympy.latex(-sympy.oo))
     if not isinstance(value, sympy.Expr):
         bits = max(value.numerator.bit_length(), value.denominator.bit_length())
         if bits > _LONG_BITS:
@@ -73,11 +73,8 @@ def words_text(words: str) -> Printed:
     return Printed(words, rf"\mbox{{{escaped(words)}}}")
 
 
-def unknown_text(letter: str, state: object) -> Printed:
-    """Return the unknown of a state, such as m(3). A tuple needs no second pair of brackets."""
-    name = brief(state)
-    if isinstance(state, tuple):
-        name = name[1:-1]
+def unknown_text(letter: str, name: str) -> Printed:
+    """Return the unknown of the state with this name, such as m(3)."""
     return Printed(f"{letter}({name})", f"{letter}({words_text(name).latex})")
 
 
@@ -103,22 +100,36 @@ def product_text(factor: Exact, term: Printed) -> Printed:
     return Printed(f"{first.plain} {term.plain}", rf"{first.latex}\,{term.latex}")
 
 
-def equation(left: Printed, terms: Sequence[Printed]) -> Printed:
-    """Return left = the sum of the terms, of which the first few are shown."""
+def sum_text(terms: Sequence[Printed]) -> Printed:
+    """Return the sum of the terms, of which the first few are shown."""
     shown = list(terms[:SHOWN])
     if len(terms) > SHOWN:
         shown.append(Printed("...", r"\cdots"))
     if not terms:
         shown.append(Printed("0", "0"))
-    plain, latex = joined(" = ", [left, joined(" + ", shown)])
+    plain, latex = joined(" + ", shown)
     return Printed(plain.replace("+ -", "- "), latex.replace("+ -", "- "))
 
 
-def how_many(count: int) -> str:
-    """Return the sentence that follows a heading, if not all of its lines are shown."""
+def equation(left: Printed, terms: Sequence[Printed]) -> Printed:
+    """Return left = the sum of the terms."""
+    return joined(" = ", [left, sum_text(terms)])
+
+
+def heading(words: str, count: int, noun: str) -> str:
+    """Return the words that lead to `count` lines, and that tell if some are left out."""
     if count <= SHOWN:
-        return ""
-    return f" The first {SHOWN} of {count:,} are shown, and all were checked."
+        return f"{words}:"
+    return f"{words} (the first {SHOWN} of {count:,} {noun} are shown, and all were checked):"
+
+
+def substitution_text(count: int) -> str:
+    """Return the clause that says that the values were put into so many equations."""
+    if count == 1:
+        return "Substituting it makes the equation hold exactly"
+    if count == 2:
+        return "Substituting them makes both equations hold exactly"
+    return f"Substituting them makes all {count:,} equations hold exactly"
 
 
 def say(proof: Proof, reason: str, lines: Sequence[Printed] = (), *, holds: bool = True) -> None:
@@ -127,23 +138,36 @@ def say(proof: Proof, reason: str, lines: Sequence[Printed] = (), *, holds: bool
     proof.steps.append(Step(reason, holds, formula=formula, latex=latex, is_plain=True))
 
 
+def say_solved(proof: Proof, lines: Sequence[Printed], count: int) -> None:
+    """Add the step with the first values of `count` unknowns."""
+    if count == 1:
+        say(proof, "This value solves the equation:", lines)
+    elif count <= SHOWN:
+        say(proof, "These values solve the equations:", lines)
+    else:
+        say(proof, f"These values solve the equations (the first {SHOWN} are shown):", lines)
+
+
 def conclude(proof: Proof, claims: Mapping[str, ValueClaim], assumptions: str) -> Verdict:
     """Compare each claim with what was proved. A counterexample maps a name to the right value."""
     wrong: dict[Expression | str, Rational | float] = {}
     right = []
-    for name, (claimed, proved) in claims.items():
-        if is_same(claimed, proved):
+    for name, claim in claims.items():
+        if is_same(claim.claimed, claim.proved):
             right.append(name)
         else:
-            wrong[name] = public(proved)
-            say(
-                proof,
-                f"So from the start, {name} is {number_text(proved).plain}, "
-                f"and not {number_text(claimed).plain}.",
-                holds=False,
-            )
-    for name in right[: max(0, SHOWN - len(wrong))]:
-        say(proof, f"So from the start, {name} is {number_text(claims[name].proved).plain}.")
+            wrong[name] = public(claim.proved)
+            claimed = number_text(claim.claimed).plain
+            say(proof, f"{_conclusion(name, claim)}, and not {claimed}.", holds=False)
+    shown = max(0, SHOWN - len(wrong))
+    if len(right) <= shown + 1:  # to say that one is left out takes as long as to show it
+        shown = len(right)
+    for name in right[:shown]:
+        say(proof, f"{_conclusion(name, claims[name])}.")
+    if len(right) > shown:
+        say(proof, f"The other {len(right) - shown:,} values are as claimed.")
+    if not claims:
+        say(proof, "There is no claim to check.")
     return Verdict(
         _statement(claims),
         assumptions,
@@ -154,13 +178,23 @@ def conclude(proof: Proof, claims: Mapping[str, ValueClaim], assumptions: str) -
     )
 
 
+def _conclusion(name: str, claim: ValueClaim) -> str:
+    value = number_text(claim.proved).plain
+    if claim.formula and claim.formula != value:
+        value = f"{claim.formula} = {value}"
+    return f"So from the start, {name} is {value}"
+
+
 def _statement(claims: Mapping[str, ValueClaim]) -> str:
     if not claims:
         return "Nothing is claimed."
     parts = []
-    for name in list(claims)[:_STATED]:
+    stated = _STATED
+    if len(claims) == _STATED + 1:
+        stated = len(claims)
+    for name in list(claims)[:stated]:
         parts.append(f"{name} is {number_text(claims[name].claimed).plain}")
-    if len(claims) > _STATED:
-        parts.append(f"and so on for {len(claims) - _STATED:,} more")
+    if len(claims) > stated:
+        parts.append(f"and so on for {len(claims) - stated:,} more outcomes")
     statement = "; ".join(parts)
     return f"{statement[0].upper()}{statement[1:]}."

@@ -15,7 +15,7 @@ from exactdice.errors import DiceError
 from exactdice.games import BestPlay
 from exactdice.proofs.algebra.expressions import ExpressionLike
 from exactdice.proofs.algebra.proof import Proof
-from exactdice.proofs.solutions.bellman_text import show_solution
+from exactdice.proofs.solutions.bellman_text import show_policy, show_solution
 from exactdice.proofs.solutions.equation_text import (
     ExactOrInfinite,
     ValueClaim,
@@ -23,8 +23,10 @@ from exactdice.proofs.solutions.equation_text import (
     conclude,
     number_text,
     say,
+    substitution_text,
 )
 from exactdice.proofs.solutions.game_graph import unfold
+from exactdice.proofs.solutions.names import rule_text
 from exactdice.proofs.solutions.policy_bounds import ProvedValue, proved_values
 from exactdice.proofs.verdict import Verdict
 from exactdice.reals import Real
@@ -53,15 +55,22 @@ class _PolicyProof:
 
     def verdict(self, answer: ExactOrInfinite, claim: ExpressionLike | None) -> Verdict:
         proof = self._proof
-        show_solution(self._game, self._policy, self._values, proof)
+        if self._game.inner_nodes():
+            show_solution(self._game, self._values, proof)
+        else:
+            say(proof, "The play starts at a Stop, so its value is the mean of what is paid there.")
         self._show_check()
         proof.cite(
-            "The optional stopping theorem, for the gains so far plus the value of the state"
+            "the optional stopping theorem, for the gains so far plus the value of the state"
         )
         proved = public(self._values[0])
-        say(proof, "That is the library's value.", holds=bool(proved == answer))
-        name = repr(self._play)[1:-1]
-        assumptions = f"the rule of {name}; a play whose gains have no sum is not counted"
+        if proved == answer:
+            say(proof, "The library gives the same value for the start.")
+        else:
+            reason = f"The library gives {number_text(answer).plain}, and that is not proved."
+            say(proof, reason, holds=False)
+        rule = rule_text(repr(self._play)[1:-1])
+        assumptions = f"{rule}; a play whose gains have no sum is not counted"
         claimed = answer
         if claim is not None:
             claimed = claimed_value(claim)
@@ -156,21 +165,31 @@ class _PolicyProof:
             return
         unknowns = self._game.inner_nodes()
         defined = [node for node in unknowns if self._values[node] is not None]
-        say(
-            proof,
-            f"Put in, they make all {len(defined):,} equations hold exactly: the "
-            "policy's option has the value of each choice, and no option is better.",
-        )
-        say(
-            proof,
-            "The policy does not stall, and stalling does not pay: equally good options cannot "
-            "keep the play going for ever, except where never stopping earns the value.",
-        )
+        if defined:
+            say(proof, f"{substitution_text(len(defined))}.")
+        if self._policy:
+            show_policy(self._game, self._policy, proof)
+            say(
+                proof,
+                "Each option that the policy takes has the value of its choice, "
+                "and no option is better.",
+            )
+            say(
+                proof,
+                "The policy does not stall, and stalling does not pay: equally good options cannot "
+                "keep the play going for ever, except where never stopping earns the value.",
+            )
+        elif defined:
+            say(
+                proof,
+                "There is no choice to make. Where no Stop can be reached, "
+                "the value is what never stopping earns.",
+            )
         if any(isinstance(value, float) for value in self._values):
             say(
                 proof,
-                "An infinite value has a drift: a gain on each move "
-                "in the long run, whose equations were checked too.",
+                "An infinite value comes from a drift: a mean gain or loss on each move in the "
+                "long run. The equations of the drifts were checked too.",
             )
         if len(defined) < len(unknowns):
             say(
