@@ -158,12 +158,13 @@ def conclude(proof: Proof, claims: Mapping[str, ValueClaim], assumptions: str) -
         else:
             wrong[name] = public(claim.proved)
             claimed = number_text(claim.claimed).plain
-            say(proof, f"{_conclusion(name, claim)}, and not {claimed}.", holds=False)
+            reason = _with_full_stop(f"{_conclusion(name, claim)}, and not {claimed}")
+            say(proof, reason, holds=False)
     shown = max(0, SHOWN - len(wrong))
     if len(right) <= shown + 1:  # to say that one is left out takes as long as to show it
         shown = len(right)
     for name in right[:shown]:
-        say(proof, f"{_conclusion(name, claims[name])}.")
+        say(proof, _with_full_stop(_conclusion(name, claims[name])))
     if len(right) > shown:
         say(proof, f"The other {len(right) - shown:,} values are as claimed.")
     if not claims:
@@ -197,4 +198,9 @@ def _statement(claims: Mapping[str, ValueClaim]) -> str:
     if len(claims) > stated:
         parts.append(f"and so on for {len(claims) - stated:,} more outcomes")
     statement = "; ".join(parts)
-    return f"{statement[0].upper()}{statement[1:]}."
+    return _with_full_stop(f"{statement[0].upper()}{statement[1:]}")
+
+
+def _with_full_stop(sentence: str) -> str:
+    """A long number ends in three dots, which need no fourth."""
+    return sentence.removesuffix(".") + "."

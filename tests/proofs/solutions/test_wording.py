@@ -30,7 +30,7 @@ def reasons(verdict):
         *map(one_roll, [1, 2, 3, 4, 5, 12, 13, 14]),
         *map(offer, [1, 2, 13]),
         offer(3).game.given(lambda paid: paid > 2),
-        Game(*chains.board(30)),
+        Game(*chains.board(300)),
         Game(lambda state, _: state),
         Game(lambda state, _: state, Stop(3)),
         BestPlay(lambda _, face: Stop(face)),
@@ -46,7 +46,7 @@ def test_a_proof_reads_as_sentences(game):
     for step in verdict.steps:
         assert step.reason.endswith(":") == bool(step.formula)
     words = " ".join([verdict.statement, verdict.assumptions, *reasons(verdict)])
-    assert not re.search(r"\b(other|all|for) [01] |lambda|frozenset|\binf\b", words)
+    assert not re.search(r"\b(other|all|for) [01] |lambda|frozenset|\binf\b|\.{4}", words)
     assert not any(re.search(r": [A-Z]", reason) for reason in reasons(verdict))
 
 
