@@ -1,5 +1,6 @@
 """`exactdice game`: the answers about a user's own game, from a Python file or a saved matrix."""
 
+import os
 import re
 from typing import NamedTuple
 
@@ -88,6 +89,8 @@ def _answer(game: Process | BestPlay, options: Options) -> int | None:
         if not isinstance(game, Game):
             raise _does_not_apply("--start", game)
         game = game.start_at(read_face(options.start))
+    if options.title is None and is_for_people(options) and "<lambda>" in _name(game):
+        options.title = os.path.basename(options.file)  # the step has no name of its own
     if options.prove or options.diagram:
         return _show_one_text(game, options)
     if isinstance(game, BestPlay):

@@ -95,19 +95,16 @@ class CumulativeTable:
 
     def weight_up_to(self, bound: Fraction | Real | float) -> Weight:
         """Return the weight of the faces up to a bound."""
-        faces, totals = self._by_value
-        count = bisect.bisect_right(faces, bound)
-        if count == 0:
-            return 0
-        return totals[count - 1]
+        return self._weight_of_lowest(bisect.bisect_right(self._by_value.faces, bound))
 
     def weight_below(self, bound: Fraction | Real | float) -> Weight:
         """Return the weight of the faces that are less than a bound."""
-        faces, totals = self._by_value
-        count = bisect.bisect_left(faces, bound)
+        return self._weight_of_lowest(bisect.bisect_left(self._by_value.faces, bound))
+
+    def _weight_of_lowest(self, count: int) -> Weight:
         if count == 0:
             return 0
-        return totals[count - 1]
+        return self._by_value.totals[count - 1]
 
     def quantile(self, p: Fraction) -> int | Fraction:
         """Return the least face x with cdf(x) >= p."""

@@ -182,6 +182,14 @@ def test_a_diagram_and_a_proof_in_markdown(run, tmp_path):
     assert proof.startswith("### Ours\n\n**Proved.** The mean number of rolls is 2")
 
 
+def test_a_game_whose_step_has_no_name_is_named_by_its_file(run, tmp_path):
+    path = tmp_path / "once.py"
+    path.write_text("from exactdice import *\ngame = BestPlay(lambda state, face: Stop(face))")
+    for flags in ([], ["--prove"], ["--prove", "--format", "latex"]):
+        output = run("game", path, *flags)
+        assert "once.py" in output and "lambda" not in output
+
+
 def test_latex_has_plain_headings_and_bars(run):
     output = run("roll", "d2", "--format", "latex")
     assert r"P(total \(\geq\) n)" in output
