@@ -1,12 +1,11 @@
 """The steps of a proof, and the verdict that follows from them."""
 
-import html
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
 from exactdice.arith.types import Expression, Rational
-from exactdice.display import escaped, with_mathematics
+from exactdice.display import escaped, markdown_text, with_mathematics
 
 # The value of each symbol in a case that refutes a claim; or, for a game, the right value under the
 # name of each wrong claim. Only an infinity is a float.
@@ -23,7 +22,6 @@ _WITHOUT_AMSMATH = {
     r"\substack": "",
 }
 _DEFINE_BINOM = r"\def\binom#1#2{{#1 \choose #2}} "
-_MARKDOWN_ENTITIES = {ord(mark): f"&#{ord(mark)};" for mark in "\\`*_[]#~|"}
 
 
 class Step(NamedTuple):
@@ -173,15 +171,15 @@ class Verdict:
         if self._formula:
             claim = f"$${self._formula}$$"
         else:
-            claim = _markdown(self.statement)
+            claim = markdown_text(self.statement)
         blocks = [f"**{self._heading()}** {claim}"]
         if self.assumptions:
-            blocks.append(_markdown(self._assumptions_text()))
+            blocks.append(markdown_text(self._assumptions_text()))
         for number, step in enumerate(self.steps, 1):
-            blocks.append(f"**{number}.** {_markdown(_without_formula(step))}")
+            blocks.append(f"**{number}.** {markdown_text(_without_formula(step))}")
             blocks += [f"$${line}$$" for line in step.latex.splitlines()]
         if self.theorems:
-            blocks.append(_markdown(self._theorems_text()))
+            blocks.append(markdown_text(self._theorems_text()))
         return "\n\n".join(blocks)
 
     def _heading(self) -> str:
@@ -198,12 +196,6 @@ class Verdict:
 
 def _without_formula(step: Step) -> str:
     return str(step._replace(formula=""))
-
-
-def _markdown(words: str) -> str:
-    """Escape all that Markdown or a notebook's MathJax would read as markup."""
-    plain = html.escape(words, quote=False).translate(_MARKDOWN_ENTITIES)
-    return plain.replace("$", "<span>$</span>")
 
 
 def _displayed(formula: str) -> str:

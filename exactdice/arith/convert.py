@@ -15,6 +15,7 @@ from gmpy2 import mpq, mpz
 
 from exactdice.arith.lowest_terms import in_lowest_terms
 from exactdice.arith.types import Exact, Expression, Integer, Ratio, Rational
+from exactdice.errors import DiceError
 
 T = TypeVar("T")
 
@@ -79,6 +80,8 @@ def alike(*values: Exact | T) -> list[mpq | Expression | T]: ...
 def alike(*values: object) -> object:
     """Return values that can meet in one formula. An mpq times a sympy expression is a float."""
     if any(map(is_sympy, values)):
+        if not all(is_sympy(value) or hasattr(value, "numerator") for value in values):
+            raise DiceError("the chances may be irrational or have symbols, but not both")
         return [to_sympy(cast(Exact, value)) for value in values]
     converted = []
     for value in values:

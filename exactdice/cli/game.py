@@ -158,7 +158,8 @@ def _process_report(game: Process, title: str, options: Options, *, is_summary: 
     if options.long_run or (is_summary and not has_duration and _never_ends(game)):
         distributions.append(_long_run(game, options))
     if distributions:
-        save_plot([distributions[-1].chances], options)
+        last = distributions[-1]
+        save_plot([last.chances], options, [f"The {last.heading}"], "state")
         options.plot = None
 
     report = Report(title, [])

@@ -14,9 +14,15 @@ _PICTURES = (".png", ".svg", ".pdf")
 
 
 def save_plot(
-    sources: Sequence[AnyWait | AnyChances], options: Options, names: Sequence[str] = ()
+    sources: Sequence[AnyWait | AnyChances],
+    options: Options,
+    names: Sequence[str] = (),
+    unit: str = "",
 ) -> None:
-    """Draw waits or dice in one picture, if one is asked for. Their names are its usual title."""
+    """Draw waits or dice in one picture, if one is asked for.
+
+    Their names are its usual title, and a unit takes the place of their own on the axis.
+    """
     path = options.plot
     if path is None:
         return
@@ -34,6 +40,8 @@ def save_plot(
         set_title(ax, options.title)
     elif names:
         set_title(ax, " versus ".join(names))
+    if unit:
+        ax.set_xlabel(unit)
     try:
         figure.savefig(path, dpi=130)
     except OSError as error:

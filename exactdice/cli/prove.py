@@ -56,12 +56,13 @@ def show_solution(game: Process | BestPlay, name: str, options: Options) -> int:
     from exactdice.proofs import solution
 
     verdict = solution(cast(Game, game))  # it refuses any other process, and says why
-    if options.title is not None:
-        name = options.title
     return _show({name: verdict}, options, with_steps=True)
 
 
 def _show(verdicts: dict[str, "Verdict"], options: Options, *, with_steps: bool) -> int:
+    if options.title is not None and with_steps:
+        [verdict] = verdicts.values()
+        verdicts = {options.title: verdict}
     own = None
     if options.format == "json":
         own = json.dumps([_record(name, verdict) for name, verdict in verdicts.items()], indent=2)

@@ -211,7 +211,7 @@ def tables(
     """Answer the questions and --table, and draw --plot. `more` are further named answers."""
     save_plot([source], options)
     found = named_answers(source, noun, questions, options, plays)
-    listed = answer_table([*found, *more], has_plays=plays is not None)
+    listed = answer_table([*found, *more], options, has_plays=plays is not None)
     if options.table is None:
         return [listed]
     return [listed, range_table(source, noun, options, plays)]
@@ -235,11 +235,13 @@ def named_answers(
     return found
 
 
-def answer_table(found: Sequence[NamedAnswer], *, has_plays: bool) -> Table:
+def answer_table(found: Sequence[NamedAnswer], options: Options, *, has_plays: bool) -> Table:
     """Return the list of answers."""
     if not has_plays:
         return answers([[answer.name, answer.value] for answer in found])
-    rows = [[answer.name, answer.value, *simulated_cells(answer.estimate)] for answer in found]
+    rows = []
+    for name, value, estimate in found:
+        rows.append([name, value, *simulated_cells(estimate, value, options)])
     return answers(rows, *_SIMULATED)
 
 
@@ -259,7 +261,7 @@ def range_table(
         chances = [Question(name, n).value(source, full=options.full) for name in names]
         simulated = []
         if plays is not None:
-            simulated = simulated_cells(plays.pmf(n))
+            simulated = simulated_cells(plays.pmf(n), chances[0], options)
         rows.append([n, *chances[: len(_COLUMNS)], *simulated])
         rows_for_people.append([n, *chances, *simulated])
     columns = ["n", *_COLUMNS]
@@ -271,10 +273,12 @@ def range_table(
     return Table("table", columns, rows, Table("table", headings, rows_for_people))
 
 
-def simulated_cells(estimate: Estimate | None) -> list[Cell]:
+def simulated_cells(estimate: Estimate | None, answer: Cell, options: Options) -> list[Cell]:
     """Return the two cells that a simulation adds to an answer."""
     if estimate is None:
         return [None, None]
+    if options.percent and isinstance(answer, Value) and answer.is_chance:
+        return [f"{100 * share:.6g}%" for share in estimate]
     return [estimate.value, estimate.error]
 
 

@@ -140,7 +140,7 @@ class _Puzzle:
             for question, value in zip(asked, values, strict=True):
                 row.append(value)
                 if plays is not None:
-                    row += questions.simulated_cells(question.estimate(plays))
+                    row += questions.simulated_cells(question.estimate(plays), value, options)
             rows.append(row)
         return Report(self._title, [Table("table", columns, rows[::-1])])
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, cast
 
 from exactdice.arith.convert import is_sympy
 from exactdice.arith.text import fraction_text
@@ -178,6 +178,10 @@ class Table(NamedTuple):
         for place, name in enumerate(self.columns):
             cells = [row[place] for row in self.rows]
             columns.append(name)
+            if has_plain_headings and all(map(_has_only_a_decimal, cells)):
+                for row, cell in zip(rows, cells, strict=True):
+                    row.append(cast(Value, cell).decimal(figures, style))
+                continue
             for row, cell in zip(rows, cells, strict=True):
                 row.append(cell)
             if name == "exact":
@@ -202,6 +206,10 @@ def _factored(cell: Cell) -> Cell:
     if isinstance(cell, Value) and is_sympy(cell.number):
         return replace(cell, number=factored(cell.number))
     return cell
+
+
+def _has_only_a_decimal(cell: Cell) -> bool:
+    return isinstance(cell, Value) and cell.exact is None and not cell.is_past_limit
 
 
 def _has_decimal(cell: Cell) -> bool:

@@ -1,13 +1,13 @@
 """`exactdice roll`: the chances of one die or of a total with exploding dice, or of two of them."""
 
+import itertools
 import math
 from typing import NamedTuple
 
 from exactdice.arith.inputs import is_number, whole
-from exactdice.arith.text import brief
 from exactdice.cli import arguments, questions, roll_tables
 from exactdice.cli.arguments import Commands, Options
-from exactdice.cli.formats import show
+from exactdice.cli.formats import is_for_people, show
 from exactdice.cli.plots import save_plot
 from exactdice.cli.questions import NamedAnswer, Question
 from exactdice.cli.report import Distribution, Report, Table
@@ -71,7 +71,7 @@ def _run(options: Options) -> None:
     if options.die is None:
         texts = [" ".join(options.dice)]
     if options.versus is not None:
-        texts.append(" ".join(options.versus))
+        texts.append(_rival(" ".join(options.versus)))
     rolls = _read(texts, options)
     if len(rolls) == 1:
         report = _report(rolls[0], options)
@@ -80,6 +80,15 @@ def _run(options: Options) -> None:
     for roll in rolls:
         report.readings += [line for line in roll.readings if line not in report.readings]
     show(report, options)
+
+
+def _rival(text: str) -> str:
+    if is_number_of_sides(text) and not arguments.is_table(text):
+        raise DiceError(
+            f"--versus {text} may be a number to beat, or a die; write '({text})' for the one, or "
+            f"d{text.lstrip('+-')} for the other"
+        )
+    return text
 
 
 def _read(texts: list[str], options: Options) -> list[_Roll]:
@@ -119,29 +128,18 @@ def _with_numbers(roll: _Roll) -> _Roll:
 
 
 def _report(roll: _Roll, options: Options) -> Report:
-    total = roll.total
-    if _are_numbers(total) or _needs_numbers(options):
-        numeric = _with_numbers(roll)
-        asked = _asked([numeric], options)
-        plays = _simulation(numeric.play, numeric.rolls, options)
+    if _are_numbers(roll.total) or _needs_numbers(options):
+        report = _numeric_report(_with_numbers(roll), options)
     else:
-        numeric = roll
-        asked = [Question("pmf", read_face(face)) for face in options.pmf or ()]
-        plays = None
-    save_plot([numeric.total], options, [roll.text])
-    found = questions.named_answers(numeric.total, "roll", asked, options, plays)
-    report = Report(roll.text, [questions.answer_table(found, has_plays=plays is not None)])
-    if options.table is not None:
-        report.tables.append(questions.range_table(numeric.total, "total", options, plays))
+        report = _text_report(roll, options)
     if not _is_summary(options):
         return report
+    total = roll.total
     if not isinstance(total, Die):
-        values = likely_values(law_of(total))
-        report.tables.append(roll_tables.exploding_table(total, values, options))
-        report.notes += [
-            f"The table stops at {brief(values[-1])}, but the total may be higher.",
-            _MORE,
-        ]
+        values = _listed_values([total])
+        if values and is_for_people(options):
+            report.tables.append(roll_tables.exploding_table(total, values, options))
+        report.notes.append(_MORE)
     elif sides(total) <= _LISTED or not _are_numbers(total):
         report.tables.append(roll_tables.die_table(total, options))
     else:
@@ -149,11 +147,32 @@ def _report(roll: _Roll, options: Options) -> Report:
     return report
 
 
+def _numeric_report(roll: _Roll, options: Options) -> Report:
+    save_plot([roll.total], options, [roll.text], "total")
+    plays = _simulation(roll.play, roll.rolls, options)
+    found = questions.named_answers(roll.total, "roll", _asked([roll], options), options, plays)
+    tables = [questions.answer_table(found, options, has_plays=plays is not None)]
+    if options.table is not None:
+        tables.append(questions.range_table(roll.total, "total", options, plays))
+    return Report(roll.text, tables)
+
+
+def _text_report(roll: _Roll, options: Options) -> Report:
+    """Answer for a die with faces that are text. If they spell numbers, it is drawn by those."""
+    drawn = roll
+    if options.plot is not None and isinstance(roll.total, Die) and has_values(roll.total):
+        drawn = _with_numbers(roll)
+    save_plot([drawn.total], options, [roll.text])
+    asked = [Question("pmf", read_face(face)) for face in options.pmf or ()]
+    found = questions.named_answers(roll.total, "roll", asked, options, None)
+    return Report(roll.text, [questions.answer_table(found, options, has_plays=False)])
+
+
 def _versus_report(rolls: list[_Roll], options: Options) -> Report:
     first, second = rolls
     totals = [first.total, second.total]
     names = [first.text, second.text]
-    save_plot(totals, options, names)
+    save_plot(totals, options, names, "total")
     found = _results(first, second, options)
     asked = _asked(rolls, options)
     sides_answers = []
@@ -163,15 +182,19 @@ def _versus_report(rolls: list[_Roll], options: Options) -> Report:
         sides_answers.append([row._replace(name=f"{row.name} of {roll.text}") for row in listed])
     for pair in zip(*sides_answers, strict=True):
         found += pair
-    tables: list[Table] = [questions.answer_table(found, has_plays=options.simulate is not None)]
+    tables: list[Table] = [
+        questions.answer_table(found, options, has_plays=options.simulate is not None)
+    ]
     notes = [f"To win, {first.text} must be higher than {second.text}."]
     values: list[Face] = []
     if options.table is not None:
         values = list(arguments.read_range(options.table, "--table", None))
     elif _is_summary(options):
         values = _listed_values(totals)
-        if not values or not all(isinstance(total, Die) for total in totals):
+        if not values:
             notes.append(_MORE)
+        elif not all(isinstance(total, Die) for total in totals):
+            notes.append(f"The table leaves out the unlikeliest totals of exploding dice. {_MORE}")
     tables.append(roll_tables.versus_table(totals, names, values, options))
     return Report(" versus ".join(names), tables, notes)
 
@@ -189,12 +212,13 @@ def _listed_values(totals: list[Distribution]) -> list[Face]:
     """Return the values that a summary lists; none if they are too many."""
     values: set[Face] = set()
     for total in totals:
-        if not isinstance(total, Die):
-            values.update(likely_values(law_of(total)))
-        elif sides(total) <= _LISTED:
-            values.update(total)
+        if isinstance(total, Die):
+            own = list(itertools.islice(total, _LISTED + 1))
         else:
+            own = likely_values(law_of(total), _LISTED + 1)
+        if len(own) > _LISTED:
             return []
+        values.update(own)
     return sorted(values)
 
 

@@ -8,7 +8,7 @@ from exactdice.arith.inputs import is_number
 from exactdice.cli import questions
 from exactdice.cli.arguments import Options
 from exactdice.cli.questions import Question
-from exactdice.cli.report import AT_LEAST, Bar, Cell, Distribution, Table, Value, face_cell
+from exactdice.cli.report import AT_LEAST, Bar, Cell, Distribution, Table, Value, face_cell, name_of
 from exactdice.die import Die, Face, is_symbolic
 
 _SHORT_NAME = re.compile(r"[\w+*/!%-]{1,16}")  # which can stand in a heading
@@ -27,8 +27,19 @@ def die_table(die: Die[Any], options: Options) -> Table:
 
 
 def exploding_table(total: Distribution, values: Sequence[Face], options: Options) -> Table:
-    """Return the table of some totals. It is for people alone, since it must stop somewhere."""
-    return Table("table", ["face", "chance"], [], _totals_for_people(total, values, options))
+    """Return the table of some totals, with a row for those below and for those above them.
+
+    Programs and workbooks get no rows, since those two are no faces.
+    """
+    table = _totals_for_people(total, values, options)
+    rows = list(table.rows)
+    padding = [None] * (len(table.columns) - 2)
+    below = 1 - total.at_least(values[0])
+    if below != 0:
+        rows.insert(0, [f"< {name_of(values[0])}", Value(below, is_chance=True), *padding])
+    above = Question("sf", values[-1]).value(total, full=options.full)
+    rows.append([f"> {name_of(values[-1])}", above, *padding])
+    return Table(table.name, ["face", "chance"], [], table._replace(rows=rows))
 
 
 def _totals_for_people(source: Distribution, values: Sequence[Face], options: Options) -> Table:

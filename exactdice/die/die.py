@@ -497,17 +497,30 @@ class Die(Chances[V]):
 
     def _faces_among(self, faces: Any) -> set[Face]:
         """Return the faces that a collection lists or a predicate passes, or the one face."""
-        if not isinstance(faces, list) and faces in self:
-            return {faces}
-        if callable(faces):
+        if isinstance(faces, Comparison):
+            raise DiceError(
+                "a comparison of dice is a new roll, and names no faces; pass a function, as in "
+                "reroll(lambda face: face < 3)"
+            )
+        if callable(faces) and faces not in self:
             return set(filter(faces, listed(self._weights)))
-        if isinstance(faces, str) or not isinstance(faces, Iterable):
+        is_one_face = faces in self and not isinstance(faces, list)
+        if is_one_face or isinstance(faces, str) or not isinstance(faces, Iterable):
             faces = [faces]
         given = list(itertools.islice(faces, limits.FACES.most + 1))
         limits.FACES.check(len(given), "the list of faces")
-        found = {as_key(face) for face in given if face in self}
-        if given and not found:
-            warn(f"none of {brief(given)} is a face of {brief(self)}, so nothing is rerolled")
+        if not self._cumulative.has_values:
+            found = {as_key(face) for face in given if face in self}
+            unknown = [face for face in given if face not in self]
+        else:  # they count by their values, and a number that cannot come up does no harm
+            wanted = {rational(face, "a face to reroll") for face in given}
+            values = weight_table.face_values(listed(self._weights))
+            found = {face for face, value in values.items() if value in wanted}
+            unknown = []
+            if not found:
+                unknown = given
+        if unknown:
+            warn(f"{brief(unknown[0])} is not a face of {brief(self)}, so it is never rerolled")
         return found
 
     def pool(self, count: Number) -> "Die[V]":

@@ -12,6 +12,7 @@ from exactdice.reals import Real
 from exactdice.tables import read_face
 
 _CLOSING = {"(": ")", "[": "]", "{": "}"}
+# A d before sides, %, { or the F of Fudge dice, or else adv or dis; not inside a word.
 _DICE = re.compile(
     r"(?i)((?<![a-z_])|(?<=[0-9)]x))"
     r"(d\s*([0-9%{]|f(?![a-jm-wyz])|fd[hl0-9]|f(r[ro]?|cs|min|max)[<>=0-9])"

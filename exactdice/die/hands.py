@@ -13,27 +13,42 @@ import itertools
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from typing import TypeAlias
 
 from exactdice import limits
 from exactdice.arith.inputs import is_number
 from exactdice.arith.progress import progress
-from exactdice.die.weight_table import Face, Weight, Weights, count_of, listed, total_of
+from exactdice.die.weight_table import (
+    Face,
+    Weight,
+    Weights,
+    count_of,
+    face_values,
+    listed,
+    total_of,
+)
+from exactdice.tables import spells_number
 
 Hand: TypeAlias = tuple[Face, ...]
 
 _UNCOUNTED = 10**15  # past so many hands, the counting stops
-_FORMULAS = 1_000  # what a weight that is no integer costs, in hands
+_HANDS_PER_FORMULA = 1_000  # what a weight that is no integer costs, in hands
 
 
 def sorted_faces(faces: Iterable[Face]) -> list[Face]:
-    """Return the faces in order. Of those that do not compare, numbers come first, then text."""
+    """Return the faces in order. Of those that do not compare, numbers come first, then text.
+
+    Faces such as 0.5 are text when a list is read, but go by their values.
+    """
     faces = list(faces)
-    try:
-        if not any(isinstance(face, frozenset) for face in faces):  # whose < is no total order
+    texts = [face for face in faces if isinstance(face, str)]
+    has_decimals = not all(map(str.isdigit, texts))
+    if has_decimals and all(is_number(face) or spells_number(face) for face in faces):
+        return sorted(faces, key=face_values(faces).__getitem__)
+    if not any(isinstance(face, frozenset) for face in faces):  # whose < is no total order
+        with suppress(TypeError):
             return sorted(faces)
-    except TypeError:
-        pass
     return sorted(faces, key=_rank)
 
 
@@ -60,7 +75,7 @@ def pool(die: Weights, count: int) -> Weights:
     if type(total) is int:
         _check_size(hands, count, limits.digits_in_power(total, count), subject)
     else:
-        limits.FACES.check(hands * _FORMULAS, "a pool whose weights are no integers")
+        limits.FACES.check(hands * _HANDS_PER_FORMULA, "a pool whose weights are no integers")
         _check_size(hands, count, 0, subject)
     die = listed(die)
 
@@ -77,6 +92,7 @@ def draw(deck: Mapping[Face, int], count: int) -> Weights:
     fewer = min(count, cards - count)  # a hand is known by what it leaves, too
     limits.ROWS.check(count, "a hand")
     hands = _count_draws(deck, fewer)
+    limits.FACES.check(hands, subject, "let cards that count alike be one, as in {rank: 4}")
     _check_size(hands, count, limits.digits_in_power(max(1, cards), fewer), subject)
 
     def ways(face: Face, copies: int, size: int) -> Weight:

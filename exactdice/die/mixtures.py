@@ -12,7 +12,7 @@ from typing import cast
 from gmpy2 import mpz
 
 from exactdice import limits
-from exactdice.arith.convert import alike, is_sympy
+from exactdice.arith.convert import alike
 from exactdice.arith.progress import progress
 from exactdice.die.weight_table import (
     Face,
@@ -25,10 +25,9 @@ from exactdice.die.weight_table import (
     total_of,
 )
 from exactdice.errors import DiceError
-from exactdice.reals import Real
 
 _SUBJECT = "rolling one die after another"
-_DIGITS_OF_A_FORMULA = 10**5  # what one more factor of a weight that is no integer counts as
+_DIGITS_PER_REROLL = 10**5  # what a reroll counts as, if the weights are no integers
 
 
 def mixed(picks: Iterable[tuple[Weights, Weight]]) -> Weights:
@@ -60,9 +59,6 @@ def _shares_of_a_unit_weight(
         limits.POLYNOMIAL.check(terms * mpz(common).num_digits(), _SUBJECT)
         pairs = zip(shares, whole_totals, strict=True)
         return [share * (common // total) for share, total in pairs]
-    has_symbols = any(map(is_sympy, numbers))
-    if has_symbols and any(isinstance(number, Real) for number in numbers):
-        raise DiceError("the weights may be irrational or have symbols, but not both")
     numbers = alike(*numbers)
     return list(map(ratio, numbers[: len(shares)], numbers[len(shares) :]))
 
@@ -86,7 +82,7 @@ def rerolled(die: Weights, faces: Collection[Face], times: int | None) -> Weight
         return die
     total = total_of(die)
     again = total - total_of(others)
-    digits = _DIGITS_OF_A_FORMULA * times
+    digits = _DIGITS_PER_REROLL * times
     if type(total) is int:
         digits = limits.digits_in_power(total, times)
     limits.FRACTION.check(digits, "the rerolled die", "reroll without end, by times=math.inf")

@@ -64,6 +64,16 @@ def plus_die(law: Law, die: Weights) -> Law:
     return LatticeLaw(law, mpq(shift), 1)
 
 
+def summed(laws: list[Law], die: Weights) -> Law:
+    """Return the law of exploding dice plus a roll: as one recurrence, if that is short enough."""
+    law = plus_die(functools.reduce(added, laws), die)
+    wait, offset, stride = law.lattice()
+    try:
+        return LatticeLaw(SeriesLaw(wait.recurrence()), offset, stride)
+    except LimitError:
+        return law
+
+
 def _aligned(laws: list[Law]) -> tuple[list[Recurrence], mpq, mpq]:
     """Return the tails of the laws on one lattice, with its offset and its stride."""
     lattices = [law.lattice() for law in laws]
@@ -153,8 +163,10 @@ def compared(left: Total, relation: str, right: Total) -> Weights:
 def rounded(law: Law, *, is_up: bool) -> Law:
     """Return the law of a total that is rounded to a whole number.
 
-    With a stride b/c, the tail of the result takes every c-th term of T's tail, in each of b
-    classes. Those terms obey one recurrence of T's order, so the result's is at most b times that.
+    Counted from its least value, the result is above n just if T is above some place(n), which
+    rises by c whenever n rises by b, for a stride b/c. Every c-th term of T's tail obeys a
+    recurrence of T's order. So the result's tail obeys one of at most b times that order, and twice
+    as many terms determine it.
     """
     wait, offset, stride = law.lattice()
     if is_up:  # no value lies between a whole number and that less 1/grid
@@ -166,13 +178,16 @@ def rounded(law: Law, *, is_up: bool) -> Law:
     tail = wait.recurrence()
     classes = int(stride.numerator)
     limits.ORDER.check(classes * tail.order, _SUBJECT)
-    length = 2 * (classes * (tail.order + 1) + int(math.ceil(stride * tail.delay)) + 1)
-    pace = int(math.ceil(1 / stride))  # no place below exceeds pace * (n + 1)
+    delay = int(math.ceil(stride * tail.delay)) + classes + 1
+    length = 2 * (classes * tail.order + delay)
+    # T's term at a place is a whole number over ratio**place, and place(n) < pace * (n + 1). So the
+    # result's term n is a whole number over growth**(n + 1).
+    pace = int(math.ceil(1 / stride))
+    growth = tail.ratio**pace
     terms = tail.series(pace * length)
     whole_terms = []
     for n in range(length):
         place = int(math.ceil((least + n + 1 - offset) / stride)) - 1
-        whole_terms.append(int(terms[place]) * tail.ratio ** (pace * (n + 1) - place))
-    growth = tail.ratio**pace
+        whole_terms.append(int(terms[place]) * growth ** (n + 1) // tail.ratio**place)
     rounded_tail = Recurrence(*rational_function(whole_terms, growth), tail.scale * growth, growth)
     return LatticeLaw(SeriesLaw(rounded_tail), least, 1)

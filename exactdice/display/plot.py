@@ -1,6 +1,7 @@
 """Draw distributions with matplotlib. Floats are fine here: they only place the ink."""
 
 import itertools
+import re
 import textwrap
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
@@ -71,7 +72,10 @@ def draw(
     # What a cleared Axes had is no longer among its children.
     drawn = [s for s in getattr(ax, "_exactdice", []) if s.artists and s.artists[0].axes is ax]
     is_bars = kind == "pmf" and len(values) <= BARS
-    artists = _add_artists(ax, list(map(float, chances)), f"C{len(drawn)}", kind, is_bars)
+    heights = list(map(float, chances))
+    if kind == "pmf" and not is_bars and _has_gaps(values):
+        values, heights = _as_spikes(values, heights)
+    artists = _add_artists(ax, heights, f"C{len(drawn)}", kind, is_bars)
     shown = _shortened(name, LONGEST_NAME)
     if label is not None:
         shown = str(label)
@@ -94,9 +98,32 @@ def draw(
     return ax
 
 
+def _has_gaps(values: Sequence[Any]) -> bool:
+    """Tell whether a line through the values would bridge others, which cannot come up."""
+    if not all(type(value) in (int, Fraction) for value in values):
+        return False
+    return len({high - low for low, high in itertools.pairwise(values)}) > 1
+
+
+def _as_spikes(values: Sequence[Any], heights: list[float]) -> tuple[list[Any], list[float]]:
+    """Return the line that goes up to each height, and down to 0 again."""
+    places = []
+    levels = []
+    for value, height in zip(values, heights, strict=True):
+        places += [value] * 3
+        levels += [0, height, 0]
+    return places, levels
+
+
+def _printable(text: str) -> str:
+    """Return the text without what no font and no SVG file can hold."""
+    return re.sub(r"[\0-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff]", "\N{REPLACEMENT CHARACTER}", text)
+
+
 def set_title(ax: Axes, title: str) -> None:
     """Give the Axes a title that stays text, on as many lines as it needs."""
-    ax.set_title(textwrap.fill(title, LONGEST_NAME, max_lines=3, placeholder="..."), **_AS_TEXT)
+    lines = textwrap.fill(title, LONGEST_NAME, max_lines=3, placeholder="...")
+    ax.set_title(_printable(lines), **_AS_TEXT)
 
 
 def _add_artists(
@@ -120,7 +147,7 @@ def _shortened(text: str, length: int) -> str:
 def _tick(value: Any) -> str:
     if type(value) in (int, Fraction):
         return brief(value)  # str refuses an int of many digits
-    return _shortened(str(value), 40)
+    return _printable(_shortened(str(value), 40))
 
 
 def _fit_floats(values: Sequence[Any]) -> bool:
@@ -201,4 +228,4 @@ def _legend(ax: Axes, drawn: list[_Series], has_several_kinds: bool) -> None:
         label = series.label
         if has_several_kinds:
             label += f" ({series.kind})"
-        text.set(text=label, **_AS_TEXT)
+        text.set(text=_printable(label), **_AS_TEXT)

@@ -175,6 +175,9 @@ class StateKind(Enum):
 
     TALLY = auto()  # a set that has (face, k) once the face has come up k times
     STREAK = auto()  # the last face, and how often in a row it has come up
+    MATCH = auto()  # the length of a pattern that is matched
+    MATCHES = auto()  # a node of the trie of several patterns
+    TARGET_AND_TOTAL = auto()
 
 
 class Rule(NamedTuple):

@@ -28,6 +28,7 @@ from exactdice.games import (
     Game,
     ReadyGame,
     ReadyLaw,
+    StateKind,
     Stop,
     checked_rule,
     law_by_states,
@@ -72,11 +73,14 @@ def pattern_game(patterns: Sequence[Pattern], die: Die, name: str) -> Game:
     call = Call(pattern_game, (patterns, die, name))
     automaton = _Automaton(patterns, die)
     rule = checked_rule(automaton.step, 0, die)
-    if len(patterns) > 1 or is_symbolic(die):
-        return ReadyGame(call, name, rule)
+    if len(patterns) > 1:
+        return ReadyGame(call, name, rule, None, StateKind.MATCHES)
+    if is_symbolic(die):
+        return ReadyGame(call, name, rule, None, StateKind.MATCH)
     conway = _Conway(_faces(patterns[0], die), automaton.borders(), die)
     law = ReadyLaw(call, partial(law_by_states, rule), conway.mean, conway.variance)
-    return ReadyGame(call, name, rule, Formulas(law, lambda: Die(patterns), is_symmetric=True))
+    formulas = Formulas(law, lambda: Die(patterns), is_symmetric=True)
+    return ReadyGame(call, name, rule, formulas, StateKind.MATCH)
 
 
 class _Conway:

@@ -5,7 +5,7 @@ one wall and faces that go both ways, it is a random walk of `infinite`.
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Mapping, Set
 from fractions import Fraction
 from functools import partial
 from typing import cast
@@ -23,6 +23,7 @@ from exactdice.games import (
     Game,
     ReadyGame,
     ReadyLaw,
+    StateKind,
     Stop,
     checked_rule,
     law_by_states,
@@ -59,7 +60,7 @@ def total(target: Number | DieLike, die: DieLike = 6) -> Game | Walk:
         Fraction(61, 32)
     """
     if _is_rolled(target):
-        return _rolled_total(_with_numbers(cast(DieLike, target)), _with_numbers(die))
+        return _rolled_total(cast(DieLike, target), _with_numbers(die))
     goal = _amount(target, "the target")
     die = _with_numbers(die)
     name = title("total", goal, die=die)
@@ -84,11 +85,12 @@ def total(target: Number | DieLike, die: DieLike = 6) -> Game | Walk:
 def _is_rolled(target: object) -> bool:
     if isinstance(target, str):
         return is_notation(target)
-    return isinstance(target, Iterable | WaitingTime)
+    return isinstance(target, Mapping | list | tuple | range | Set | WaitingTime)
 
 
-def _rolled_total(targets: Die, die: Die) -> Game | Walk:
+def _rolled_total(target: DieLike, die: Die) -> Game | Walk:
     """Return the game for a random target. Its duration depends only on what is still needed."""
+    targets = _with_numbers(target)
     if len(targets) == 1:
         return total(min(targets), die)
     if min(die) < 0:
@@ -104,7 +106,9 @@ def _rolled_total(targets: Die, die: Die) -> Game | Walk:
     if max(die) > 0 and not is_symbolic(die) and not is_symbolic(targets):
         countdown = checked_rule(take_from_need, targets.map(partial(take_from_need, face=0)), die)
         formulas = Formulas(ReadyLaw(call, partial(law_by_states, countdown)))
-    return ReadyGame(call, title("total", targets, die=die), rule, formulas)
+    return ReadyGame(
+        call, title("total", target, die=die), rule, formulas, StateKind.TARGET_AND_TOTAL
+    )
 
 
 @stored_as("until.ruin")

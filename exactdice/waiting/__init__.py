@@ -11,7 +11,7 @@ from exactdice.waiting.geometric import RoundsLaw
 from exactdice.waiting.lattice import LatticeLaw, refined
 from exactdice.waiting.law import Chance, Law, Moment, Quantile, as_certified, as_ratio, exact_sf
 from exactdice.waiting.lazy_law import LazyLaw
-from exactdice.waiting.listing import likely_values
+from exactdice.waiting.plot_range import likely_values
 from exactdice.waiting.race import RaceLaw
 from exactdice.waiting.recurrent import SeriesLaw
 from exactdice.waiting.tail_sums import TailSumLaw, ball_tail_sum, tail_sum

@@ -48,7 +48,7 @@ def multiplied(law: Law, factor: mpq) -> Law:
         return LatticeLaw(law, 0, factor)
     if factor == 0 and not law.may_not_end():
         return FiniteLaw({mpq(0): mpq(1)})
-    chances = finite_chances(law, "has no least value when it is subtracted or negated")
+    chances = finite_chances(law, "cannot be subtracted, or multiplied by 0 or less")
     return FiniteLaw({value * factor: cast(Exact, chance) for value, chance in chances.items()})
 
 

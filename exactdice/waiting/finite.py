@@ -114,7 +114,7 @@ def finite_chances(law: Law, otherwise: str) -> dict[mpq, Chance]:
     wait, offset, stride = law.lattice()
     if wait.last() is None or wait.may_not_end():
         raise DiceError(
-            f"a wait or a total without a highest value {otherwise}; capped(n) gives it one"
+            f"a wait or a total that has no known highest value {otherwise}; capped(n) gives it one"
         )
     chances = {offset + stride * n: public(chance) for n, chance in wait.chances().items()}
     return {value: chance for value, chance in chances.items() if chance != 0}

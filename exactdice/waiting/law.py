@@ -214,20 +214,24 @@ def checked_value(given: object, name: str) -> mpq:
 
 def at_least(law: Law, x: mpq) -> Chance:
     """Return P(T >= x)."""
-    wait, offset, stride = law.lattice()
-    n = int(math.ceil((x - offset) / stride))
-    if n <= 0:
+    wait, n = _last_below(law, x)
+    if n < 0:
         return mpq(1)
-    return wait.sf(n - 1)
+    return wait.sf(n)
 
 
 def certified_at_least(law: Law, x: mpq) -> Real:
     """Return P(T >= x) as a Real."""
-    wait, offset, stride = law.lattice()
-    n = int(math.ceil((x - offset) / stride))
-    if n <= 0:
+    wait, n = _last_below(law, x)
+    if n < 0:
         return Real(1)
-    return wait.certified_sf(n - 1)
+    return wait.certified_sf(n)
+
+
+def _last_below(law: Law, x: mpq) -> tuple[Law, int]:
+    """Return the wait of a law's lattice, and its last n at which the law is below x."""
+    wait, offset, stride = law.lattice()
+    return wait, int(math.ceil((x - offset) / stride)) - 1
 
 
 def _difference(larger: Chance, smaller: Chance) -> Chance:

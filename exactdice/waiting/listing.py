@@ -1,75 +1,15 @@
 """A table of a wait's first values. What it leaves out has a row too, so the chances add up."""
 
-import itertools
-from collections.abc import Iterator
 from contextlib import suppress
 
 from gmpy2 import mpq
 
 from exactdice.arith.convert import public
-from exactdice.arith.search import least
 from exactdice.arith.text import fraction_text
-from exactdice.display import ROWS, chance_cells, text_table
+from exactdice.display import chance_cells, text_table
 from exactdice.errors import LimitError
-from exactdice.waiting.lattice import plain_point
 from exactdice.waiting.law import Chance, Law, at_least, certified_at_least
-from exactdice.waiting.plot_range import quantiles, written
-
-_WHOLE = 200  # a wait with no more values than this is listed in full
-_SKIPPED = 20  # fewer unlikely values than this at the start are listed too
-_SYMBOLIC_ROWS = 10
-
-
-def first_values(law: Law, count: int) -> list[int]:
-    """Return the least values that can occur."""
-    wait, offset, stride = law.lattice()
-    return [plain_point(offset + stride * n) for n in itertools.islice(_possible(wait, 0), count)]
-
-
-def likely_values(law: Law) -> list[int]:
-    """Return a page of values: all of few, or else the first of those where the chance lies."""
-    wait, offset, stride = law.lattice()
-    last = wait.last()
-    if last is not None and last <= _WHOLE:
-        return first_values(law, _WHOLE + 1)
-    if law.is_symbolic:
-        return first_values(law, _SYMBOLIC_ROWS)
-    share = mpq(999, 1000)
-    if law.has_long_tail:
-        share = mpq(3, 4)
-    first, enough = quantiles(wait, [mpq(1, 10_000), share])
-    if first < _SKIPPED:
-        first = 0
-    values = []
-    for n in itertools.islice(_possible(wait, first), ROWS):
-        values.append(plain_point(offset + stride * n))
-        if n >= enough:
-            break
-    return values
-
-
-def _possible(wait: Law, first: int) -> Iterator[int]:
-    """Yield the values from `first` on at which the tail falls."""
-    last = wait.last()
-    while last is None or first <= last:
-        if last is not None and not _falls(wait, first, last):
-            return
-        first = _next_possible(wait, first)
-        yield first
-        first += 1
-
-
-def _next_possible(wait: Law, first: int) -> int:
-    return least(lambda n: _falls(wait, first, n), first)
-
-
-def _falls(wait: Law, first: int, last: int) -> bool:
-    """Tell whether a value from `first` to `last` can occur."""
-    if wait.is_symbolic:
-        return bool(public(at_least(wait, mpq(first))) != public(wait.sf(last)))
-    if first == last:
-        return wait.certified_pmf(first) > 0
-    return certified_at_least(wait, mpq(first)) > wait.certified_sf(last)
+from exactdice.waiting.plot_range import written
 
 
 def table(law: Law, values: list[int], unit: str) -> str:

@@ -2,19 +2,25 @@
 
 import itertools
 import math
+from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 
 from gmpy2 import mpq
 
 from exactdice.arith.convert import public
+from exactdice.arith.search import least
 from exactdice.arith.text import brief
 from exactdice.display import BARS, Axes, check_kind, decimal_text, draw, html_table
 from exactdice.errors import DiceError, LimitError
 from exactdice.reals import Real, plainest, resolved
-from exactdice.waiting.law import Chance, Law, Moment, as_point, certified_at_least
+from exactdice.waiting.lattice import plain_point
+from exactdice.waiting.law import Chance, Law, Moment, as_point, at_least, certified_at_least
 
 _ROWS = 13
 _SYMBOLIC_VALUES = 200  # so many are searched for chances that are not 0
+_SKIPPED = 20  # fewer unlikely values than this at the start are listed too
+_LONGEST_GAP = 50
 _LAST_FRACTION = 2000  # up to this n, a table tries for the fraction
 _PERCENTILES = (1, 5, 10, 20, 30, 40, 50, 60, 70, 80, 90, 95, 99)
 
@@ -42,17 +48,73 @@ def _plotted_values(law: Law) -> list[int]:
         share = mpq(3, 4)
     else:
         share = mpq(199, 200)
-    first, last = quantiles(law, [mpq(1, 20_000), share])
+    first, last = _quantiles(law, [mpq(1, 20_000), share])
+    if law.is_total:  # its chance may lie in spikes, which a thinned row of values would miss
+        likely = likely_values(law, 5 * BARS)
+        if likely and likely[-1] >= last > BARS:
+            return [value for value in likely if value <= last]
     if law.is_count and last <= BARS:
         first = 0
         last = max(last, min(law.last() or 0, 30))
     return law.values(first, last, 2 * BARS)
 
 
-def quantiles(law: Law, shares: list[mpq]) -> list[int]:
+def _quantiles(law: Law, shares: list[mpq]) -> list[int]:
     """Return the quantiles among the plays that end, which are finite."""
     ends = 1 - law.plausible_never()
     return [as_point(law.quantile(ends * share)) for share in shares]
+
+
+def first_values(law: Law, count: int) -> list[int]:
+    """Return the least values that can occur."""
+    wait, offset, stride = law.lattice()
+    return [plain_point(offset + stride * n) for n in itertools.islice(_possible(wait, 0), count)]
+
+
+def likely_values(law: Law, most: int) -> list[int]:
+    """Return all of few values, or else those where the chance lies, but at most so many."""
+    wait, offset, stride = law.lattice()
+    last = wait.last()
+    if last is not None and last < most:
+        return first_values(law, most)
+    if law.is_symbolic:
+        return first_values(law, _ROWS)
+    share = mpq(999, 1000)
+    if law.has_long_tail:
+        share = mpq(3, 4)
+    first, enough = _quantiles(wait, [mpq(1, 10_000), share])
+    if first < _SKIPPED:
+        first = 0
+    values = []
+    for n in itertools.islice(_possible(wait, first), most):
+        values.append(plain_point(offset + stride * n))
+        if n >= enough:
+            break
+    return values
+
+
+def _possible(wait: Law, first: int) -> Iterator[int]:
+    """Yield the values from `first` on at which the tail falls.
+
+    An endless game does not know its last value, so a long tail is followed only over short gaps.
+    """
+    last = wait.last()
+    horizon = last
+    while horizon is None or (first <= horizon and _falls(wait, first, horizon)):
+        first = least(partial(_falls, wait, first), first)
+        yield first
+        first += 1
+        if last is None and wait.has_long_tail:
+            horizon = first + _LONGEST_GAP
+
+
+def _falls(wait: Law, first: int, last: int) -> bool:
+    """Tell whether a value from `first` to `last` can occur."""
+    if wait.is_symbolic:
+        return bool(public(at_least(wait, mpq(first))) != public(wait.sf(last)))
+    if first == last:
+        return wait.certified_pmf(first) > 0
+    return certified_at_least(wait, mpq(first)) > wait.certified_sf(last)
 
 
 def table(law: Law, unit: str, name: str) -> str:
@@ -94,13 +156,13 @@ def _symbolic_rows(law: Law) -> list[tuple[str, Chance]]:
 
 def _likely_values(law: Law) -> list[int]:
     """Return the first values that matter, if they hold half the chance; else a spread of them."""
-    first, median = quantiles(law, [mpq(1, 1000), mpq(1, 2)])
+    first, median = _quantiles(law, [mpq(1, 1000), mpq(1, 2)])
     if len(law.values(first, median, 2 * _ROWS)) <= _ROWS or law.has_long_tail:
         last = first + 2 * _ROWS + 2 * (median - first)
         near = law.values(first, last, 10**4)[: 2 * _ROWS]
         possible = [n for n in near if law.certified_pmf(n) != 0]
         return possible[:_ROWS]
-    percentiles = quantiles(law, [mpq(percent, 100) for percent in _PERCENTILES])
+    percentiles = _quantiles(law, [mpq(percent, 100) for percent in _PERCENTILES])
     return list(dict.fromkeys(percentiles))
 
 

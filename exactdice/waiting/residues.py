@@ -18,6 +18,7 @@ from exactdice import limits
 from exactdice.arith.convert import public, to_mpq
 from exactdice.arith.precision import is_below, precision
 from exactdice.arith.progress import progress
+from exactdice.arith.recurrence import Recurrence
 from exactdice.arith.sums import sum_of_products
 from exactdice.arith.types import Exact
 from exactdice.errors import DiceError, LimitError, UndecidedError
@@ -71,27 +72,28 @@ def _by_remainder(
 
 def _chances_by_class(wait: Law, period: int) -> Mapping[int, Chance]:
     """Return chances whose sum over each class modulo the period is that of the wait."""
+    if wait.is_symbolic and wait.last() is None:
+        return _symbolic_chances(wait, period)
     try:
         if wait.last() is not None:
             return {int(n): chance for n, chance in wait.chances().items()}
-        if wait.is_symbolic:
-            return _symbolic_chances(wait, period)
-        return _rational_chances(wait, period)
-    except DiceError as error:
-        if wait.is_symbolic:
-            raise
-        cause = getattr(error, "cause", error)
-        message = f"{_SUBJECT} have no exact answer: {cause}"
+        tail = wait.recurrence()
+    except DiceError as error:  # as in a race, only balls reach it then
+        message = f"{_SUBJECT} have no exact answer: {getattr(error, 'cause', error)}"
         raise LimitError(message, limits.USE_CERTIFIED) from None
+    return _rational_chances(tail, period)
 
 
-def _rational_chances(wait: Law, period: int) -> dict[int, mpq]:
-    numerator, denominator = wait.recurrence().drops().polynomials()
+def _rational_chances(tail: Recurrence, period: int) -> dict[int, mpq]:
+    numerator, denominator = tail.drops().polynomials()
     limits.ROWS.check(period, _SUBJECT)
     bits = denominator.height_bits() + denominator.length().bit_length()
-    limits.POLYNOMIAL.check(limits.digits_in_bits(period * period * bits), _SUBJECT)
+    limits.POLYNOMIAL.check(
+        limits.digits_in_bits(period * period * bits), _SUBJECT, limits.USE_CERTIFIED
+    )
     cycle = fmpq_poly([-1, *[0] * (period - 1), 1])
-    _, inverse, _ = (fmpq_poly(denominator) % cycle).xgcd(cycle)
+    common, inverse, _ = (fmpq_poly(denominator) % cycle).xgcd(cycle)
+    assert common.is_one()  # the quotient is in lowest terms, and has no pole on the unit circle
     folded = fmpq_poly(numerator) * inverse % cycle
     return dict(enumerate(map(to_mpq, folded.coeffs())))
 

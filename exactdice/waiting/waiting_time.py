@@ -38,6 +38,8 @@ else:
 
     V = TypeVar("V", covariant=True)
 
+_TABLE_ROWS = 300
+
 
 @stored_as("wait")
 class WaitingTime(Stored, Generic[V]):
@@ -312,8 +314,8 @@ class WaitingTime(Stored, Generic[V]):
         The values before and after those that are listed have a row each.
 
         Args:
-            rows: So many of the least values are listed. The default is a page of those where the
-                chance lies.
+            rows: So many of the least values are listed. The default is up to 300 of those where
+                the chance lies.
 
         Raises:
             DiceError: If rows is no whole number from 1 on.
@@ -327,11 +329,11 @@ class WaitingTime(Stored, Generic[V]):
             more than 2  1/4     25%
         """
         if rows is None:
-            values = listing.likely_values(self._law)
+            values = plot_range.likely_values(self._law, _TABLE_ROWS)
         else:
             count = whole(rows, "the number of rows", 1)
             limits.ROWS.check(count, "the table")
-            values = listing.first_values(self._law, count)
+            values = plot_range.first_values(self._law, count)
         return listing.table(self._law, values, self._unit)
 
     def sample(self, rng: Source = None, size: int | None = None) -> Any:

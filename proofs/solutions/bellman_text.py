@@ -23,7 +23,7 @@ from exactdice.proofs.solutions.equation_text import (
     words_text,
 )
 from exactdice.proofs.solutions.game_graph import UnfoldedGame
-from exactdice.proofs.solutions.names import argument_text, name_text
+from exactdice.proofs.solutions.names import name_text
 from exactdice.proofs.solutions.policy_bounds import ProvedValue
 
 _OPERATORS = {1: "max", -1: "min"}  # by owner
@@ -91,8 +91,8 @@ def _unknown(game: UnfoldedGame, node: int) -> Printed:
     if game.places[node].side:
         state = Swap(state)
     if game.nodes[node].owner:
-        return unknown_text("c", argument_text(state))
-    return unknown_text("v", argument_text(state))
+        return unknown_text("c", game.name_of(state))
+    return unknown_text("v", game.name_of(state))
 
 
 def _value_text(value: ProvedValue) -> Printed:

@@ -76,7 +76,7 @@ class _ChainProof:
             self._condition_formula = self._text.show(
                 condition,
                 f"The condition is that the outcome is {one_of(self._space.outcomes(self._kept))}. "
-                "Let q(s) be the chance that it is met from the state s.",
+                f"Let {self._unknown('q')} be the chance that it is met from the state s.",
             )
         has_no_claim = mean is None and outcomes is None
         claims: dict[str, ValueClaim] = {}
@@ -114,6 +114,9 @@ class _ChainProof:
                 formula = f"({formula}) / ({self._condition_formula})"
         return _Proved(self._equations.at_start(solution, condition), formula)
 
+    def _unknown(self, letter: str) -> str:
+        return f"{self._equations.shown(letter)}(s)"
+
     def _hold_against(self, name: str, answer: ExactOrInfinite, proved: ExactOrInfinite) -> None:
         """Fail if the library's public answer is not the one that was proved."""
         if not is_same(answer, proved):
@@ -143,12 +146,12 @@ class _ChainProof:
             )
             return _Proved(math.inf)
         if condition is None:
-            definition = "Let m(s) be the mean number of rolls from the state s."
+            definition = f"Let {self._unknown('m')} be the mean number of rolls from the state s."
         else:
             definition = (
                 "Count the rolls of a play that meets the condition, and count 0 for any other "
-                "play. Let u(s) be the mean of that count from the state s, so that the mean "
-                "under the condition is u(s) / q(s)."
+                f"play. Let {self._unknown('u')} be the mean of that count from the state s, so "
+                f"that the mean under the condition is {self._unknown('u')} / {self._unknown('q')}."
             )
         return self._show(equations.rolls(condition), definition, condition)
 
@@ -206,7 +209,8 @@ class _ChainProof:
             "name some with outcomes=",
         )
         first, *others = outcomes
-        definition = f"Let p(s) be the chance of the outcome {name_text(first)} from the state s"
+        definition = f"Let {self._unknown('p')} be the chance of the outcome {name_text(first)}"
+        definition += " from the state s"
         if condition is not None:
             definition += ", without the condition"
         solution = equations.chances("p", [self._ends[first]])

@@ -8,7 +8,7 @@ import sympy
 from exactdice.arith.convert import is_sympy, public, to_sympy
 from exactdice.arith.inputs import infinity
 from exactdice.arith.types import Exact, Expression, Rational
-from exactdice.display import escaped
+from exactdice.display import escaped, factored
 from exactdice.proofs.algebra.expressions import as_expression
 from exactdice.proofs.algebra.normal_form import is_zero
 from exactdice.proofs.algebra.proof import Proof, text
@@ -64,7 +64,7 @@ def number_text(value: ExactOrInfinite) -> Printed:
         bits = max(value.numerator.bit_length(), value.denominator.bit_length())
         if bits > _LONG_BITS:
             return words_text(readable(Real(value), 15))
-    expression = to_sympy(value)
+    expression = factored(to_sympy(value))
     return Printed(text(expression), text(expression, sympy.latex))
 
 
@@ -95,7 +95,7 @@ def product_text(factor: Exact, term: Printed) -> Printed:
     if factor == 1:
         return term
     first = number_text(factor)
-    if isinstance(factor, sympy.Add):
+    if is_sympy(factor) and isinstance(factored(factor), sympy.Add):
         first = bracketed(first)
     return Printed(f"{first.plain} {term.plain}", rf"{first.latex}\,{term.latex}")
 
@@ -107,8 +107,17 @@ def sum_text(terms: Sequence[Printed]) -> Printed:
         shown.append(Printed("...", r"\cdots"))
     if not terms:
         shown.append(Printed("0", "0"))
-    plain, latex = joined(" + ", shown)
-    return Printed(plain.replace("+ -", "- "), latex.replace("+ -", "- "))
+    plain, latex = shown[0]
+    for term in shown[1:]:
+        plain += _with_its_sign(term.plain)
+        latex += _with_its_sign(term.latex)
+    return Printed(plain, latex)
+
+
+def _with_its_sign(term: str) -> str:
+    if term.startswith("-"):
+        return f" - {term[1:].lstrip()}"
+    return f" + {term}"
 
 
 def equation(left: Printed, terms: Sequence[Printed]) -> Printed:

@@ -14,7 +14,8 @@ explored moves. The library's solver only proposes values, and the checker puts 
 from collections.abc import Collection, Iterable
 from typing import Literal, NamedTuple
 
-from exactdice.arith.convert import public
+from exactdice.arith.convert import is_sympy, public
+from exactdice.arith.lazy import lazy
 from exactdice.arith.rings import Element
 from exactdice.arith.types import Rational
 from exactdice.chains import EXACT, Model, RightSide
@@ -59,6 +60,17 @@ class FirstStepEquations:
         self.start: dict[int, Element] = {}  # the weight of each node
         for node, weight, _ in self._chain.start:
             self.start[node] = self.start.get(node, 0) + self._chain.ring.lift(weight)
+
+    def shown(self, letter: str) -> str:
+        """Return the letter of an unknown: a capital, if a weight has a symbol of that name."""
+        return self._capitals.get(letter, letter)
+
+    @lazy
+    def _capitals(self) -> dict[str, str]:
+        names: set[str] = set()
+        for weight in filter(is_sympy, self._chain.model.weights):
+            names.update(map(str, weight.free_symbols))
+        return {name: name.upper() for name in names}
 
     def chances(self, letter: Literal["p", "q"], goals: Collection[int]) -> CheckedSolution:
         """Return the chances of these ends."""

@@ -176,7 +176,8 @@ class _System:
         return constants, {j: self._equations.quotient(weights[j], total) for j in targets}
 
     def _unknown(self, letter: str, node: int) -> Printed:
-        return unknown_text(letter, self._lumping.name_of(self._equations.space.states[node]))
+        name = self._lumping.name_of(self._equations.space.states[node])
+        return unknown_text(self._equations.shown(letter), name)
 
     def _value(self, node: int) -> Printed:
         values = self._solution.values

@@ -19,6 +19,7 @@ from exactdice.arith.types import Exact
 from exactdice.chains import END, FIRST, ROLL, Effect
 from exactdice.games import BestPlay, Stop
 from exactdice.proofs.checker import Node
+from exactdice.proofs.solutions.names import DistinctNames
 from exactdice.waiting import as_ratio
 
 
@@ -44,6 +45,7 @@ class UnfoldedGame(NamedTuple):
     places: list[Position]
     scale: int
     never: mpq
+    name_of: DistinctNames
 
     def choices(self) -> list[int]:
         """Return the nodes at which a player decides."""
@@ -132,4 +134,4 @@ def unfold(play: BestPlay) -> UnfoldedGame:
     for row, owner in zip(rows, owners, strict=True):
         moves = [(target, weight, int(gain * scale)) for target, weight, gain in row]
         nodes.append(Node(moves, owner))
-    return UnfoldedGame(play, nodes, places, scale, never)
+    return UnfoldedGame(play, nodes, places, scale, never, DistinctNames())

@@ -13,9 +13,22 @@ from typing import NamedTuple
 from exactdice.die import Face
 from exactdice.games import State, StateKind, StateSpace
 from exactdice.proofs.solutions.equation_text import SHOWN
-from exactdice.proofs.solutions.names import argument_text, in_order, name_text, one_of, set_text
+from exactdice.proofs.solutions.names import (
+    DistinctNames,
+    argument_text,
+    in_order,
+    name_text,
+    one_of,
+    set_text,
+)
 from exactdice.repeats import Tally
 from exactdice.until.runs import Streak
+
+_MEANINGS: dict[StateKind | None, str] = {
+    StateKind.MATCH: "how many faces of the pattern the last rolls match",
+    StateKind.MATCHES: "which beginning of a pattern the last rolls match, by a number; 0 is none",
+    StateKind.TARGET_AND_TOTAL: "the target, and the total so far",
+}
 
 
 class Grouping(NamedTuple):
@@ -56,7 +69,7 @@ def own_names(kind: StateKind | None, space: StateSpace) -> Grouping:
             return Grouping(_faces_name, "the set of the faces that have come up")
         meaning = f"the faces that have come up, each with its count (up to {highest})"
         return Grouping(_counts_name, meaning)
-    return Grouping(argument_text, "")
+    return Grouping(DistinctNames(), _MEANINGS.get(kind, ""))
 
 
 def _size_name(state: frozenset[object]) -> str:

@@ -1,12 +1,15 @@
 """Write a user's states, outcomes and rule for a reader who knows no Python."""
 
+import dataclasses
 import re
+import textwrap
 from collections.abc import Collection, Sequence
 
 from exactdice.arith.text import brief
 from exactdice.games import Stop, Swap
 
 _LISTED = 20  # members of one set or tuple
+_LONGEST_RECORD = 120  # characters
 _NESTED = 4  # brackets inside brackets
 
 # A game's name is the call that made it, and then each call that changed it.
@@ -23,6 +26,8 @@ _UNNAMED = "<lambda>"
 def name_text(value: object, depth: int = _NESTED) -> str:
     """Return a state, a face or an outcome. A set is written as {2, 3}."""
     if not isinstance(value, frozenset | tuple | Stop | Swap):
+        if dataclasses.is_dataclass(value):  # whose fields matter, and stand in the middle
+            return textwrap.shorten(repr(value), _LONGEST_RECORD, placeholder="...")
         return brief(value)
     if depth == 0:
         return "..."
@@ -91,3 +96,21 @@ def rule_text(name: str) -> str:
     if _UNNAMED in first_call:
         rule = "the rule of the game, as its step function gives it"
     return ", ".join([rule, *(_CALL_IN_WORDS[call] for call in rest[::2])])
+
+
+class DistinctNames:
+    """Names for states. Long ones are cut short, so one that looks like another gets a number."""
+
+    def __init__(self) -> None:
+        self._alike: dict[str, list[object]] = {}
+
+    def __call__(self, state: object) -> str:
+        """Return the state as it stands in m(...)."""
+        name = argument_text(state)
+        alike = self._alike.setdefault(name, [])
+        if state not in alike:
+            alike.append(state)
+        number = alike.index(state) + 1
+        if number == 1:
+            return name
+        return f"{name}; number {number}"

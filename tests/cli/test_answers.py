@@ -101,7 +101,7 @@ def test_a_game_from_a_file_is_proved(run, games, name, title, statement):
     assert (record["name"], record["status"], record["statement"]) == (title, "proved", statement)
     assert cells(proof("csv"), "csv")[1] == [title, "proved", statement]
     verdict = solution(runpy.run_path(games)[name])
-    assert proof("text") == f"{title}: {verdict}\n"
+    assert proof("text") == f"games.py:{name}: {verdict}\n"
     assert proof("latex").endswith(f" {verdict.latex()}\n")
 
 

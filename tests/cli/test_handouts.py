@@ -39,7 +39,15 @@ def test_a_roll_shows_each_total_with_its_at_least_and_a_bar(run):
     assert cells(run("roll", "H:3,T:1").splitlines()[-1]) == ["T", "1/4", "25%", "█" * 8]
     exploding = run("roll", "d6!").splitlines()
     assert cells(exploding[12])[:4] == ["7", "1/36", "2.777...%", "1/6"]
-    assert "The table stops at 23" in exploding[-2]
+    assert cells(exploding[-3]) == ["> 23", "1/1296", "0.07716...%"]
+    assert cells(run("roll", "1:1,2:1/pi").splitlines()[-1])[:3] == ["2", "24.14...%", "24.14...%"]
+
+
+@pytest.mark.parametrize("text", ["10d10!", "d2!+100*d2"])
+def test_the_table_of_exploding_dice_has_all_of_the_chance(run, text):
+    rows = [cells(line) for line in run("roll", text).splitlines()[7:-2]]
+    assert sum(F(row[1]) for row in rows) == 1
+    assert sum(F(row[1]) for row in rows if row[0][0] in "<>") < F(2, 1000)
 
 
 def test_programs_get_the_same_keys_and_columns(run):
@@ -75,6 +83,8 @@ def test_at_least_and_percent(run):
     [row] = json.loads(output)["answers"]
     assert row["exact"] == "5/9"
     assert abs(row["simulated"] - 5 / 9) < 0.2
+    output = run("roll", "d1", "--pmf", "1", "--percent", "--simulate", "9")
+    assert output.endswith("= 100%   (simulated: 100%, standard error 0%)\n")
 
 
 @pytest.mark.parametrize(
@@ -105,6 +115,8 @@ def test_two_rolls_side_by_side(run, drawn):
     assert [text.get_text() for text in ax.get_legend().get_texts()] == ["2d6", "1d12"]
     assert "P(1d12 ≥ n)" in run("roll", "2d6", "--versus", "1d12")
     assert "P(second ≥ n)" in run("roll", "d2", "--versus", "0.5,2", "--table", "1..2")
+    assert "'(15)'" in run("roll", "d20+5", "--versus", "15", status=2)
+    assert answers(run("roll", "d20+5", "--versus", "(15)", "--format", "json"))["P(win)"] == "1/2"
     assert "not all numbers" in run("roll", "d6", "--versus", "H,T", status=2)
 
 
@@ -134,6 +146,8 @@ def test_exploding_rolls_side_by_side(run):
         ("roll --die H,T", "H,T"),
         ("roll d6 --title $Axe$", "$Axe$"),
         ("until pattern 66", "The distribution of the rolls"),
+        ("roll d6 --title a\x01\udcff", "a\ufffd\ufffd"),
+        ("roll --die 2,0.5 --plot-kind cdf", "2,0.5"),
         ("snake 5 --title Snake", "Snake"),
     ],
 )
@@ -148,6 +162,14 @@ def test_the_kind_of_a_plot(run, drawn):
     assert list(drawn[0].lines[0].get_ydata()) == [1, 0.75, 0.5, 0.25]
     assert list(drawn[1].lines[0].get_ydata()[:3]) == [1, 0.5, 0.5]
     assert "--plot FILE" in run("roll", "d4", "--plot-kind", "cdf", status=2)
+
+
+def test_a_long_plot_shows_gaps_and_spikes(run, drawn):
+    run("roll", "d150+1000*d2", "--plot", "x.png")
+    run("roll", "1000*d2+d2!", "--plot", "x.png")
+    points = drawn[0].lines[0].get_xydata().tolist()
+    assert points[449:451] == [[1150, 0], [2001, 0]]
+    assert list(drawn[1].lines[0].get_ydata()).count(0.25) == 2
 
 
 def test_overlaid_fractions_keep_bars_that_can_be_seen():
@@ -165,6 +187,7 @@ def test_markdown_keeps_text_as_text(run):
     assert output.splitlines()[0] == r"### 1\. \[Loot\]"
     faces = [line.split(" | ")[0] for line in output.splitlines()[4:]]
     assert faces == [r"| a\|b", r"| \*x\*", "| &lt;b>"]
+    assert markdown_text("a\\<3 $") == "a\\\\<3 <span>$</span>"
     assert [markdown_text(text) for text in ("-3", "- a", "> a", "a\nb", "P(T <= 3)")] == [
         "-3",
         r"\- a",
@@ -211,9 +234,15 @@ def test_symbols_as_weights(run):
     )
 
 
-@pytest.mark.parametrize("weight", ["two", "p+", "p*e", "sqrt(p)", "p^q", "p.real", "p/0"])
+@pytest.mark.parametrize(
+    "weight", ["two", "p+", "p*e", "sqrt(p)", "p^q", "p.real", "p/0", "0x10", "p#x", "1d6"]
+)
 def test_weights_that_are_no_rational_function(run, weight):
     assert "weight" in run("roll", "--die", f"H:{weight},T:1", status=2)
+
+
+def test_a_weight_with_too_many_terms_is_refused(run):
+    assert "limit" in run("roll", "--die", "1:(a+b+c+d+f+g)^100,2:1", status=3)
 
 
 def test_factors_have_the_textbooks_signs():
@@ -227,6 +256,10 @@ def test_factors_have_the_textbooks_signs():
 
 def test_until_proves_its_answers(run):
     assert "m(5) = 1 + 5/6 m(5)" in run("until", "collect", "--prove")
+    assert "P(1) = 1 - p + p P(2)" in run(
+        *["until", "ruin", "1", "3", "--die", "1:p,-1:1-p", "--prove"]
+    )
+    assert "how many faces of the pattern" in run("until", "pattern", "66", "--prove")
     assert "finitely many" in run("until", "ruin", "1", "inf", "--prove", status=2)
     assert "no other question" in run("until", "run", "2", "--prove", "--mean", status=2)
 

@@ -84,8 +84,15 @@ def test_other_rerolls():
     assert Die(2).pool(2).reroll((1, 1))[1, 1] == F(1, 16)
     assert Die({"H": P, "T": 1 - P}).reroll("H", times=2)["H"] == P**3
     assert Die({"H": "1/pi"}, rest="T").reroll("H")["H"].decimal() == Real("1/pi^2").decimal()
-    with pytest.warns(DiceWarning, match="nothing is rerolled"):
-        assert Die(6).reroll(["1"]) == Die(6)
+    assert Die(6).reroll(["1", 2]).mean == F(25, 6)
+    assert (Die(6) / 10).reroll([0.1, 0.5]).mean == F(11, 30)
+    assert Die("0.5,1,2").reroll([0.5, 1]).mean == F(13, 9)
+    with pytest.warns(DiceWarning, match="never rerolled"):
+        assert Die(6).reroll([7]) == Die(6)
+    with pytest.warns(DiceWarning, match="'t' is not a face"):
+        assert Die("H,T").reroll(["H", "t"])["H"] == F(1, 4)
+    with pytest.raises(DiceError, match="pass a function"):
+        Die(6).reroll(Die(6) < 3)
     with pytest.raises(DiceError, match="never stop"):
         Die(6).reroll(lambda face: True, times=math.inf)
     with pytest.raises(LimitError, match=r"math\.inf"):
@@ -147,6 +154,8 @@ def test_a_full_house():
 def test_hands_of_faces_that_do_not_compare():
     assert next(iter(Deck(["K", 10, 2, None]).draw(3))) == (2, 10, "K")
     assert Deck([("J", 1), (2, 1)]).draw(2) == Die([((2, 1), ("J", 1))])
+    for die in (Die("0.5,1,2"), Die("1.5,2.5,10.5")):
+        assert die.pool(2).map(lambda hand: hand[-1]).mean == die.highest(of=2).mean
     sets = [frozenset("b"), frozenset("a")]
     assert Die(sets).pool(2) == Die(sets[::-1]).pool(2)
     assert Die({"H": P, "T": 1 - P}).pool(2)["H", "T"] == (2 * P * (1 - P)).expand()

@@ -108,6 +108,8 @@ def test_differences_and_multiples():
     for refused in (lambda: -SIX, lambda: Die(4) - SIX, lambda: SIX - SIX, lambda: 0 * MAY_NOT_END):
         with pytest.raises(DiceError, match="capped"):
             refused()
+    with pytest.raises(DiceError, match="not both"):
+        _ = (until.ruin(1, math.inf, {2: 1, -1: 1}).duration + Die({0: P, 1: 1})).never
     with pytest.raises(DiceError, match="irrational"):
         SIX + Die({0: "1/pi"}, rest=1)
 
@@ -180,6 +182,7 @@ def test_tables_account_for_all_of_the_chance():
     assert rows(SIX.capped(50).table()) == [str(n) for n in range(1, 51)]
     assert rows(SPARSE.table()) == rows(SPARSE.table(9)) == ["-7", "1000"]
     assert rows(HALVES.table(2)) == ["3/2", "2", "more than 2"]
+    assert rows(EndlessGame(lambda state, face: Stop()).duration.table(2)) == ["1"]
     assert rows(MAY_NOT_END.table()) == ["1", "never"]
     assert rows(Game(lambda state, face: 0).duration.table()) == ["never"]
     assert rows(FirstRepeat(10**12).table())[0].startswith("less than 14")

@@ -31,7 +31,16 @@ from exactdice.die.notation.syntax import (
     Test,
 )
 from exactdice.die.notation.tokens import Tokens
-from exactdice.die.weight_table import Face, Uniform, Weights, counted, merged, normalised, number
+from exactdice.die.weight_table import (
+    Face,
+    Uniform,
+    Weights,
+    count_of,
+    counted,
+    merged,
+    normalised,
+    number,
+)
 from exactdice.errors import DiceError
 
 IN_WORDS = {"<": "less than", "<=": "at most", "=": "exactly", ">=": "at least", ">": "more than"}
@@ -55,6 +64,12 @@ def dice(tokens: Tokens, count: Node) -> Dice:
         modifiers.append(modifier)
         limits.NESTING.check(len(modifiers), "the row of modifiers")
     _doubt_product(tokens, die)
+    is_one_large_die = count == Constant(1) and count_of(die) >= 20
+    if is_one_large_die and any(isinstance(modifier, Successes) for modifier in modifiers):
+        tokens.doubt(
+            "cs makes the die count 1 or 0, but in some rollers it only marks a critical hit; "
+            "leave it out for the total, or write (d20>=19) for the count"
+        )
     return Dice(count, die, tuple(modifiers))
 
 
@@ -213,6 +228,11 @@ def _selection(tokens: Tokens, count: Node) -> Selection:
     digits = tokens.take_number()
     if token.word == "d" and not digits:
         raise tokens.mistake("the number of dice to drop")
+    if token.word == "k" and not digits and tokens.peek().word in RELATIONS:
+        raise tokens.refusal(
+            "there is no support for keeping the dice that pass a test; write kh1 to compare the "
+            "highest, or cs to count them"
+        )
     stated = whole(digits or "1", "the dice to keep or drop")
     if token.word == "d":
         _check_bare_drop(tokens, stated, count, is_apart=token.is_apart)

@@ -3,7 +3,6 @@
 A total is a table of weights while it has finitely many values, and else a Law.
 """
 
-import functools
 import math
 from fractions import Fraction
 from typing import NamedTuple
@@ -28,7 +27,7 @@ from exactdice.die.notation.tokens import Tokens
 from exactdice.die.unbounded import Total
 from exactdice.die.weight_table import Weights, count_of, in_order, mapped, numeric
 from exactdice.errors import DiceError, LimitError, UndecidedError, warn
-from exactdice.waiting import LatticeLaw, Law, added
+from exactdice.waiting import LatticeLaw, Law
 
 _ROUNDINGS = {"floor": math.floor, "ceil": math.ceil}
 
@@ -89,7 +88,7 @@ def _sum(totals: list[Total]) -> Total:
     laws = [total for total in totals if isinstance(total, Law)]
     if not laws:
         return finite
-    return unbounded.plus_die(functools.reduce(added, laws), finite)
+    return unbounded.summed(laws, finite)
 
 
 def _product(left: Total, sign: str, right: Total) -> Total:

@@ -40,7 +40,7 @@ def total_of_dice(counts: Weights, die: Weights, modifiers: Sequence[Modifier]) 
         return sums.summed([(die, count)])
     if not any(isinstance(modifier, Explosion) for modifier in rest):
         return _total_of_kept(die, count, rest)
-    if die is not plain and max(die) != max(pools.ordered(plain)):
+    if len(rest) < len(modifiers) and max(die) != max(pools.ordered(plain)):
         raise DiceError("the highest face is to explode, but a modifier before that removes it")
     return _total_of_exploding(die, count, rest)
 

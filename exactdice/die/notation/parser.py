@@ -103,6 +103,10 @@ class _Parser:
             node = _with_sign(sign, self._signed())
         elif name := tokens.take("max", "min"):
             node = Function(name, self._arguments(","))
+            if len(node.arguments) == 1 and isinstance(node.arguments[0], Dice):
+                tokens.doubt(
+                    f"{name} of one roll is just its total; kh1 and kl1 keep one of several dice"
+                )
         elif name := tokens.take("floor", "ceil", "abs"):
             node = Function(name, self._arguments())
         elif name := tokens.take("adv", "dis"):
@@ -184,12 +188,11 @@ def _compared(tokens: Tokens, relation: str, left: Node, right: Node) -> Node:
 
 def _leading_number(node: Node) -> Amount | None:
     """Return the number with which a total starts, if it does."""
-    if isinstance(node, Sum):
-        node = node.terms[0]
-    if isinstance(node, Product):
-        node = node.first
-    if isinstance(node, Constant):
-        return node.value
+    match node:
+        case Constant(value):
+            return value
+        case Sum([first, *_]) | Product(first) | Bracket(first):
+            return _leading_number(first)
     return None
 
 

@@ -69,7 +69,7 @@ class Tokens:
             place = match.end()
             if match["label"]:
                 self.has_wrapping = True
-                self._doubt_label(match["label"])
+                self._check_label(match["label"], text[:last_end], text[place:])
                 continue
             if match[0] == "#":
                 place = self._skip_comment(text, match.start(), is_inline=depth > 0)
@@ -100,7 +100,12 @@ class Tokens:
                 return end
         return self._skip(_COMMENT, text, place)
 
-    def _doubt_label(self, label: str) -> None:
+    def _check_label(self, label: str, before: str, after: str) -> None:
+        if before.endswith(tuple("+-*/")) and after.lstrip()[:1] in ("", "+", "-"):
+            raise self.refusal(
+                f"{label} stands where a number belongs, and there is no support for variables "
+                "or functions in square brackets"
+            )
         inner = label[1:-1]
         if is_notation(inner) or re.fullmatch(r"[-+*/\s0-9]*[0-9]\s*", inner):
             self.doubt(f"{label} is skipped as a label; to count it, write it in round brackets")

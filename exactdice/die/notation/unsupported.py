@@ -4,7 +4,13 @@ import re
 
 # Each pattern is tried where the word with the mistake starts, and at the mistake itself.
 _FEATURES = [
-    (r"(?<=!)p|p(?![a-z])", "penetrating dice (!p)"),
+    (r"(?<=!)p", "penetrating dice (!p)"),
+    (r"p[hl]?(?![a-z])", "p, which penetrates or drops dice; write dl1 or dh1 to drop one"),
+    (r"!rr|(?<=[0-9]\s)[0-9]+d", "repeated rolls; give one of them"),
+    (r"!\s", "a comment after !; put # before it"),
+    (r"output\b", "programs of AnyDice; give the dice alone"),
+    (r"(?<=d)\(", "a random number of sides; in Python, use Die.then"),
+    (r"m(in?|ax?)[0-9]|k[hl][0-9]", "modifiers after anything but dice; for totals, use max(a, b)"),
     (r"(?<=!)o|xo(?![a-z])", "exploding only once (xo)"),
     (
         r"(?<=!)[0-9]|i?e(?![a-z])",

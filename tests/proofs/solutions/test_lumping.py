@@ -141,7 +141,7 @@ def test_a_die_with_symbols_is_lumped_only_if_it_is_fair():
     runs = solution(until.run(2, Die({1: 1 - 2 * p, 2: p, 3: p})))
     assert runs.status == "proved"
     assert unknowns(runs) == ["m(start)", "m(1, 1)", "m(2, 1)", "m(3, 1)"]
-    assert unknowns(runs, 1) == ["p(0)", "p(1, yes)", "p(1, no)"]
+    assert unknowns(runs, 1) == ["P(0)", "P(1, yes)", "P(1, no)"]
 
 
 def test_claims_about_a_lumped_game_are_proved_or_refuted():

@@ -141,3 +141,20 @@ def test_the_working_compiles(tmp_path):
     )
     command = ["pdflatex", "-halt-on-error", "w.tex"]
     assert subprocess.run(command, cwd=tmp_path, capture_output=True).returncode == 0
+
+
+@pytest.mark.parametrize("kind", [Game, BestPlay])
+def test_states_whose_names_are_cut_short_stay_apart(kind):
+    def step(state, face):
+        if face == 2:
+            return state
+        return Stop(1) if state[-1] else (*state[:-1], 1)
+
+    equations = next(step for step in solution(kind(step, (0,) * 30, 2)).steps if step.formula)
+    unknowns = [line.split(" = ")[0] for line in equations.formula.splitlines()]
+    assert len(set(unknowns)) == len(unknowns) == 2
+
+
+def test_a_sign_inside_a_name_stays():
+    game = Game(lambda state, face: Stop() if face == 1 else state, "a + -b", 2)
+    assert "m('a + -b') = 1 + 1/2 m('a + -b')" in str(solution(game))
