@@ -128,20 +128,44 @@ def without_floats(expression: Expression, name: str) -> Expression:
     return expression.xreplace({x: to_sympy(rational(x, name)) for x in floats})
 
 
-def _from_float(value: object, name: str) -> mpq:
-    """Return the decimal that a float prints as, unless the float is probably rounded."""
+def long_float(value: object) -> tuple[mpq, int] | None:
+    """If the value is a float that is probably rounded, return its decimal and its bits."""
+    if isinstance(value, float):  # the common case, kept quick for large matrices
+        text = float.__repr__(value)
+        digits = text.partition("e")[0].replace(".", "").strip("-0")
+        if len(digits) <= _FLOAT_FIGURES:
+            return None
+        return mpq(text), _FLOAT_BITS
+    if isinstance(value, numbers.Rational):
+        return None
+    if not (isinstance(value, numbers.Real) or _is_sympy_float(value)):
+        return None
     text = str(value)
     figures = _figures(text)
     if figures is None:
-        raise DiceError(f"{name} must be a finite number, got {brief(value)}")
-    if figures <= _FLOAT_FIGURES:
-        printed = _from_text(text, name)
-        if isinstance(value, float) or _stands_for(value, printed, figures):
-            return printed
-    raise DiceError(
-        f"{name} is the float {text}, which is probably rounded; "
+        return None
+    printed = _from_text(text, "a float")
+    if figures <= _FLOAT_FIGURES and _stands_for(value, printed, figures):
+        return None
+    return printed, _binary(value)[1]
+
+
+def rounded_float_error(value: object, name: str) -> DiceError:
+    """Return the refusal of a long float."""
+    return DiceError(
+        f"{name} is the float {value!s}, which is probably rounded; "
         'pass the exact value as text, such as "1/3"'
     )
+
+
+def _from_float(value: object, name: str) -> mpq:
+    """Return the decimal that a float prints as, unless the float is probably rounded."""
+    text = str(value)
+    if _figures(text) is None:
+        raise DiceError(f"{name} must be a finite number, got {brief(value)}")
+    if long_float(value) is not None:
+        raise rounded_float_error(value, name)
+    return _from_text(text, name)
 
 
 def _figures(text: str) -> int | None:

@@ -7,7 +7,7 @@ Read `rule`, `explore`, `state_space` and `game`, in that order.
 | `rule` | What a user writes: a step, and the Stops, Choices, Gains and Swaps that it returns |
 | `explore`, `growth` | The states that a rule reaches, and the limits on them |
 | `fingerprint` | The check that one name stands for one choice |
-| `matrices`, `matrix_rows` | The same from a transition matrix |
+| `matrices`, `matrix_rows`, `transition_rows` | The same from a transition matrix |
 | `state_space` | A Markov chain with the user's names |
 | `strategy` | The chain that is left when every choice is made |
 | `questions`, `end_states`, `lazy_mapping` | A chain's answers, by those names |

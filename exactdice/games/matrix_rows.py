@@ -27,10 +27,10 @@ def named_rows(matrix: Any, states: Iterable[State] | None) -> NamedRows:
         else:
             matrix = matrix.to_numpy()
     if hasattr(matrix, "tocsr"):  # one of scipy's formats is a Mapping too
-        return _with_names(*_sparse_rows(matrix), names)
+        return _with_names(*sparse_rows(matrix), names)
     if isinstance(matrix, Mapping):
         return _from_mapping(matrix, names)
-    return _with_names(*_dense_rows(matrix), names)
+    return _with_names(*dense_rows(matrix), names)
 
 
 def _checked_names(states: Iterable[State]) -> list[State]:
@@ -63,7 +63,7 @@ def _from_mapping(matrix: NamedRows, names: list[State] | None) -> NamedRows:
     return {state: dict(matrix.get(state, {})) for state in names}
 
 
-def _sparse_rows(matrix: Any) -> tuple[list[NumberedRow], list[int]]:
+def sparse_rows(matrix: Any) -> tuple[list[NumberedRow], list[int]]:
     """Return the rows of a sparse matrix of scipy, and their widths."""
     compressed = matrix.tocsr(copy=True)
     compressed.sum_duplicates()
@@ -75,7 +75,7 @@ def _sparse_rows(matrix: Any) -> tuple[list[NumberedRow], list[int]]:
     return rows, [width] * height
 
 
-def _dense_rows(matrix: Any) -> tuple[list[NumberedRow], list[int]]:
+def dense_rows(matrix: Any) -> tuple[list[NumberedRow], list[int]]:
     """Return the rows of an array or of nested lists, and their widths."""
     listed: Any
     if hasattr(matrix, "rows"):  # those of sympy and mpmath iterate by entries
