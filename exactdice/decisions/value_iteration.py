@@ -172,19 +172,30 @@ class BellmanEquations:
         chances = _DISCOUNT * matrix.data * through.signs[matrix.indices]
         onward = arrays.matrix(matrix.indptr.copy(), through.targets[matrix.indices], chances)
         onward.sum_duplicates()
-        system = eye_array(self._roll_count, format="csr") - onward
-        solver: FloatSolver
-        if self._roll_count < 3 * TUNING.batch_nodes:
-            solver = SparseLU(system)
-        else:
-            solver = component_solver(system)
-        right = self.rolls.constants + matrix @ through.gains
-        discounted = solver.solve(right)
-        # One step of refinement undoes the discount. It is large only where the policy stalls.
-        refined = discounted + solver.solve(right - discounted + onward @ discounted / _DISCOUNT)
-        if np.abs(refined - discounted).max() < 1e-4 * np.abs(discounted).max():
-            return refined
-        return discounted
+        right: Floats = self.rolls.constants + matrix @ through.gains
+        # The rolls of options that are not taken would only fill the factors.
+        used = np.flatnonzero(np.bincount(onward.indices))
+        if len(used) == 0:
+            return right
+        onward = onward[:, used]
+        values: Floats = right + onward @ _fixed_point(onward[used], right[used]) / _DISCOUNT
+        return values
+
+
+def _fixed_point(onward: csr_array, right: Floats) -> Floats:
+    """Return the x that is right + onward @ x, for a matrix that has the factor _DISCOUNT."""
+    system = eye_array(len(right), format="csr") - onward
+    solver: FloatSolver
+    if len(right) < 3 * TUNING.batch_nodes:
+        solver = SparseLU(system)
+    else:
+        solver = component_solver(system)
+    discounted = solver.solve(right)
+    # One step of refinement undoes the discount. It is large only where the policy stalls.
+    refined = discounted + solver.solve(right - discounted + onward @ discounted / _DISCOUNT)
+    if np.abs(refined - discounted).max() < 1e-4 * np.abs(discounted).max():
+        return refined
+    return discounted
 
 
 def _option_table(row_starts: Indices) -> Indices | None:
