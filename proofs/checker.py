@@ -226,3 +226,42 @@ def gaining_for_ever(nodes: Sequence[Node[Whole]], policy: Mapping[int, int]) ->
     done_gaining = everything - _attractor(gaining, targets)
     never_done = everything - _attractor(done_gaining, targets)
     return _attractor(never_done, targets)
+
+
+# The mean reward for each roll
+
+
+def mean_reward_fault(
+    nodes: Sequence[Node[Whole]], policy: Mapping[int, int], witness: Witness
+) -> str:
+    """Return "" if the drifts are the best mean gains for each roll, and the policy earns them.
+
+    The values are relative ones. A roll keeps the drift on average, and adds just that drift to the
+    gains so far plus the value. No option betters the drift, nor with the same drift that sum, and
+    the policy's keep both. The values are bounded, so in the long run only the drift counts.
+    """
+    drifts, values, unit = witness
+    choices = [i for i, node in enumerate(nodes) if node.owner != 0]
+    others = set(range(len(nodes))) - set(choices)
+    if len(_attractor(others, [node.targets() for node in nodes], choices)) < len(nodes):
+        return "the choices can go round without a roll"
+    if len({nodes[i].owner for i in choices}) > 1:
+        return "there are two players"
+    for i, (moves, owner) in enumerate(nodes):
+        if not moves and drifts[i] != 0:
+            return f"the end {i} has a mean gain"
+        total_drift_slack: Whole = 0
+        total_value_slack: Whole = 0
+        for place, (j, weight, gain) in enumerate(moves):
+            drift_slack = drifts[j] - drifts[i]
+            value_slack = gain * unit + values[j] - values[i]
+            if owner == 0:
+                total_drift_slack += weight * drift_slack
+                total_value_slack += weight * (value_slack - drifts[i])
+            elif (owner * drift_slack, owner * value_slack) > (0, 0):
+                return f"an option of node {i} is better than its value"
+            elif place == policy[i] and (drift_slack, value_slack) != (0, 0):
+                return f"the policy falls short at node {i}"
+        if total_drift_slack != 0 or total_value_slack != 0:
+            return f"the equations of node {i} fail"
+    return ""

@@ -1,7 +1,7 @@
 """Best play: Markov decision processes, and zero-sum stochastic games of perfect information.
 
-A play is worth the sum of its gains, without a discount, and may go on for ever. Read `subgame`
-first, for the Bellman equations, and then `optimizer`, which is the way in.
+A play is worth the sum of its gains, and may go on for ever. Read `subgame` first,
+for the Bellman equations, and then `optimizer`, which is the way in.
 
 | Module | Its job |
 |---|---|
@@ -14,12 +14,16 @@ first, for the Bellman equations, and then `optimizer`, which is the way in.
 | `strategy_iteration`, `laurent` | The method for any component, also where a player may stall |
 | `attractor` | Where a player can force the play to go |
 | `solution`, `optimizer` | Only as much of all that as a question needs |
+| `discount` | A discount, as a chance to stop |
+| `mean_reward`, `policy_evaluation` | The best mean reward for each roll, and that of one policy |
 | `certificate` | The numbers with which a checker can verify a policy |
 """
 
 from exactdice.decisions.certificate import best_reply
+from exactdice.decisions.discount import discounted
+from exactdice.decisions.mean_reward import MeanRewardOptimizer
 from exactdice.decisions.optimizer import Optimizer
 from exactdice.decisions.scaling import Objective
 from exactdice.decisions.solution import Undefined
 
-__all__ = ["Objective", "Optimizer", "Undefined", "best_reply"]
+__all__ = ["MeanRewardOptimizer", "Objective", "Optimizer", "Undefined", "best_reply", "discounted"]

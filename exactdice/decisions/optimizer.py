@@ -53,9 +53,13 @@ class Optimizer:
         """Return the value of the start, or raise Undefined."""
         return self._ask(Solution.value)
 
-    def is_proved_finite(self) -> bool:
-        """Tell whether floats have shown that the start's value is a number."""
-        return self._ask(Solution.is_proved_finite)
+    def value_at(self, node: int) -> mpq | float:
+        """Return the value of a node to the one who moves there, or raise Undefined."""
+        return self._ask(lambda solution: solution.value_at(node))
+
+    def is_proved_finite(self, *, everywhere: bool = False) -> bool:
+        """Tell whether floats have shown that the start's value, or every value, is a number."""
+        return self._ask(lambda solution: solution.is_proved_finite(everywhere))
 
     def values(self, node: int) -> list[mpq | float]:
         """Return the value of each option of a choice, to the one who makes it."""

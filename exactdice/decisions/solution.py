@@ -230,11 +230,21 @@ class Solution:
             return infinities.pop()
         return weighted / total
 
-    def is_proved_finite(self) -> bool:
-        """Tell whether floats have shown that the start's value is a number."""
+    def value_at(self, node: int) -> mpq | float:
+        """Return the value of a node, to the one who moves there."""
+        side = self._usual_side(node)
+        [worth] = self._worths([(self._position(node, side), PLAIN)])
+        if side:
+            return 1 - worth
+        return worth
+
+    def is_proved_finite(self, everywhere: bool) -> bool:
+        """Tell whether floats have shown that the start's value, or every value, is a number."""
         if self._bounds is None:
             return False
         errors = self._bounds.errors
+        if everywhere:
+            return bool(errors.max() < math.inf)
         return all(errors[entry.node] < math.inf for entry in self._start)
 
     def values(self, node: int) -> list[mpq | float]:

@@ -19,6 +19,7 @@ from exactdice.proofs.solutions.equation_text import (
     product_text,
     say,
     say_solved,
+    sum_text,
     unknown_text,
     words_text,
 )
@@ -33,22 +34,32 @@ def show_solution(game: UnfoldedGame, values: Sequence[ProvedValue], proof: Proo
     """Add the steps with the first equations and their values."""
     unknowns = game.inner_nodes()
     shown = unknowns[:SHOWN]
-    definition = "Let v(s) be the value of the state s"
-    if game.choices():
-        definition += ", and c(a) that of the choice a"
+    definition = f"Let {meaning_of_unknowns(game, 'value')}"
+    discount = game.play._settings.discount
+    if discount != 1:
+        definition += f", under the discount {_value_text(discount).plain}"
     if any(side for _, side in game.places):
         definition += ", as the first mover sees it. Swap marks the other player's turn"
     lines = [_bellman_equation(game, node) for node in shown]
     say(proof, heading(f"{definition}. By the next move", len(unknowns), "equations"), lines)
-    solved = [equation(_unknown(game, node), [_value_text(values[node])]) for node in shown]
+    solved = [equation(unknown(game, node), [_value_text(values[node])]) for node in shown]
     say_solved(proof, solved, len(unknowns))
+
+
+def meaning_of_unknowns(game: UnfoldedGame, noun: str) -> str:
+    """Return the words that say what v and c are."""
+    if game.play._settings.do_states_choose:
+        return f"c(s) be the {noun} of the state s, and v(s, a) that of what follows its action a"
+    if game.choices():
+        return f"v(s) be the {noun} of the state s, and c(a) that of the choice a"
+    return f"v(s) be the {noun} of the state s"
 
 
 def show_policy(game: UnfoldedGame, policy: Mapping[int, int], proof: Proof) -> None:
     """Add the step with the first choices of the policy."""
     taken = []
     for node in list(policy)[:SHOWN]:
-        choice = _unknown(game, node)
+        choice = unknown(game, node)
         label = words_text(name_text(game.labels(node)[policy[node]]))
         taken.append(Printed(f"{choice.plain}: {label.plain}", rf"{choice.latex}:\ {label.latex}"))
     words = "The policy takes these options"
@@ -59,10 +70,29 @@ def show_policy(game: UnfoldedGame, policy: Mapping[int, int], proof: Proof) -> 
 
 def _bellman_equation(game: UnfoldedGame, node: int) -> Printed:
     moves, owner = game.nodes[node]
+    discount = game.play._settings.discount
+    if owner or discount == 1:
+        return equation(unknown(game, node), right_side(game, moves, owner))
+    # The last move stands for the discount. Every move earns per_roll, which is not discounted.
+    others = moves[:-1]
+    terms = []
+    per_roll = game.play._settings.per_roll
+    if per_roll != 0:
+        terms.append(_value_text(per_roll))
+    if others:
+        paid = int(per_roll * game.scale)
+        later = [(target, weight, gain - paid) for target, weight, gain in others]
+        mean = bracketed(sum_text(right_side(game, later, owner)))
+        terms.append(product_text(public(discount), mean))
+    return equation(unknown(game, node), terms)
+
+
+def right_side(
+    game: UnfoldedGame, moves: Sequence[tuple[int, int, int]], owner: int
+) -> list[Printed]:
+    """Return the terms of the best, or of the mean, of gain + value over these moves."""
     if owner:
-        name = _OPERATORS[owner]
-        plain, latex = joined(", ", [_move_text(game, target, gain) for target, _, gain in moves])
-        return equation(_unknown(game, node), [Printed(f"{name}({plain})", rf"\{name}({latex})")])
+        return [best_of(owner, [_move_text(game, target, gain) for target, _, gain in moves])]
     weights: Counter[tuple[int, int]] = Counter()
     for target, weight, gain in moves:
         weights[target, gain] += weight
@@ -73,7 +103,16 @@ def _bellman_equation(game: UnfoldedGame, node: int) -> Printed:
         if len(weights) > 1 and not is_unknown:  # a number or a sum cannot follow a factor
             worth = bracketed(worth)
         terms.append(product_text(public(mpq(weight, weights.total())), worth))
-    return equation(_unknown(game, node), terms)
+    return terms
+
+
+def best_of(owner: int, options: Sequence[Printed]) -> Printed:
+    """Return max(...) or min(...)."""
+    if len(options) == 1:
+        return options[0]
+    name = _OPERATORS[owner]
+    plain, latex = joined(", ", options)
+    return Printed(f"{name}({plain})", rf"\{name}({latex})")
 
 
 def _move_text(game: UnfoldedGame, target: int, gain: int) -> Printed:
@@ -82,11 +121,12 @@ def _move_text(game: UnfoldedGame, target: int, gain: int) -> Printed:
     if not game.nodes[target].moves:
         return _value_text(amount + game.never)
     if gain == 0:
-        return _unknown(game, target)
-    return joined(" + ", [_value_text(amount), _unknown(game, target)])
+        return unknown(game, target)
+    return joined(" + ", [_value_text(amount), unknown(game, target)])
 
 
-def _unknown(game: UnfoldedGame, node: int) -> Printed:
+def unknown(game: UnfoldedGame, node: int) -> Printed:
+    """Return v(state), or c(choice)."""
     state = game.state(node)
     if game.places[node].side:
         state = Swap(state)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
 import sympy
+from gmpy2 import mpq
 
 from exactdice.arith.convert import is_sympy, public, to_sympy
 from exactdice.arith.inputs import infinity
@@ -18,6 +19,7 @@ from exactdice.reals import Real, readable
 ExactOrInfinite: TypeAlias = Exact | float
 
 SHOWN = 12  # equations, or terms of one
+_COMPARED_BITS = 100
 _STATED = 4  # claims in a statement
 _LONG_BITS = 270  # a longer fraction shows as its first digits
 
@@ -52,6 +54,14 @@ def is_same(claimed: ExactOrInfinite, found: ExactOrInfinite) -> bool:
     if not is_sympy(claimed) and not is_sympy(found):
         return bool(public(claimed) == public(found))
     return is_zero(to_sympy(claimed) - to_sympy(found))
+
+
+def encloses(certified: Real | float, value: mpq | float) -> bool:
+    """Tell whether the enclosure of a certified answer holds a value."""
+    if isinstance(certified, Real):
+        low, high = certified.enclose(_COMPARED_BITS)
+        return bool(low <= public(value) <= high)
+    return bool(certified == value)
 
 
 def number_text(value: ExactOrInfinite) -> Printed:

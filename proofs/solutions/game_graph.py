@@ -5,6 +5,8 @@ This shares nothing with the solver, so a fault in the solver's tables cannot re
 After a Swap, a value v is worth 1 - v to the one who moved before. Here each explored node stands
 once for each player who can be to move in it, and all values are the first mover's. That leaves an
 ordinary game of a maximiser against a minimiser.
+
+A discount d is a last move of each roll, which stops the play with the chance 1 - d.
 """
 
 import math
@@ -31,6 +33,7 @@ class Position(NamedTuple):
 
 
 _START = Position(-1, 0)
+_DISCOUNTED = Position(-2, 0)  # the end at which a discount stops the play
 
 
 class UnfoldedGame(NamedTuple):
@@ -54,6 +57,16 @@ class UnfoldedGame(NamedTuple):
     def inner_nodes(self) -> list[int]:
         """Return the nodes that are neither the start nor an end."""
         return [i for i in range(1, len(self.nodes)) if self.nodes[i].moves]
+
+    def state_nodes(self) -> list[int]:
+        """Return the nodes of the states in which the first mover moves."""
+        origins = set(self.play._state_nodes.values())
+        nodes = []
+        for node in self.inner_nodes():
+            origin, side = self.places[node]
+            if origin in origins and side == 0:
+                nodes.append(node)
+        return nodes
 
     def state(self, node: int) -> Hashable:
         """Return the user's name for a state or a choice."""
@@ -88,10 +101,16 @@ def _owner(kind: int, side: int, minimize: bool) -> int:
 def unfold(play: BestPlay) -> UnfoldedGame:
     """Return all that the start leads to."""
     model = play._model
-    per_roll, never, minimize = play._settings
+    per_roll, never, minimize, discount, is_average, _ = play._settings
     limits.ROWS.check(len(model.kinds), "the proof of best play")
     places = [_START]
-    numbers: dict[tuple[int, int], int] = {_START: 0}
+    numbers = {_START: 0}
+
+    def node_at(place: Position) -> int:
+        if place not in numbers:
+            numbers[place] = len(places)
+            places.append(place)
+        return numbers[place]
 
     def move(
         side: int, target: int, weight: Exact, effect: Effect, paid: mpq
@@ -101,17 +120,25 @@ def unfold(play: BestPlay) -> UnfoldedGame:
             gain = -gain
         if effect.swaps:
             side = 1 - side
-        if model.kinds[target] == END:
+        if model.kinds[target] == END and not is_average:
             gain += _payoff(play._states[target], side) - never
-        if (target, side) not in numbers:
-            numbers[target, side] = len(places)
-            places.append(Position(target, side))
-        return numbers[target, side], int(weight), gain
+        return node_at(Position(target, side)), int(weight), gain
+
+    def with_discount(row: list[tuple[int, int, mpq]]) -> list[tuple[int, int, mpq]]:
+        """Return the moves of a roll that goes on with the discount as its chance."""
+        going_on = int(discount.numerator)
+        stopping = int(discount.denominator - going_on) * sum(weight for _, weight, _ in row)
+        moves = [(target, going_on * weight, gain) for target, weight, gain in row if going_on]
+        return [*moves, (node_at(_DISCOUNTED), stopping, per_roll - never)]
 
     rows = [[move(0, *entry, mpq(0)) for entry in play._start]]
     owners = [0]
     while len(rows) < len(places):
         origin, side = places[len(rows)]
+        if places[len(rows)] == _DISCOUNTED:
+            rows.append([])
+            owners.append(0)
+            continue
         kind = model.kinds[origin]
         owner = 0
         paid = mpq(0)
@@ -123,10 +150,12 @@ def unfold(play: BestPlay) -> UnfoldedGame:
         for k in range(model.row_starts[origin], model.row_starts[origin + 1]):
             weight = model.weights[model.weight_ids[k]]
             row.append(move(side, model.targets[k], weight, model.effect(k), paid))
+        if kind == ROLL and discount != 1:
+            row = with_discount(row)
         rows.append(row)
         owners.append(owner)
 
-    denominators: set[int] = set()
+    denominators = {int(per_roll.denominator)}
     for row in rows:
         denominators.update(int(gain.denominator) for _, _, gain in row)
     scale = math.lcm(*denominators)

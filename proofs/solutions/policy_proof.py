@@ -1,7 +1,8 @@
 """The proof that the policy which a user gets is the best, and earns the value that they get.
 
 `policy_bounds` gives the values that the public `policy` proves. Every other public answer is held
-against those: `value`, `best`, `values`, `certified.value`, and the mean worth of `game`.
+against those: `value`, `value_at`, `best`, `values`, `certified.value`, and the mean worth of the
+play under the policy.
 """
 
 from collections.abc import Callable, Hashable, Iterator, Mapping
@@ -10,7 +11,7 @@ from gmpy2 import mpq
 
 from exactdice.arith.convert import public
 from exactdice.arith.text import brief
-from exactdice.decisions import Undefined
+from exactdice.decisions import MeanRewardOptimizer, Optimizer, Undefined
 from exactdice.errors import DiceError
 from exactdice.games import BestPlay
 from exactdice.proofs.algebra.expressions import ExpressionLike
@@ -21,32 +22,33 @@ from exactdice.proofs.solutions.equation_text import (
     ValueClaim,
     claimed_value,
     conclude,
+    encloses,
     number_text,
     say,
     substitution_text,
 )
 from exactdice.proofs.solutions.game_graph import unfold
+from exactdice.proofs.solutions.mean_reward_proof import mean_reward_verdict
 from exactdice.proofs.solutions.names import rule_text
 from exactdice.proofs.solutions.policy_bounds import ProvedValue, proved_values
 from exactdice.proofs.verdict import Verdict
-from exactdice.reals import Real
-
-_COMPARED_BITS = 100
 
 
 def best_play_verdict(play: BestPlay, claim: ExpressionLike | None) -> Verdict:
     """Return the verdict on a claim about the value; without one, on the library's own."""
+    if isinstance(play._play, MeanRewardOptimizer):
+        return mean_reward_verdict(play, play._play, claim)
     answer = play.value
     play._play.prepare(everywhere=True)
-    return _PolicyProof(play).verdict(answer, claim)
+    return _PolicyProof(play, play._play).verdict(answer, claim)
 
 
 class _PolicyProof:
     """A BestPlay's public answers, beside the values that its policy proves."""
 
-    def __init__(self, play: BestPlay) -> None:
+    def __init__(self, play: BestPlay, optimizer: Optimizer) -> None:
         self._play = play
-        self._optimizer = play._play
+        self._optimizer = optimizer
         self._game = unfold(play)
         self._proof = Proof("")
         self._refused: set[int] = set()  # the choices for which `policy` names no option
@@ -115,7 +117,15 @@ class _PolicyProof:
         for node in self._policy:
             origin, side = self._game.places[node]
             yield from self._faults_of_choice(node, is_shared=(origin, 1 - side) in choices)
+        yield from self._faults_of_states()
         yield from self._faults_of_totals()
+
+    def _faults_of_states(self) -> Iterator[str]:
+        """Yield a fault for each state of the first mover whose `value_at` is not proved."""
+        for node in self._game.state_nodes():
+            state = self._game.state(node)
+            if _unless_undefined(self._play.value_at, state) != self._values[node]:
+                yield f"the state {brief(state)} has another value than the library gives"
 
     def _faults_of_choice(self, node: int, *, is_shared: bool) -> Iterator[str]:
         """Yield each fault in `policy`, `best` and `values`. To refuse a proved one is a fault.
@@ -147,14 +157,28 @@ class _PolicyProof:
         if value is None:
             return
         certified = self._play.certified
-        if not _encloses(certified.value, value):
+        if not encloses(certified.value, value):
             yield "the certified value is another one"
         # Where rolls are paid for ever, gains may cancel them; the two have no means of their own.
-        per_roll, _, _ = self._play._settings
-        if isinstance(value, float) or (per_roll and self._play.game._law.may_not_end()):
+        if isinstance(value, float):
             return
-        if not _encloses(certified._mean_worth(), value):
+        space = self._play._space_from_start
+        if self._play._settings.per_roll and space.chain.recurrent_classes:
+            return
+        if not encloses(certified._mean_worth(space), value):
             yield "the game under the policy does not earn the value"
+
+    def _why_it_is_the_value(self) -> str:
+        settings = self._play._settings
+        if settings.discount != 1 and settings.do_states_choose:
+            return (
+                "There is no other solution, since the discount shrinks any difference between "
+                "two with each step."
+            )
+        return (
+            "The policy does not stall, and stalling does not pay: equally good options cannot "
+            "keep the play going for ever, except where never stopping earns the value."
+        )
 
     def _show_check(self) -> None:
         """Write down what the checker has found."""
@@ -174,11 +198,7 @@ class _PolicyProof:
                 "Each option that the policy takes has the value of its choice, "
                 "and no option is better.",
             )
-            say(
-                proof,
-                "The policy does not stall, and stalling does not pay: equally good options cannot "
-                "keep the play going for ever, except where never stopping earns the value.",
-            )
+            say(proof, self._why_it_is_the_value())
         elif defined:
             say(
                 proof,
@@ -216,11 +236,3 @@ def _as_seen_by(side: int, worths: Mapping[Hashable, ProvedValue]) -> object:
             worth = 1 - worth
         seen[label] = public(worth)
     return seen
-
-
-def _encloses(certified: Real | float, value: mpq | float) -> bool:
-    """Tell whether the enclosure of a certified answer holds a value."""
-    if isinstance(certified, Real):
-        low, high = certified.enclose(_COMPARED_BITS)
-        return bool(low <= public(value) <= high)
-    return bool(certified == value)

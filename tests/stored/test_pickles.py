@@ -77,6 +77,8 @@ def test_the_third_version_opens_whole():
     assert found["sum without a least value"].mean == Fraction(7, 2)
     assert found["certified remainder"].decimal(4) == "0.9154"
     assert found["rolled target"].duration.mean == Fraction(61, 32)
+    assert found["discounted play"].value_at(1) == Fraction(51200, 343)
+    assert found["certified mean reward"] == Fraction(140, 17)
     assert found["collection"].decimal(3) == "1899789641.385"
     assert found["certified race"].outcomes[0].decimal(4) == "0.5454"
 

@@ -7,7 +7,15 @@ import pickle
 import sys
 from pathlib import Path
 
-from exactdice import Deck, Die, Game, Stop, until
+from exactdice import BestPlay, Deck, Die, Game, Stop, until
+from tests.tunings import tuned
+
+MACHINE = [[[0.9, 0.1], [0, 1]], [[1, 0], [0.75, 0.25]]], [[10, 6], [2, -5]]
+
+
+def certified_mean_reward():
+    with tuned(pruned_moves=0):
+        return BestPlay.from_arrays(*MACHINE, average=True).certified.value
 
 
 def to_three(state, face):
@@ -34,6 +42,8 @@ def values():
         "sum without a least value": Game(to_three, 0, 3).total(up_or_down) + Die(4),
         "certified remainder": until.ruin(1, "inf", {-1: 9, 1: 1}).duration.certified.mod(4)[1],
         "rolled target": until.total("1d4", die=2),
+        "discounted play": BestPlay.from_arrays(*MACHINE, discount=0.95),
+        "certified mean reward": certified_mean_reward(),
         "certified race": until.first(six, six).certified,
     }
 
