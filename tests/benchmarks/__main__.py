@@ -155,6 +155,11 @@ ROWS = [
         ("peers.pool", 40, 100, 20),
         10,
     ),
+    Row(
+        "`from_arrays`: 2,000 states, 4 actions, discounted; the policy and 20 certain digits",
+        ("newer.random_process", 2000),
+        *("QuantEcon, in floats", ("peers.quantecon_process", 2000), 1 / 5),
+    ),
     Row("`Die(6).pool(20)`", ("newer.hands", 6, 20), "icepool", ("peers.hands", 6, 20), 3),
     Row(
         "a draw of 7 from a `Deck` of 13 ranks",

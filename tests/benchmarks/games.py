@@ -100,3 +100,19 @@ def shut_the_box(tiles=9):
         return Choice(options) if options else Stop(0)
 
     return {"step": step, "start": tuple(range(1, tiles + 1)), "die": "2d6"}
+
+
+def random_process(size, actions=4, targets=5):
+    """Return a sparse matrix of computed floats for each action, and R[from][action]."""
+    import numpy
+    from scipy.sparse import csr_array
+
+    rng = numpy.random.default_rng(1)
+    matrices = []
+    for _ in range(actions):
+        columns = [rng.choice(size, targets, replace=False) for _ in range(size)]
+        chances = rng.random((size, targets))
+        chances /= chances.sum(axis=1, keepdims=True)
+        starts = numpy.arange(size + 1) * targets
+        matrices.append(csr_array((chances.ravel(), numpy.ravel(columns), starts), (size, size)))
+    return matrices, rng.random((size, actions))

@@ -2,8 +2,9 @@
 
 import random
 import sys
+import warnings
 
-from exactdice import BestPlay, Deck, Die, Game, until
+from exactdice import BestPlay, Deck, DiceWarning, Die, Game, until
 from exactdice.games import state_space_of
 from tests.benchmarks import chains, games
 from tests.benchmarks.ours import import_arrays
@@ -96,6 +97,18 @@ def hands(sides, count):
 
 def draws(ranks, copies, count):
     return lambda: len(Deck(dict.fromkeys(range(ranks), copies)).draw(count))
+
+
+def random_process(size):
+    transitions, rewards = games.random_process(size)
+    warnings.simplefilter("ignore", DiceWarning)  # of the floats, which count as they print
+
+    def work():
+        play = BestPlay.from_arrays(transitions, rewards, discount=0.99)
+        assert len(play.certified.value.decimal(20)) > 20
+        return f"{play.certified.value:.6f}", [play.policy[state] for state in range(size)]
+
+    return work
 
 
 def euler_389():

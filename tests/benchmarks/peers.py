@@ -2,6 +2,7 @@
 
 import random
 import tempfile
+import timeit
 from collections import Counter
 from fractions import Fraction
 from pathlib import Path
@@ -250,6 +251,30 @@ def draws(ranks, copies, count):
     import icepool
 
     return lambda: len(icepool.Deck(dict.fromkeys(range(ranks), copies)).deal(count).expand())
+
+
+def quantecon_process(size):
+    """Policy iteration, in whichever of its two layouts is the quicker, after a run to warm up."""
+    import numpy
+    from quantecon.markov import DiscreteDP
+    from scipy.sparse import csr_matrix, vstack
+
+    transitions, rewards = games.random_process(size)
+    actions = len(transitions)
+    dense = numpy.stack([matrix.toarray() for matrix in transitions], axis=1)
+    by_state = numpy.arange(size * actions).reshape(actions, size).T.ravel()
+    sparse = csr_matrix(vstack(transitions))[by_state]
+    pairs = numpy.repeat(range(size), actions), numpy.tile(range(actions), size)
+
+    def solving(*arguments):
+        def work():
+            result = DiscreteDP(*arguments).solve("policy_iteration")
+            return f"{result.v[0]:.6f}", result.sigma.tolist()
+
+        return work
+
+    layouts = [solving(rewards, dense, 0.99), solving(rewards.ravel(), sparse, 0.99, *pairs)]
+    return min(layouts, key=lambda work: min(timeit.repeat(work, number=1, repeat=2)))
 
 
 def fldr_sampling():
