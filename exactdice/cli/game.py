@@ -146,6 +146,10 @@ def _best_play_report(play: BestPlay, options: Options) -> Report:
     of_duration = [table for table in report.tables if table not in of_states]
     listed, *others = of_duration or [answers([])]
     report.tables = [listed.with_first_answer("value", value), *others, *own_tables, *of_states]
+    if play._settings.is_average:
+        report.notes.append("The value is the best mean gain for each roll, in the long run.")
+    elif play._settings.discount != 1:
+        report.notes.append(f"The value has the discount {brief(play._settings.discount)}.")
     return report
 
 

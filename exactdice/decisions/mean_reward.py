@@ -20,9 +20,10 @@ from exactdice.arith.convert import to_ball
 from exactdice.arith.lazy import lazy
 from exactdice.arith.precision import precision
 from exactdice.arith.progress import progress
+from exactdice.arith.types import Integer
 from exactdice.chains.builder import model_of_rows
 from exactdice.chains.model import SECOND, Entry, Model
-from exactdice.decisions.attractor import can_stop
+from exactdice.decisions.attractor import SEED, attractor, can_stop
 from exactdice.decisions.discount import discounted
 from exactdice.decisions.policy_evaluation import Evaluation, PolicyChain
 from exactdice.decisions.scaling import Objective, scaled_game
@@ -37,7 +38,10 @@ _BITS = 128  # of the balls that compare options
 
 
 class _BestPolicy(NamedTuple):
-    """The move at each choice, and its chain. Without an evaluation, that has one class."""
+    """The move at each choice, and its chain.
+
+    It has no evaluation if balls proved it best. Then it has one class, and all nodes one mean.
+    """
 
     moves: dict[int, int]
     chain: PolicyChain
@@ -136,6 +140,32 @@ class MeanRewardOptimizer:
             best = max(worths, key=worths.__getitem__)
             if worths[best] > worths[taken]:
                 switches[node] = best
+        return switches | self._towards_better_means(policy | switches, means)
+
+    def _towards_better_means(
+        self, policy: dict[int, int], means: Sequence[Integer]
+    ) -> dict[int, int]:
+        """Return options that keep the mean, and lead to a choice whose new option betters it.
+
+        No mean falls by them, and they close no new cycle. Without them, a better class would be
+        found by one more node in each round.
+        """
+        graph = self._game.graph
+        seeds = [node for node in policy if means[graph.targets[policy[node]]] != means[node]]
+        if not seeds:
+            return {}
+        moves: list[Sequence[int]] = [graph.moves(node) for node in range(graph.size)]
+        for node in policy:
+            moves[node] = [
+                move for move in moves[node] if means[graph.targets[move]] == means[node]
+            ]
+        options = []
+        for row in moves:
+            options.append([graph.targets[move] for move in row])
+        switches = {}
+        for node, place in attractor(options, seeds).items():
+            if place != SEED and node in policy:
+                switches[node] = moves[node][place]
         return switches
 
     def _switches_by_balls(

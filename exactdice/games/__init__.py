@@ -12,7 +12,7 @@ Read `rule`, `explore`, `state_space` and `game`, in that order.
 | `strategy` | The chain that is left when every choice is made |
 | `questions`, `end_states`, `lazy_mapping` | A chain's answers, by those names |
 | `process` | The base of all that has outcomes and a duration |
-| `decision_arrays` | A Markov decision process in arrays |
+| `stakes`, `decision_arrays` | What best play is played for; a Markov decision process in arrays |
 | `game`, `ready`, `best_play` | The public classes of finite games |
 | `frontier`, `endless` | Games with infinitely many states, by truncation |
 """

@@ -7,7 +7,7 @@ answers the user's names.
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from fractions import Fraction
 from functools import partial
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 from gmpy2 import mpq
 
@@ -15,7 +15,6 @@ from exactdice import limits
 from exactdice.arith.convert import is_sympy, public
 from exactdice.arith.inputs import Number, rational, whole
 from exactdice.arith.lazy import lazy
-from exactdice.arith.text import brief
 from exactdice.arith.types import Exact
 from exactdice.chains import FIRST, ROLL, SECOND, Effect, Entry, Model, certified_mean_total
 from exactdice.decisions import MeanRewardOptimizer, Objective, Optimizer, discounted
@@ -33,6 +32,7 @@ from exactdice.games.rule import (
     Target,
     checked_rule,
 )
+from exactdice.games.stakes import Stakes
 from exactdice.games.state_space import StateSpace
 from exactdice.games.strategy import payoff, under_policy
 from exactdice.reals import Real
@@ -93,7 +93,7 @@ class BestPlay(Stored):
         average: bool = False,
         max_states: int = limits.STATES,
     ) -> None:
-        settings = _Stakes(rational(per_roll, "per_roll"), mpq(0), bool(minimize))
+        settings = Stakes(rational(per_roll, "per_roll"), mpq(0), bool(minimize))
         settings = settings.with_criterion(discount, average)
         if never is not None:
             if average:
@@ -135,7 +135,7 @@ class BestPlay(Stored):
             P: The chances P[action][from][to], as lists, a numpy array or sparse matrices.
             R: The rewards R[from], R[from][action] or R[action][from][to]. A reward of -inf, or of
                 inf if they are minimised, marks an action that is not allowed.
-            start: The first state, or the chance of each.
+            start: The first state, or the weight of each.
             discount: A number from 0 to 1. The first reward is not discounted.
             average: Whether the value is the mean reward for each step, in the long run.
             horizon: The number of steps. It may go with a discount.
@@ -157,7 +157,7 @@ class BestPlay(Stored):
         """
         from exactdice.games.decision_arrays import model_of_arrays
 
-        settings = _Stakes(mpq(0), mpq(0), bool(minimize), do_states_choose=True)
+        settings = Stakes(mpq(0), mpq(0), bool(minimize), do_states_choose=True)
         settings = settings.with_criterion(discount, average)
         steps = None
         if horizon is not None:
@@ -177,7 +177,7 @@ class BestPlay(Stored):
         start: Sequence[Entry],
         states: Sequence[State],
         faces: Sequence[Face],
-        settings: "_Stakes",
+        settings: Stakes,
         name: str,
     ) -> None:
         self._model = model
@@ -248,6 +248,8 @@ class BestPlay(Stored):
 
     def value_at(self, state: Hashable) -> Fraction | float:
         """Return the value of being about to roll in a state, to the player who rolls.
+
+        After a Swap, a play that never stops is worth 1 - `never` to that player.
 
         Args:
             state: A state that the start can lead to.
@@ -390,28 +392,6 @@ class BestPlay(Stored):
         return f"<{self._name}>"
 
 
-class _Stakes(NamedTuple):
-    per_roll: mpq
-    never: mpq
-    minimize: bool
-    discount: mpq = mpq(1)
-    is_average: bool = False
-    do_states_choose: bool = False  # as in arrays; under a rule, a state rolls
-
-    def with_criterion(self, discount: Number | None, average: bool) -> "_Stakes":
-        """Return the stakes with the user's discount or mean, checked."""
-        if discount is None:
-            return self._replace(is_average=bool(average))
-        if average:
-            raise DiceError("give a discount or average=True, but not both")
-        factor = rational(discount, "the discount")
-        if not 0 <= factor <= 1:
-            raise DiceError(
-                f"the discount must be from 0 to 1, such as 0.95; got {brief(discount)}"
-            )
-        return self._replace(discount=factor)
-
-
 def _without_action(name: tuple[int, ...]) -> State:
     """Return the state of (state, action), or the pair of (steps left, state, action)."""
     if len(name) == 2:
@@ -444,7 +424,7 @@ def _restored(
     entries = [Entry(node, weight, Effect(*effect)) for node, weight, effect in start]
     play = BestPlay.__new__(BestPlay)
     play._set(
-        model, entries, states, faces, _Stakes(per_roll, never, minimize, *later_settings), name
+        model, entries, states, faces, Stakes(per_roll, never, minimize, *later_settings), name
     )
     return play
 

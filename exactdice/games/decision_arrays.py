@@ -5,7 +5,7 @@ all of that stands once for each number of steps that are left.
 """
 
 import math
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from gmpy2 import mpq
@@ -71,24 +71,25 @@ def model_of_arrays(
     matrices = _matrices(transitions, "P")
     size = len(matrices[0])
     table = _RewardTable(rewards, len(matrices), size, minimize=minimize)
-    allowed = {}
+    rows = {}
     for state in range(size):
-        for action, matrix in enumerate(matrices):
-            if table.allows(action, state, matrix[state]):
-                allowed[action, state] = matrix[state] or {state: 0}  # a sum of 0 is refused
-    lacking = set(range(size)) - {state for _, state in allowed}
-    if lacking:
-        raise DiceError(
-            f"the state {min(lacking)} has no allowed action, since each has the reward "
-            f"{table.forbidden}; to end there, give it an action that stays and earns 0"
-        )
+        for number, matrix in enumerate(matrices):
+            if not table.forbids_all(number, state, matrix[state]):
+                rows[number, state] = _not_empty(matrix[state], number, state, table.forbidden)
     actions: list[list[_Action]] = [[] for _ in range(size)]
-    for (number, state), row in row_weights(allowed, _row_name).items():
+    for (number, state), row in row_weights(rows, _row_name).items():
         if any(map(is_sympy, row.values())):
             raise DiceError(f"{_row_name((number, state))} has symbols; best play needs numbers")
+        if any(table.forbids(number, state, target) for target in row):
+            continue
         whole_row = {target: int(weight) for target, weight in row.items()}
         unpaid = _Action(number, mpq(0), whole_row, {})
         actions[state].append(table.with_rewards(unpaid, state, is_discounted=is_discounted))
+    if not all(actions):
+        raise DiceError(
+            f"the state {actions.index([])} has no allowed action, since each has the reward "
+            f"{table.forbidden}; to end there, give it an action that stays and earns 0"
+        )
     table.warn_of_long_floats()
     return _model(_layer(actions), _start_weights(start, size), horizon)
 
@@ -98,24 +99,39 @@ def _row_name(key: tuple[int, int]) -> str:
     return f"P[{action}][{state}]"
 
 
+def _not_empty(
+    row: dict[int, object], action: int, state: int, forbidden: float
+) -> dict[int, object]:
+    if not row:
+        raise DiceError(
+            f"{_row_name((action, state))} adds up to 0, not 1; if the action is not allowed "
+            f"there, give it the reward {forbidden}"
+        )
+    return row
+
+
 # The arrays
 
 
 def _is_array(value: object) -> bool:
-    if isinstance(value, str | Mapping) and not hasattr(value, "tocsr"):
-        return False
-    return isinstance(value, Iterable) and getattr(value, "ndim", 1) > 0
+    """Tell whether the value has entries in an order, and gives them as often as it is read."""
+    if hasattr(value, "columns"):  # a DataFrame would give its labels
+        raise DiceError("the states and actions count from 0, so pass a DataFrame's to_numpy()")
+    return isinstance(value, list | tuple | range) or getattr(value, "ndim", 0) > 0
 
 
 def _rows(matrix: Any, name: str) -> tuple[list[dict[int, object]], set[int]]:
     """Return the entries of a matrix that are not 0, and the widths of its rows."""
+    refusal = DiceError(f"{name} must be a matrix, got {brief(matrix)}")
+    if not _is_array(matrix):
+        raise refusal
     try:
         if hasattr(matrix, "tocsr"):
             numbered, widths = sparse_rows(matrix)
         else:
             numbered, widths = dense_rows(matrix)
     except DiceError:
-        raise DiceError(f"{name} must be a matrix, got {brief(matrix)}") from None
+        raise refusal from None
     rows = []
     for row in numbered:
         rows.append({place: entry for place, entry in row if not is_number(entry) or entry != 0})
@@ -155,10 +171,10 @@ def _shape(value: object) -> str:
 
 def _dimensions(array: Any) -> int:
     """Return how deeply the first entry is nested."""
-    if hasattr(array, "tocsr") or hasattr(array, "A"):  # whose rows may be matrices again
-        return int(array.ndim)
     if not _is_array(array):
         return 0
+    if hasattr(array, "dtype") and not array.dtype.hasobject:
+        return int(array.ndim)
     return 1 + _dimensions(next(iter(array), None))
 
 
@@ -186,20 +202,28 @@ class _RewardTable:
             found = [len(self._by_action)]
             needed = [size]
         else:
-            raise DiceError(f"R must be {_REWARD_SHAPES}, got {_shape(rewards)}")
+            raise DiceError(
+                f"R must be {_REWARD_SHAPES}, in lists or an array; got {_shape(rewards)}"
+            )
         if found != needed:
             raise DiceError(
                 f"P has {actions} actions and {size} states, but R has the lengths "
                 f"{brief(found)[1:-1]}; it must be {_REWARD_SHAPES}"
             )
 
-    def allows(self, action: int, state: int, chances: Mapping[int, object]) -> bool:
-        """Tell whether an action is allowed. The rewards of moves that cannot occur don't count."""
+    def forbids(self, action: int, state: int, target: int) -> bool:
+        """Tell whether a move has the reward that rules its action out."""
+        if self._by_move:
+            return infinity(self._by_move[action][state].get(target, 0)) == self.forbidden
+        return infinity(self._by_action[state].get(action, 0)) == self.forbidden
+
+    def forbids_all(self, action: int, state: int, targets: Collection[int]) -> bool:
+        """Tell whether all these moves have it, or any if there are none. Their row is not read."""
         if not self._by_move:
-            return infinity(self._by_action[state].get(action, 0)) != self.forbidden
-        rewards = self._by_move[action][state]
-        targets = chances or rewards
-        return all(infinity(rewards.get(target, 0)) != self.forbidden for target in targets)
+            return self.forbids(action, state, state)
+        if targets:
+            return all(self.forbids(action, state, target) for target in targets)
+        return any(self.forbids(action, state, target) for target in self._by_move[action][state])
 
     def with_rewards(self, action: _Action, state: int, *, is_discounted: bool) -> _Action:
         """Return the action with what it earns."""
@@ -247,7 +271,7 @@ def _start_weights(start: Any, size: int) -> Mapping[int, Any]:
         die: Die = Die(start)
     elif _is_array(start):
         raise DiceError(
-            f"start is a state, or a mapping from state to chance such as {{0: 0.5, 1: 0.5}}; got "
+            f"start is a state, or a mapping from state to weight such as {{0: 0.5, 1: 0.5}}; got "
             f"{brief(start)}"
         )
     else:

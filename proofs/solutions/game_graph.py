@@ -11,7 +11,7 @@ A discount d is a last move of each roll, which stops the play with the chance 1
 
 import math
 from collections.abc import Hashable
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from gmpy2 import mpq
 
@@ -98,64 +98,20 @@ def _owner(kind: int, side: int, minimize: bool) -> int:
     return owner
 
 
+_Row: TypeAlias = list[tuple[int, int, mpq]]  # the target, the weight and the gain of each move
+
+
 def unfold(play: BestPlay) -> UnfoldedGame:
     """Return all that the start leads to."""
-    model = play._model
-    per_roll, never, minimize, discount, is_average, _ = play._settings
-    limits.ROWS.check(len(model.kinds), "the proof of best play")
-    places = [_START]
-    numbers = {_START: 0}
-
-    def node_at(place: Position) -> int:
-        if place not in numbers:
-            numbers[place] = len(places)
-            places.append(place)
-        return numbers[place]
-
-    def move(
-        side: int, target: int, weight: Exact, effect: Effect, paid: mpq
-    ) -> tuple[int, int, mpq]:
-        gain = paid + as_ratio(effect.gain)
-        if side:
-            gain = -gain
-        if effect.swaps:
-            side = 1 - side
-        if model.kinds[target] == END and not is_average:
-            gain += _payoff(play._states[target], side) - never
-        return node_at(Position(target, side)), int(weight), gain
-
-    def with_discount(row: list[tuple[int, int, mpq]]) -> list[tuple[int, int, mpq]]:
-        """Return the moves of a roll that goes on with the discount as its chance."""
-        going_on = int(discount.numerator)
-        stopping = int(discount.denominator - going_on) * sum(weight for _, weight, _ in row)
-        moves = [(target, going_on * weight, gain) for target, weight, gain in row if going_on]
-        return [*moves, (node_at(_DISCOUNTED), stopping, per_roll - never)]
-
-    rows = [[move(0, *entry, mpq(0)) for entry in play._start]]
-    owners = [0]
-    while len(rows) < len(places):
-        origin, side = places[len(rows)]
-        if places[len(rows)] == _DISCOUNTED:
-            rows.append([])
-            owners.append(0)
-            continue
-        kind = model.kinds[origin]
-        owner = 0
-        paid = mpq(0)
-        if kind == ROLL:
-            paid = per_roll
-        elif kind != END:
-            owner = _owner(kind, side, minimize)
-        row = []
-        for k in range(model.row_starts[origin], model.row_starts[origin + 1]):
-            weight = model.weights[model.weight_ids[k]]
-            row.append(move(side, model.targets[k], weight, model.effect(k), paid))
-        if kind == ROLL and discount != 1:
-            row = with_discount(row)
+    limits.ROWS.check(len(play._model.kinds), "the proof of best play")
+    search = _Search(play)
+    rows = []
+    owners = []
+    for place in search.places:  # which grows
+        row, owner = search.row_at(place)
         rows.append(row)
         owners.append(owner)
-
-    denominators = {int(per_roll.denominator)}
+    denominators = {int(play._settings.per_roll.denominator)}
     for row in rows:
         denominators.update(int(gain.denominator) for _, _, gain in row)
     scale = math.lcm(*denominators)
@@ -163,4 +119,63 @@ def unfold(play: BestPlay) -> UnfoldedGame:
     for row, owner in zip(rows, owners, strict=True):
         moves = [(target, weight, int(gain * scale)) for target, weight, gain in row]
         nodes.append(Node(moves, owner))
-    return UnfoldedGame(play, nodes, places, scale, never, DistinctNames())
+    return UnfoldedGame(play, nodes, search.places, scale, play._settings.never, DistinctNames())
+
+
+class _Search:
+    """Gives the moves of a position, and numbers the positions that they lead to."""
+
+    def __init__(self, play: BestPlay) -> None:
+        self._play = play
+        self._settings = play._settings
+        self._numbers = {_START: 0}
+        self.places = [_START]
+
+    def _node_at(self, place: Position) -> int:
+        if place not in self._numbers:
+            self._numbers[place] = len(self.places)
+            self.places.append(place)
+        return self._numbers[place]
+
+    def row_at(self, place: Position) -> tuple[_Row, int]:
+        """Return the moves of a position, and its owner."""
+        if place == _START:
+            return [self._move(0, *entry, mpq(0)) for entry in self._play._start], 0
+        model = self._play._model
+        origin, side = place
+        if place == _DISCOUNTED or model.kinds[origin] == END:
+            return [], 0
+        kind = model.kinds[origin]
+        paid = mpq(0)
+        if kind == ROLL:
+            paid = self._settings.per_roll
+        row = []
+        for k in range(model.row_starts[origin], model.row_starts[origin + 1]):
+            weight = model.weights[model.weight_ids[k]]
+            row.append(self._move(side, model.targets[k], weight, model.effect(k), paid))
+        if kind == ROLL:
+            return self._with_discount(row), 0
+        return row, _owner(kind, side, self._settings.minimize)
+
+    def _move(
+        self, side: int, target: int, weight: Exact, effect: Effect, paid: mpq
+    ) -> tuple[int, int, mpq]:
+        gain = paid + as_ratio(effect.gain)
+        if side:
+            gain = -gain
+        if effect.swaps:
+            side = 1 - side
+        if self._play._model.kinds[target] == END and not self._settings.is_average:
+            gain += _payoff(self._play._states[target], side) - self._settings.never
+        return self._node_at(Position(target, side)), int(weight), gain
+
+    def _with_discount(self, row: _Row) -> _Row:
+        """Return the moves of a roll that goes on with the discount as its chance."""
+        discount = self._settings.discount
+        if discount == 1:
+            return row
+        going_on = int(discount.numerator)
+        stopping = int(discount.denominator - going_on) * sum(weight for _, weight, _ in row)
+        moves = [(target, going_on * weight, gain) for target, weight, gain in row if going_on]
+        last_gain = self._settings.per_roll - self._settings.never
+        return [*moves, (self._node_at(_DISCOUNTED), stopping, last_gain)]

@@ -81,7 +81,7 @@ def _witness(game: UnfoldedGame, optimizer: MeanRewardOptimizer) -> Witness:
     for origin, _ in game.places[1:]:
         drifts.append(means[origin] * (relative_unit * game.scale * start_weight))
         values.append(relative[origin] * (mean_unit * game.scale * start_weight))
-    for target, weight, gain in start_moves:
+    for target, weight, gain in start_moves:  # all these have the start's weight as a factor
         drifts[0] += weight * (drifts[target] // start_weight)
         values[0] += weight * ((gain * unit + values[target]) // start_weight)
     values[0] -= drifts[0]

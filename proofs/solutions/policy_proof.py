@@ -168,18 +168,6 @@ class _PolicyProof:
         if not encloses(certified._mean_worth(space), value):
             yield "the game under the policy does not earn the value"
 
-    def _why_it_is_the_value(self) -> str:
-        settings = self._play._settings
-        if settings.discount != 1 and settings.do_states_choose:
-            return (
-                "There is no other solution, since the discount shrinks any difference between "
-                "two with each step."
-            )
-        return (
-            "The policy does not stall, and stalling does not pay: equally good options cannot "
-            "keep the play going for ever, except where never stopping earns the value."
-        )
-
     def _show_check(self) -> None:
         """Write down what the checker has found."""
         proof = self._proof
@@ -198,7 +186,19 @@ class _PolicyProof:
                 "Each option that the policy takes has the value of its choice, "
                 "and no option is better.",
             )
-            say(proof, self._why_it_is_the_value())
+        if self._play._settings.discount != 1 and defined:
+            reason = "The discount shrinks any difference between two solutions with each roll."
+            if self._policy:
+                reason += (
+                    " Choices alone cannot keep one up, unless never stopping earns the value."
+                )
+            say(proof, f"{reason} So these are the true values.")
+        elif self._policy:
+            say(
+                proof,
+                "The policy does not stall, and stalling does not pay: equally good options cannot "
+                "keep the play going for ever, except where never stopping earns the value.",
+            )
         elif defined:
             say(
                 proof,

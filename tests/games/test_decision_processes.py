@@ -251,6 +251,45 @@ def test_long_floats_count_as_they_print():
     assert BestPlay.from_arrays([[[1 / 3, 2 / 3]] * 2], [3, 0], average=True).value == 1
 
 
+def test_a_move_that_cannot_occur_forbids_nothing():
+    R = [[[5, -math.inf], [-math.inf, 5]], [[1, 1], [1, 1]], [[9, -math.inf], [-math.inf, 0]]]
+    P = [[["1", "0"], ["0", "1"]], [[1, 0], [0, 1]], [[0.5, 0.5], [0, 0]]]
+    assert BestPlay.from_arrays(P, R, discount=0.9).values(0) == {0: 50, 1: 46}
+
+
+def test_a_far_better_class_is_found_in_few_rounds(monkeypatch):
+    size = 40
+    stay = numpy.eye(size)
+    move_on = stay[[*range(1, size), size - 1]]
+    rounds = []
+    evaluate = PolicyChain.evaluate
+    monkeypatch.setattr(PolicyChain, "evaluate", lambda chain: rounds.append(1) or evaluate(chain))
+    play = BestPlay.from_arrays([stay, move_on], [[1, 0]] * (size - 1) + [[2, 0]], average=True)
+    assert (play.value, len(rounds)) == (2, 2)
+
+
+def test_the_command_names_the_criterion(run, tmp_path):
+    path = tmp_path / "plays.py"
+    path.write_text(
+        "from exactdice import *\n"
+        "mean = BestPlay(lambda state, face: Gain(face, 0), average=True)\n"
+        "half = BestPlay(lambda state, face: Gain(face, 0), discount=0.5)"
+    )
+    assert "7/2 = 3.5\n\nThe value is the best mean gain" in run("game", f"{path}:mean")
+    assert "7/2 = 3.5\n\nThe value has the discount 1/2" in run("game", f"{path}:half")
+    assert "The discount shrinks" in run("game", f"{path}:half", "--prove")
+
+
+class Frame:
+    """Like a DataFrame of pandas, it gives its labels."""
+
+    columns = range(2)
+    ndim = 2
+
+    def __iter__(self):
+        return iter(self.columns)
+
+
 P, R = MACHINE
 
 
@@ -263,6 +302,10 @@ P, R = MACHINE
         (([P[0], [[1]]], R), {}, r"P\[1\] has 1 states"),
         (([], R), {}, "P is empty"),
         ((P, 5), {}, "R must be"),
+        ((P, {5, 1}), {}, "R must be"),
+        ((P, iter([9, 5, 1])), {}, "R must be"),
+        ((P, Frame()), {}, "to_numpy"),
+        (([Frame(), Frame()], R), {}, "to_numpy"),
         ((P, [1, 2, 3]), {}, "R has the lengths 3"),
         ((FOREST[0], numpy.zeros((2, 3))), {}, "R has the lengths 2, 3"),
         ((P, [P[0]]), {}, "R has the lengths 1, 2"),
