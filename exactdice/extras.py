@@ -15,7 +15,7 @@ def require(module: str, extra: str) -> Any:
     try:
         return importlib.import_module(module)
     except ImportError:
-        package = module.partition(".")[0]
+        package = module.partition(".")[0].replace("_", "-")
         raise MissingExtra(
             f"this needs {package}, from exactdice's '{extra}' extra: run pip install {package}"
         ) from None

@@ -58,6 +58,10 @@ EXPRESSION = Limit(2_000_000, "characters")
 TOKENS = Limit(20_000, "numbers, names and signs")
 NESTING = Limit(200, "levels")
 FILE = Limit(20_000_000, "bytes")
+UNPACKED = Limit(200_000_000, "bytes")
+CELLS = Limit(5_000_000, "cells")
+WORKBOOK_BYTES = 1_000_000_000
+WORKBOOK_SECONDS = 30
 
 # Dice and puzzles
 FACES = Limit(2_000_000, "faces")

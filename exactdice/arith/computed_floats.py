@@ -5,7 +5,7 @@ tells what it stands for. The chances of a die, or of a row, have a check: they 
 
 1. If the long floats are next to short fractions that bring the sum to exactly 1, they are those.
 2. Else, if the sum is 1 within rounding, they count as they print. The caller rescales and warns.
-3. Else they are refused, unless they are text in a file, which counts as it is written.
+3. Else they are refused, unless they are text in a file, which counts as written, with a warning.
 
 A positive float is never taken for 0, however small, since a rare move may decide the long run.
 """
@@ -61,7 +61,8 @@ class Reading(Enum):
 
     EXACT = auto()  # as short fractions or as text, or there are none
     DOUBTFUL_FRACTIONS = auto()  # as fractions that may be next to them by accident
-    AS_PRINTED = auto()
+    AS_PRINTED = auto()  # they add up to 1 within rounding
+    AS_WRITTEN = auto()  # they are text, and do not
     REFUSED = auto()
 
 
@@ -122,7 +123,7 @@ def read_chances(chances: Sequence[Chance]) -> tuple[list[mpq | Expression], Rea
     if miss <= _slack(floats, len(chances)):
         return printed, Reading.AS_PRINTED
     if is_text:
-        return printed, Reading.EXACT
+        return printed, Reading.AS_WRITTEN
     return printed, Reading.REFUSED
 
 
@@ -205,4 +206,6 @@ def doubt(reading: Reading) -> str:
     """Return what a warning says of a reading that is not exact, after its subject."""
     if reading is Reading.DOUBTFUL_FRACTIONS:
         return "floats that are read as the fractions next to them, which may be so by accident"
+    if reading is Reading.AS_WRITTEN:
+        return "long decimals, which count as they are written, but may be rounded floats"
     return "rounded floats, which count as they print and are rescaled to add up to 1"

@@ -79,6 +79,12 @@ def add_weights(parser: Parser) -> None:
         help="the file's column of faces, by header or by number from 1; repeat it for several",
     )
     group.add_argument("--weight-column", metavar="C", help="the file's column of weights")
+    add_worksheet(group)
+
+
+def add_worksheet(parser: argparse._ActionsContainer) -> None:
+    """Add the flag that picks the sheet of a workbook."""
+    parser.add_argument("--worksheet", metavar="NAME", help="the sheet to read in a workbook")
 
 
 def add_die(parser: Parser, default: str | None = "6") -> None:
@@ -126,10 +132,12 @@ def read_dice(options: Options, *texts: str) -> list[Die]:
     weight = None
     if options.weight_column is not None:
         weight = _column(options.weight_column)
+    sheet = options.worksheet
     dice: list[Die] = []
     for text in texts:
         if _is_file(text):
-            dice.append(Die.read(text, face=faces, weight=weight, rest=rest))
+            dice.append(Die.read(text, face=faces, weight=weight, rest=rest, sheet=sheet))
+            sheet = None
             faces = []
             weight = None
             rest = None
@@ -142,6 +150,8 @@ def read_dice(options: Options, *texts: str) -> list[Die]:
         raise DiceError("--rest needs a die with chances, such as gem:5% or a file")
     if faces or weight is not None:
         raise DiceError("--face-column and --weight-column need a die from a file")
+    if sheet is not None:
+        raise DiceError("--worksheet needs a die from a workbook")
     return dice
 
 

@@ -5,6 +5,7 @@
 | `weight_table` | Faces with their weights, in lowest terms |
 | `chances`, `die`, `deck` | The public classes |
 | `reading`, `notation`, `face_lists` | What users pass as a die; text such as 4d6kh3, and H:2,T:1 |
+| `float_weights` | Weights that were computed in floats |
 | `cumulative` | The cdf, quantiles and random draws |
 | `sums`, `arithmetic`, `mixtures` | Sums; the other operators; one roll after another |
 | `pools`, `hands` | The highest of a pool; its sorted tuples, and those of a draw |

@@ -18,6 +18,7 @@ from exactdice.arith.types import Expression
 from exactdice.die import (
     arithmetic,
     explosions,
+    float_weights,
     hands,
     mixtures,
     pools,
@@ -164,14 +165,16 @@ class Die(Chances[V]):
         face: Column | Sequence[Column] | None = None,
         weight: Column | None = None,
         rest: Face = None,
+        sheet: str | None = None,
     ) -> "Die[V]":
-        """Return the die in a text or CSV file that has a face and a weight on each row.
+        """Return the die in a text file or a workbook that has a face and a weight on each row.
 
         Args:
             path: The file. Its encoding, separator, header and decimal sign are found out.
             face: The column of the faces, by header or by number from 1. Several make a tuple.
             weight: The column of the weights, in the same way.
             rest: A face that takes what the others leave.
+            sheet: The name of the worksheet; by default the first that is not empty.
 
         Raises:
             DiceError: If the file cannot be read, or can be read in several ways.
@@ -190,10 +193,10 @@ class Die(Chances[V]):
             face_columns = list(face)
         else:
             face_columns = [face]
-        table, are_chances = read_weights(path, face_columns, weight)
+        table, are_chances = read_weights(path, face_columns, weight, sheet)
         if are_chances and rest is None:
             weight_table.check_chances(table.values(), f"{os.fspath(path)}: ")
-        return cls(table, rest=rest)
+        return cls(float_weights.from_file(table, rest, os.fspath(path)), rest=rest)
 
     # Moments
 

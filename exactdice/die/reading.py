@@ -8,7 +8,7 @@ from typing import Any
 from exactdice import limits
 from exactdice.arith.inputs import whole
 from exactdice.arith.text import brief
-from exactdice.die import notation, unbounded, weight_table
+from exactdice.die import float_weights, notation, unbounded, weight_table
 from exactdice.die.face_lists import is_list, read_list
 from exactdice.die.weight_table import Face, Uniform, Weights
 from exactdice.errors import DiceError
@@ -23,7 +23,7 @@ def weights_from(faces: Any, rest: Face = None) -> Weights:
         return faces
     if hasattr(faces, "items"):  # not only a Mapping: a pandas Series would iterate its weights
         limits.FACES.check(len(faces), "the table of weights")
-        return weight_table.normalised(faces.items(), rest)
+        return weight_table.normalised(float_weights.from_pairs(faces.items(), rest), rest)
     if rest is not None:
         raise DiceError(
             f"rest needs a chance for each other face, as in {{'gem': '5%'}}; got {brief(faces)}"

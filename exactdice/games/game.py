@@ -106,7 +106,12 @@ class Game(Process):
 
     @classmethod
     def from_matrix(
-        cls, rows: object, *, states: Iterable[State] | None = None, start: State = None
+        cls,
+        rows: object,
+        *,
+        states: Iterable[State] | None = None,
+        start: State = None,
+        counts: bool = False,
     ) -> Self:
         """Return the Markov chain with this transition matrix.
 
@@ -114,9 +119,10 @@ class Game(Process):
 
         Args:
             rows: Row i has the chances from state i. The rows are lists, an array of numpy, scipy
-                or sympy, or {from: {to: chance}}.
+                or sympy, a DataFrame, or {from: {to: chance}}. A state with no row is an end.
             states: The names of the rows; by default 0, 1, 2, ...
             start: A state, or a Die over states; by default the first.
+            counts: Whether each row is to be divided by its sum.
 
         Raises:
             DiceError: If the matrix is not square, a chance is negative, or a row misses 1 by
@@ -126,15 +132,25 @@ class Game(Process):
             >>> Game.from_matrix([["9/10", "1/10"], ["1/2", "1/2"]]).long_run
             Die({0: 5, 1: 1})
         """
-        return cls._on(matrices.from_matrix(rows, states, start), "Game.from_matrix(...)")
+        return cls._on(matrices.from_matrix(rows, states, start, counts), "Game.from_matrix(...)")
 
     @classmethod
-    def read(cls, path: str | os.PathLike[str], *, start: State = None) -> Self:
+    def read(
+        cls,
+        path: str | os.PathLike[str],
+        *,
+        start: State = None,
+        counts: bool = False,
+        sheet: str | None = None,
+    ) -> Self:
         """Return the Markov chain in a file.
 
         Args:
-            path: A matrix, with labels or without, or rows of from, to, chance.
+            path: A matrix, with labels or without, or rows of from, to, chance. The file is
+                text, a workbook, Matrix Market or PRISM's .tra.
             start: As for `from_matrix`.
+            counts: Whether each row is to be divided by its sum.
+            sheet: The name of the worksheet; by default the first that is not empty.
 
         Raises:
             DiceError: If the file cannot be read or is ambiguous, and as for `from_matrix`.
@@ -147,7 +163,8 @@ class Game(Process):
             ...     Game.read(path).long_run["rain"]
             Fraction(1, 6)
         """
-        return cls._on(matrices.from_file(path, start), f"Game.read({os.fspath(path)!r})")
+        space = matrices.from_file(path, start, counts, sheet)
+        return cls._on(space, matrices.name_of_file(path))
 
     # These three depend on the condition.
 

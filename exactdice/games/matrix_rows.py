@@ -5,32 +5,94 @@ numpy, scipy, sympy and pandas are told apart by their methods, so that none has
 
 import itertools
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from exactdice.arith.inputs import is_number
 from exactdice.arith.text import brief
-from exactdice.errors import DiceError
+from exactdice.errors import DiceError, warn
 from exactdice.games.rule import State, check_hashable
+from exactdice.tables import spells_number
 
 NamedRows: TypeAlias = Mapping[State, Mapping[State, object]]
 NumberedRow: TypeAlias = Iterable[tuple[int, object]]  # (column, entry)
 
 
-def named_rows(matrix: Any, states: Iterable[State] | None) -> NamedRows:
+class NamedMatrix(NamedTuple):
+    """The rows of a matrix, and the states of its columns if those have labels of their own."""
+
+    rows: NamedRows
+    columns: Sequence[State] | None = None
+
+
+def named_matrix(matrix: Any, states: Iterable[State] | None, are_counts: bool) -> NamedMatrix:
     """Return the rows of a matrix, under these names or else under its own."""
     names = None
     if states is not None:
         names = _checked_names(states)
-    if hasattr(matrix, "columns") and hasattr(matrix, "to_dict"):  # a DataFrame iterates by columns
-        if names is None:
-            matrix = matrix.to_dict("index")
-        else:
-            matrix = matrix.to_numpy()
+    if hasattr(matrix, "columns") and hasattr(matrix, "iloc"):
+        if are_counts:
+            matrix = _without_margins(matrix)
+        return _from_data_frame(matrix, names)
     if hasattr(matrix, "tocsr"):  # one of scipy's formats is a Mapping too
-        return _with_names(*sparse_rows(matrix), names)
+        return NamedMatrix(_with_names(*sparse_rows(matrix), names))
     if isinstance(matrix, Mapping):
-        return _from_mapping(matrix, names)
-    return _with_names(*dense_rows(matrix), names)
+        return NamedMatrix(_from_mapping(matrix, names))
+    return NamedMatrix(_with_names(*dense_rows(matrix), names))
+
+
+def _without_margins(frame: Any) -> Any:
+    """Drop a last column and a last row that are labelled as totals, and are the others' sums."""
+    from exactdice.tables.totals import says_total
+
+    def is_total(label: object, sums: Any, entries: Any) -> bool:
+        return says_total(str(label)) and bool((sums == entries).all())
+
+    if min(frame.shape) < 2 or frame.select_dtypes("number").shape != frame.shape:
+        return frame
+    if is_total(frame.columns[-1], frame.iloc[:, :-1].sum(axis=1), frame.iloc[:, -1]):
+        frame = frame.iloc[:, :-1]
+    if is_total(frame.index[-1], frame.iloc[:-1].sum(axis=0), frame.iloc[-1]):
+        frame = frame.iloc[:-1]
+    return frame
+
+
+def _from_data_frame(frame: Any, names: list[State] | None) -> NamedMatrix:
+    """Match the columns to the rows by their labels. Any names then replace those of the rows."""
+    from exactdice.tables.labels import match_labels
+
+    labels = frame.index.tolist()
+    titles = frame.columns.tolist()
+    # Column by column, so that each keeps its type: a float32 must not be widened.
+    columns = [frame.iloc[:, place].to_numpy() for place in range(len(titles))]
+    if columns and any(entry in titles for entry in columns[0] if _is_name(entry)):
+        raise DiceError(
+            f"the column {brief(titles[0])} holds states; set_index({brief(titles[0])}) makes "
+            "them the labels of the rows"
+        )
+    are_different = len(set(labels)) == len(labels) and len(set(titles)) == len(titles)
+    if names is not None:
+        if are_different:
+            labels, titles, _ = match_labels(labels, titles)
+        if are_different and set(labels) == set(titles):
+            by_title = dict(zip(titles, columns, strict=True))
+            columns = [by_title[label] for label in labels]
+        return NamedMatrix(_with_names(*dense_rows(zip(*columns, strict=True)), names))
+    if not are_different:
+        raise DiceError(
+            f"the rows are labelled {brief(labels)} and the columns {brief(titles)}; a state may "
+            "have only one of each"
+        )
+    labels, titles, doubt = match_labels(labels, titles)
+    if doubt:
+        warn(doubt)
+    rows = {}
+    for label, entries in zip(labels, zip(*columns, strict=True), strict=False):
+        rows[label] = dict(zip(titles, entries, strict=True))
+    return NamedMatrix(rows, titles)
+
+
+def _is_name(entry: object) -> bool:
+    return isinstance(entry, str) and not spells_number(entry)
 
 
 def _checked_names(states: Iterable[State]) -> list[State]:

@@ -171,6 +171,8 @@ def _advice(
             columns.setdefault(target, []).append(chance)
     if all(_is_near_one(_sum(column)) for column in columns.values()):
         return "; the columns do, so transpose it: row i holds the chances from state i"
+    if total == 0 and advice_on_counts:
+        return "; a state that cannot be left has the chance 1 of staying"
     advice = ""
     if abs(total - 100) <= 1:
         advice += "; if these are percentages, give them % signs"
@@ -189,26 +191,23 @@ def _warn_of_doubts(
 ) -> None:
     """Give one warning, which names a row of the gravest kind."""
     rescaled = []
-    printed = []
-    doubtful = []
+    rounded = []
     for key, row in exact_rows.items():
-        if row.reading is Reading.AS_PRINTED:
-            printed.append(key)
-        elif row.reading is Reading.DOUBTFUL_FRACTIONS:
-            doubtful.append(key)
-        elif row.total != 1 and not are_counts:
+        if row.total != 1 and not are_counts and row.reading is not Reading.AS_PRINTED:
             rescaled.append(key)
+        elif row.reading is not Reading.EXACT:
+            rounded.append(key)
     if rescaled:
         total = exact_rows[rescaled[0]].total
         assert isinstance(total, mpq)
         message = f"{where(rescaled[0])} adds up to {_shown(total)}, not 1, and is rescaled"
-    elif printed:
-        message = f"{where(printed[0])} has {computed_floats.doubt(Reading.AS_PRINTED)}"
-    elif doubtful:
-        message = f"{where(doubtful[0])} has {computed_floats.doubt(Reading.DOUBTFUL_FRACTIONS)}"
+    elif rounded:
+        printed = [key for key in rounded if exact_rows[key].reading is Reading.AS_PRINTED]
+        key = (printed or rounded)[0]
+        message = f"{where(key)} has {computed_floats.doubt(exact_rows[key].reading)}"
     else:
         return
-    others = len(rescaled) + len(printed) + len(doubtful) - 1
+    others = len(rescaled) + len(rounded) - 1
     if others == 1:
         message += ", and 1 more row is in doubt"
     elif others > 1:

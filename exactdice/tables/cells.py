@@ -54,6 +54,16 @@ def is_number(cell: str) -> bool:
     return bool(_POINT.fullmatch(cell) or _COMMA.fullmatch(cell) or _FRACTION.fullmatch(cell))
 
 
+def is_text(cell: str) -> bool:
+    """Tell whether a cell of a matrix is neither a number nor a sign for 0."""
+    return cell not in NOTHING and not is_number(cell)
+
+
+def are_whole(cells: list[str]) -> bool:
+    """Tell whether each cell is a whole number, such as 3 or 3.0."""
+    return all(isinstance(read_face(cell), int) for cell in cells)
+
+
 def read_face(cell: str) -> int | str:
     """Return a whole number as an int, and any other face as it is. 1.000 may be 1000."""
     if cell.isascii() and cell.isdigit() and len(cell) < 100:
@@ -137,14 +147,22 @@ def _check_percent_signs(
             raise DiceError(f"line {line}: {brief(cell)} has no % sign, but other weights do")
 
 
-def adds_up(cells: list[str], separator: str) -> bool:
-    """Tell whether the cells are chances that add up to about 1."""
+def sum_of(cells: list[str], separator: str, *, are_counts: bool = False) -> mpq | None:
+    """Return the sum of some cells of a matrix, unless one is no number."""
     column = [(0, cell) for cell in cells if cell not in NOTHING]
     try:
-        total = sum(read_numbers(column, separator, are_chances=True), mpq(0))
+        numbers = read_numbers(column, separator, are_counts=are_counts, are_chances=not are_counts)
     except DiceError:
+        return None
+    return sum(numbers, mpq(0))
+
+
+def adds_up(cells: list[str], separator: str, *, percent: bool = False) -> bool:
+    """Tell whether the cells are chances that add up to about 1; with `percent`, or to 100."""
+    total = sum_of(cells, separator)
+    if total is None:
         return False
-    return abs(total - 1) * 100 <= 1
+    return abs(total - 1) * 100 <= 1 or (percent and abs(total - 100) <= 1)
 
 
 def spells_number(face: object) -> bool:

@@ -1,14 +1,14 @@
 """Find the rows of a matrix among titles, notes and empty margins."""
 
 from exactdice.errors import DiceError
-from exactdice.tables.cells import NOTHING, is_number
+from exactdice.tables.cells import are_whole, is_number, is_text
 from exactdice.tables.move_list import heads_a_list, names_the_chance
 from exactdice.tables.rows import Row
 
 
 def split_off_margins(rows: list[Row]) -> tuple[list[Row], list[Row]]:
     """Return the rows of the matrix with its header, and then those that are left out."""
-    numeric = [place for place, row in enumerate(rows) if _is_numeric(row)]
+    numeric = _rows_of_numbers(rows)
     if not numeric:
         raise DiceError("the matrix is empty: expected rows of chances, such as 0.9,0.1")
     width = max(len(rows[place].filled) for place in numeric)
@@ -22,8 +22,12 @@ def split_off_margins(rows: list[Row]) -> tuple[list[Row], list[Row]]:
         # Under the header of a list, a row of several cells is a move, however damaged.
         subtitles = [row for row in rows[list_headers[-1] + 1 : first] if _is_subtitle(row)]
         first = list_headers[-1]
-    elif first > 0 and _is_header_of(rows[first - 1], rows[first], width):
+        width = min(width, len(rows[first].filled))
+    elif first > 0 and _is_header_of(rows[first - 1], [rows[place] for place in numeric], width):
         first -= 1
+    elif first > 1 and _names_the_labels(rows[first - 1], rows[first - 2], rows[first]):
+        rows = [*rows[: first - 1], *rows[first:]]
+        return split_off_margins(rows)
 
     end = numeric[-1] + 1
     while end < len(rows) and len(rows[end].filled) >= width > 1:
@@ -36,9 +40,35 @@ def split_off_margins(rows: list[Row]) -> tuple[list[Row], list[Row]]:
     return _without_empty_columns(table), [*rows[:first], *subtitles, *rows[end:]]
 
 
+def _rows_of_numbers(rows: list[Row]) -> list[int]:
+    """Return the places of the rows that hold chances. A move may have any number of notes."""
+    places = {place for place, row in enumerate(rows) if _is_numeric(row)}
+    first = min(places, default=len(rows))
+    headers = [place for place in range(first) if _is_list_header(rows[place])]
+    if headers:
+        header = rows[headers[0]]
+        for place in range(headers[0] + 1, len(rows)):
+            if rows[place].is_data and len(rows[place].filled) >= 3 and len(header.filled) > 3:
+                places.add(place)
+    elif not any(is_number(cell) for place in places for cell in rows[place].filled[:2]):
+        for place, row in enumerate(rows):
+            if is_number(row.cell(2)):
+                places.add(place)
+    return sorted(places)
+
+
+def _is_list_header(row: Row) -> bool:
+    return heads_a_list(row) and not row.is_data
+
+
+def _names_the_labels(row: Row, header: Row, below: Row) -> bool:
+    """Tell whether a lone word stands between a header and its rows, as pandas prints them."""
+    return len(row.filled) == 1 and below.cells[0] in header.filled[1:] and not header.is_data
+
+
 def _is_numeric(row: Row) -> bool:
     """Tell whether a row has numbers, and at most two other cells."""
-    words = [cell for cell in row.filled if not is_number(cell) and cell not in NOTHING]
+    words = [cell for cell in row.filled if is_text(cell)]
     return len(words) < min(3, len(row.filled))
 
 
@@ -52,11 +82,22 @@ def _is_subtitle(row: Row) -> bool:
     return len(row.filled) == 1 or names_the_chance(row.filled[-1])
 
 
-def _is_header_of(row: Row, below: Row, width: int) -> bool:
+def _is_header_of(row: Row, below: list[Row], width: int) -> bool:
     """Tell a header from a title, which has one cell, or too few for a row of bare numbers."""
     if len(row.filled) == 1 and row.cells[0]:
         return False
-    return len(row.filled) >= width or not all(map(is_number, below.filled))
+    if len(row.filled) >= width or not all(map(is_number, below[0].filled)):
+        return True
+    return _heads_numbered_rows(row, below)
+
+
+def _heads_numbered_rows(row: Row, below: list[Row]) -> bool:
+    """Tell whether a row has a title for each column but the first, which has whole numbers."""
+    labels = [numbers.filled[0] for numbers in below]
+    width = len(below[0].filled)
+    if len(row.filled) != width - 1 or width < 3 or len(below) == width:
+        return False
+    return are_whole(labels) and len(set(labels)) == len(labels)
 
 
 def _repeats_header(row: Row, top: Row) -> bool:

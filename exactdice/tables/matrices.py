@@ -1,107 +1,120 @@
-"""Find a matrix in a table: square, with or without labels, or as rows of from, to and chance."""
+"""Read a saved transition matrix: find its labelled cells, and then their numbers."""
 
 import os
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from gmpy2 import mpq
 
 from exactdice.arith.text import brief
 from exactdice.errors import DiceError, warn
-from exactdice.tables import move_list
-from exactdice.tables.cells import NOTHING, adds_up, is_number, read_numbers
+from exactdice.tables import numbered_formats
+from exactdice.tables.cells import NOTHING, read_numbers
+from exactdice.tables.files import SHEET_SEPARATOR, opened
+from exactdice.tables.layouts import read_table
 from exactdice.tables.margins import split_off_margins
-from exactdice.tables.move_list import MatrixCell
-from exactdice.tables.rows import Row, opened
-from exactdice.tables.square import aligned_by_names, read_square
+from exactdice.tables.matrix_cells import LabelledCells
+from exactdice.tables.printed import split_matrix
+from exactdice.tables.rows import Row
 
-_SPACED = r'"[^"]*"|[^\s\[\]]+(?: %)?'
 _MOST_WARNINGS = 5  # of skipped rows
+_PERCENT = "each row adds up to 100, so the numbers are read as percentages"
 
 
 class Matrix(NamedTuple):
-    """The chances from each state to each, and the line on which each state's row starts."""
+    """The chances from each state to each. A state that is only declared has an empty row."""
 
     rows: dict[Hashable, dict[Hashable, mpq]]
-    lines: dict[Hashable, int]
+    lines: dict[Hashable, int]  # on which each row that is not empty starts
+    columns: Sequence[Hashable] | None  # the states in a header, if the rows have labels too
 
 
-def read_matrix(path: str | os.PathLike[str]) -> Matrix:
+def read_matrix(path: str | os.PathLike[str], sheet: str | None, are_counts: bool) -> Matrix:
     """Return the matrix in a file. Its rows need not add up to 1."""
-    with opened(path, _SPACED) as (rows, separator):
-        rows = [Row(row.line, [cell.strip("[] ") for cell in row.cells]) for row in rows]
-        rows = [row for row in rows if row.filled and not row.is_comment]
-        table, margins = split_off_margins(rows)
-        cells, doubts = _cells(table, margins, separator)
-        matrix = _matrix(cells, separator)
+    with opened(path, sheet) as content:
+        found, separator = _labelled_cells(content, os.fspath(path), are_counts)
+        matrix = _matrix(found, separator, are_counts)
+    doubts = list(found.doubts)
+    if not are_counts and _are_percentages(matrix):
+        doubts.append(_PERCENT)
+        for row in matrix.rows.values():
+            for target in row:
+                row[target] /= 100
+    if are_counts and matrix.columns is None:
+        doubts += _two_spellings(matrix)
+    for doubt in doubts:
+        warn(f"{os.fspath(path)}: {doubt}")
+    return matrix
+
+
+def _labelled_cells(
+    content: str | list[Row], path: str, are_counts: bool
+) -> tuple[LabelledCells, str]:
+    """Return the cells, and the separator, which tells the decimal sign."""
+    if not isinstance(content, str):
+        return _cells_of_sheet(content, are_counts), SHEET_SEPARATOR
+    if numbered_formats.is_matrix_market(content):
+        return numbered_formats.read_matrix_market(content), " "
+    if path.lower().endswith(".tra"):
+        found = numbered_formats.read_prism(content)
+        if found is not None:
+            return found, " "
+    rows, separator = split_matrix(content)
+    return _cells_of_table(rows, separator, are_counts), separator
+
+
+def _cells_of_sheet(rows: list[Row], are_counts: bool) -> LabelledCells:
+    """A failed formula comes as an empty cell. The sum of chances shows that, but not of counts."""
+    found = _cells_of_table(rows, SHEET_SEPARATOR, are_counts)
+    empty = [cell for cell in found.cells if not cell.text]
+    if not are_counts or not empty:
+        return found
+    doubt = (
+        f"line {empty[0].line}: a cell that is empty, or whose formula has no value, counts as 0; "
+        "to be sure of that, write 0 in each"
+    )
+    return found._replace(doubts=[*found.doubts, doubt])
+
+
+def _cells_of_table(rows: list[Row], separator: str, are_counts: bool) -> LabelledCells:
+    table, margins = split_off_margins([row for row in rows if row.filled and not row.is_comment])
+    found = read_table(table, margins, separator, are_counts)
     skipped = []
     for row in margins:
         is_inside = table[0].line <= row.line < table[-1].line
         if row.is_data or (is_inside and len(row.filled) == 1):
             skipped.append(f"line {row.line}: the row {brief(row.filled)} is skipped")
-    for message in skipped[:_MOST_WARNINGS] + doubts:
-        warn(f"{os.fspath(path)}: {message}")
-    return matrix
+    return found._replace(doubts=[*skipped[:_MOST_WARNINGS], *found.doubts])
 
 
-def _cells(
-    table: list[Row], margins: list[Row], separator: str
-) -> tuple[list[MatrixCell], list[str]]:
-    """Return the cells in whichever layout the table has, and any doubt about that."""
-    top, *below = table
-    if move_list.says_from_and_to(top):
-        moves = move_list.read_titled_moves(top, below)
-    else:
-        aligned = aligned_by_names(table)
-        if aligned is not None:
-            return read_square(aligned, separator)
-        body = below
-        if is_number(top.cell(2)):
-            body = table
-        if not _is_untitled_list(table, body, separator):
-            return read_square(table, separator)
-        moves = move_list.read_moves(body, 0, 1, 2)
-    move_list.check_no_move_is_lost(top, margins, moves)
-    return moves, []
-
-
-def _is_untitled_list(table: list[Row], body: list[Row], separator: str) -> bool:
-    """Tell whether three columns are moves: the second has names, or both have whole numbers."""
-    if not body or any(len(row.cells) != 3 for row in table):
-        return False
-    sources = {row.cells[0] for row in body}
-    targets = {row.cells[1] for row in body}
-    if any(not is_number(cell) and cell not in NOTHING for cell in targets - {table[0].cells[1]}):
-        return True
-    are_whole = all(cell.isdigit() for cell in sources | targets)
-    return are_whole and not _is_square(table, separator)
-
-
-def _is_square(table: list[Row], separator: str) -> bool:
-    """Tell whether three columns of whole numbers are a matrix, and not a list of moves."""
-    top, *below = table
-    if len(table) == 3 and all(adds_up(row.cells, separator) for row in table):
-        return True
-    labels = [row.cells[0] for row in below]
-    if labels == top.cells[1:]:  # a header with the states, which also label the rows
-        return True
-    # A header over three rows with no labels: a whole number that is a chance is 0 or 1.
-    return len(below) == 3 and set(labels) <= {"0", "1"}
-
-
-def _matrix(cells: list[MatrixCell], separator: str) -> Matrix:
+def _matrix(found: LabelledCells, separator: str, are_counts: bool) -> Matrix:
     column = []
-    for cell in cells:
+    for cell in found.cells:
         if cell.text in NOTHING:
             column.append((cell.line, "0"))
         else:
             column.append((cell.line, cell.text))
-    chances = read_numbers(column, separator, are_chances=True)
-    matrix = Matrix({}, {})
-    for (line, source, target, _), chance in zip(cells, chances, strict=True):
+    numbers = read_numbers(column, separator, are_counts=are_counts, are_chances=not are_counts)
+    matrix = Matrix({state: {} for state in range(found.size)}, {}, found.columns)
+    for (line, source, target, _), number in zip(found.cells, numbers, strict=True):
         row = matrix.rows.setdefault(source, {})
         if target in row:
             raise DiceError(f"line {line}: the move {brief((source, target))} stands twice")
-        row[target] = chance
+        row[target] = number
         matrix.lines.setdefault(source, line)
     return matrix
+
+
+def _two_spellings(matrix: Matrix) -> list[str]:
+    """Doubt rows such as sun and SUN. If they were one state, no sum of counts would show it."""
+    first_spellings: dict[str, Hashable] = {}
+    for state, line in matrix.lines.items():
+        first = first_spellings.setdefault(str(state).casefold().rstrip("."), state)
+        if first != state:
+            return [f"line {line}: {brief(state)} and {brief(first)} are read as two states"]
+    return []
+
+
+def _are_percentages(matrix: Matrix) -> bool:
+    rows = [row for row in matrix.rows.values() if row]
+    return bool(rows) and all(abs(sum(row.values()) - mpq(100)) <= 1 for row in rows)

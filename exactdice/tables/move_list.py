@@ -1,13 +1,13 @@
-"""Read a matrix that is a list of moves: rows of from, to and chance."""
+"""Read a matrix that is a list of moves: rows of from, to and chance, and perhaps notes."""
 
 import re
 from collections.abc import Hashable
-from typing import NamedTuple
 
 from exactdice.arith.text import brief
 from exactdice.errors import DiceError
-from exactdice.tables.cells import is_number, read_face
-from exactdice.tables.rows import Row
+from exactdice.tables.cells import adds_up, are_whole, is_number, read_face
+from exactdice.tables.matrix_cells import LabelledCells, MatrixCell
+from exactdice.tables.rows import Row, column_of, width_of
 
 _FROM = re.compile(r"(?i)(from|source|src|von|current)([ _]?state)?|state")
 _TO = re.compile(r"(?i)(to|target|dst|destination|nach|next)([ _]?state)?")
@@ -20,17 +20,18 @@ _CHANCE_WORD = re.compile(
 _CHANCE_SYMBOL = re.compile(r"(?i)p|pr|w|p_?ij|p ?[(\[].*")
 
 
-class MatrixCell(NamedTuple):
-    """The text of one chance, and where it stands."""
-
-    line: int
-    source: Hashable
-    target: Hashable
-    text: str
-
-
 def _columns_titled(row: Row, title: re.Pattern[str]) -> list[int]:
     return [column for column, cell in enumerate(row.cells) if title.fullmatch(cell)]
+
+
+def says_from(cell: str) -> bool:
+    """Tell whether a cell is a title for the states from which moves start."""
+    return bool(_FROM.fullmatch(cell))
+
+
+def state_columns(header: Row) -> tuple[int, int]:
+    """Return the columns that say from and to."""
+    return _columns_titled(header, _FROM)[0], _columns_titled(header, _TO)[0]
 
 
 def says_from_and_to(row: Row) -> bool:
@@ -42,7 +43,7 @@ def heads_a_list(row: Row) -> bool:
     """Tell from,to,chance from the top line of a square's header, such as from,to,to."""
     sources = _columns_titled(row, _FROM)
     targets = _columns_titled(row, _TO)
-    return len(row.filled) == 3 and len(sources) == len(targets) == 1
+    return len(row.filled) >= 3 and len(sources) == len(targets) == 1
 
 
 def names_the_chance(cell: str) -> bool:
@@ -51,18 +52,55 @@ def names_the_chance(cell: str) -> bool:
     return bool(is_named) and not re.search(r"[0-9]", cell)
 
 
-def read_titled_moves(header: Row, rows: list[Row]) -> list[MatrixCell]:
+def read_titled_moves(
+    header: Row, rows: list[Row], separator: str, are_counts: bool
+) -> LabelledCells:
     """Return the moves below a header that says from and to, in any order of the columns."""
-    sources = _columns_titled(header, _FROM)
-    targets = _columns_titled(header, _TO)
+    if not heads_a_list(header) and len(header.filled) != 2:
+        raise DiceError(
+            f"line {header.line}: expected one column for from and one for to "
+            f"in {brief(header.filled)}"
+        )
+    source, target = state_columns(header)
     others = [
-        column
-        for column, cell in enumerate(header.cells)
-        if cell and [column] not in (sources, targets)
+        column for column in range(width_of([header, *rows])) if column not in (source, target)
     ]
-    if len(others) != 1:
+    numeric = [column for column in others if any(map(is_number, column_of(rows, column)))]
+
+    # Each test narrows the choice, unless it leaves none.
+    candidates = numeric or others
+    for test in (
+        lambda column: header.cell(column) != "",
+        lambda column: names_the_chance(header.cell(column)),
+        lambda column: are_counts and are_whole(column_of(rows, column)),
+        lambda column: rows_add_up(rows, source, column, separator),
+    ):
+        if len(candidates) > 1:
+            candidates = list(filter(test, candidates)) or candidates
+    if not candidates:
         raise DiceError(f"line {header.line}: expected the three columns from, to and chance")
-    return read_moves(rows, sources[0], targets[0], others[0])
+    if len(candidates) > 1:
+        titles = [header.cell(column) for column in candidates]
+        raise DiceError(
+            f"line {header.line}: each of the columns {brief(titles)} may hold the chances; "
+            "remove all but one"
+        )
+    chance = candidates[0]
+    doubts = []
+    if len(numeric) > 1:
+        doubts.append(
+            f"line {header.line}: the column {brief(header.cell(chance))} is read, and the numbers "
+            "in the other columns are skipped"
+        )
+    return LabelledCells(read_moves(rows, source, target, chance), doubts)
+
+
+def rows_add_up(rows: list[Row], source: int, chance: int, separator: str) -> bool:
+    """Tell whether the moves from each state have chances that add up to 1, or to 100."""
+    by_source: dict[Hashable, list[str]] = {}
+    for row in rows:
+        by_source.setdefault(read_face(row.cell(source)), []).append(row.cell(chance))
+    return all(adds_up(cells, separator, percent=True) for cells in by_source.values())
 
 
 def read_moves(rows: list[Row], source: int, target: int, chance: int) -> list[MatrixCell]:

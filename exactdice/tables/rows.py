@@ -1,23 +1,16 @@
-"""From a file as people and spreadsheets save it, to its rows of cells."""
+"""From text as people and spreadsheets save it, to its rows of cells."""
 
 import csv
 import io
-import os
 import re
 import unicodedata
 from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import NamedTuple
 
 from exactdice import limits
-from exactdice.arith.text import brief
-from exactdice.errors import DiceError, LimitError, reworded
+from exactdice.errors import DiceError
 from exactdice.tables.cells import is_number
 
-_ENCODINGS = [
-    *("ascii", "utf-8", "utf-8-sig", "cp1252", "iso8859-1"),
-    *("utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
-]
 _SEPARATORS = "\t;|,:="  # on a tie the first wins, since a decimal comma is no separator
 _INVISIBLE = {
     **dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\x1a"), ""),
@@ -57,41 +50,36 @@ class Row(NamedTuple):
         return filled[0].startswith(("#", "//"))
 
 
-@contextmanager
-def opened(path: str | os.PathLike[str], spaced: str) -> Iterator[tuple[list[Row], str]]:
-    """Give the rows and the separator, and put the path on each error.
-
-    `spaced` is a pattern that finds the cells of a line where only spaces part them.
-    """
-    if not isinstance(path, str | os.PathLike):
-        raise DiceError(f"expected the path of a file, got {brief(path)}")
-    try:
-        with open(path, "rb") as file:
-            limits.FILE.check(os.fstat(file.fileno()).st_size, "the file")
-            data = file.read(limits.FILE.most + 1)
-        limits.FILE.check(len(data), "the file")
-        yield _split(_text(data), spaced)
-    except LimitError as error:
-        raise reworded(error, f"{os.fspath(path)}: ") from None
-    except DiceError as error:
-        raise DiceError(f"{os.fspath(path)}: {error}") from None
-    except (OSError, ValueError, csv.Error) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise DiceError(f"cannot read {os.fspath(path)}: {cause}") from None
+def column_of(rows: list[Row], column: int) -> list[str]:
+    """Return the cells of a column."""
+    return [row.cell(column) for row in rows]
 
 
-def _text(data: bytes) -> str:
-    import chardet
+def width_of(rows: list[Row]) -> int:
+    """Return the number of cells in the longest row."""
+    return max(len(row.cells) for row in rows)
 
-    found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) or 1)
-    if found["encoding"] is None:
-        raise DiceError("this is not a text file; if it is a workbook, save the sheet as CSV")
-    text = unicodedata.normalize("NFC", data.decode(found["encoding"])).rstrip("\0")
+
+def plain_text(text: str) -> str:
+    """Return the text without invisible marks, and with one kind of space and of line break."""
+    text = unicodedata.normalize("NFC", text)
     return re.sub(r"\r+\n?", "\n", text.translate(_INVISIBLE))
 
 
-def _split(text: str, spaced: str) -> tuple[list[Row], str]:
-    """Return the rows and the separator."""
+def rows_of_sheet(sheet: list[tuple[int, list[str]]]) -> list[Row]:
+    """Return the rows that are not empty, from the lines and cells of a worksheet."""
+    rows = []
+    for line, raw_cells in sheet:
+        if not _RULED.fullmatch("".join(raw_cells)):
+            rows.append(Row(line, [_unwrapped(plain_text(cell).strip()) for cell in raw_cells]))
+    return [row for row in rows if row.filled]
+
+
+def split(text: str, spaced: str) -> tuple[list[Row], str]:
+    """Return the rows and the separator.
+
+    `spaced` is a pattern that finds the cells of a line where only spaces part them.
+    """
     limits.FACES.check(text.count("\n"), "the file")
     separator = _likeliest_separator(text, spaced)
     if declared := re.match(r'"?sep=(.)"?[ \t]*(?=\n)', text, re.IGNORECASE):

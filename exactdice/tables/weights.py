@@ -12,8 +12,9 @@ from exactdice.tables import doubts
 from exactdice.tables.cells import TOTAL, is_number, read_face, read_numbers
 from exactdice.tables.columns import Column, Layout, find_columns
 from exactdice.tables.doubts import Doubts
+from exactdice.tables.files import SHEET_SEPARATOR, opened
 from exactdice.tables.headers import NO_HEADER, WeightKind, find_header, weight_kind
-from exactdice.tables.rows import Row, opened
+from exactdice.tables.rows import Row, split
 
 _SPACED = r"^.*?\S(?=\s+(?:[0-9]+ (?=[0-9]+/))?\S+(?:\s?%)?$)|\S.*"  # a face, and the last number
 _HEADER_ROWS = 40  # the header is among the first so many
@@ -21,17 +22,22 @@ _MOST_WARNINGS = 5
 
 
 def read_weights(
-    path: str | os.PathLike[str], faces: Sequence[Column], weight: Column | None
+    path: str | os.PathLike[str], faces: Sequence[Column], weight: Column | None, sheet: str | None
 ) -> tuple[dict[Hashable, mpq], bool]:
     """Return the weight of each face, and whether the weights are written as chances."""
-    with opened(path, _SPACED) as (rows, separator):
+    with opened(path, sheet) as content:
+        if isinstance(content, str):
+            rows, separator = split(content, _SPACED)
+        else:
+            rows = content
+            separator = SHEET_SEPARATOR
         titles = [pick for pick in [*faces, weight] if isinstance(pick, str)]
         header = find_header([row for row in rows[:_HEADER_ROWS] if not row.is_comment], titles)
         body = [row for row in rows if row.line > header.line and row.cells != header.cells]
         data = _rows_of_data(body)
         layout = find_columns(header, data, faces, weight)
         entries, found = _entries(body, data, header, layout)
-        if separator == ",":
+        if separator == "," and isinstance(content, str):
             _check_comma_separates(data)
         numbers, are_chances = _weights(entries, header, layout.weight, separator)
         table = _table(entries, layout.faces, numbers)

@@ -66,6 +66,7 @@ def test_the_snake_starts_without_the_heavy_imports():
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "gmpy2" in loaded
     assert not {"sympy", "mpmath", "numpy", "matplotlib", "tqdm"} & set(loaded)
+    assert not {"python_calamine", "exactdice.tables.matrices"} & set(loaded)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a cap on memory")

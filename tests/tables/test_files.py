@@ -103,7 +103,7 @@ def test_faces_that_are_not_whole_numbers_stay_text(read):
         ("H,0\nT,0\n", "every weight is 0"),
         ("", "expected rows"),
         ("1\n2\n3\n", "line 1.*expected rows"),
-        (b"PK\x03\x04rest", "save the sheet as CSV"),
+        (b"PK\x03\x04rest", "workbook is damaged"),
         (bytes(range(256)), "not a text file"),
     ],
 )
