@@ -7,6 +7,7 @@ Read `model`, `fundamental` and `chain` first.
 | `model`, `builder` | Nodes and moves in flat arrays |
 | `fundamental`, `chain` | The fundamental matrix; absorption chances and visits |
 | `duration`, `paths` | The time to absorption, and what the graph alone says of it |
+| `all_starts` | The mean and the absorption chances from every node |
 | `reward_moments`, `reward_law`, `reward_graph` | The total of a Markov reward process |
 | `n_step`, `stationary` | Where the play is after n rolls, and in the long run |
 | `step_exact`, `step_rounded`, `step_float` | Roll by roll: exactly, in fixed point, in floats |

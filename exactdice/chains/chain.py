@@ -134,7 +134,8 @@ class Chain(Stored):
             numerators[node] = numerator
         return Vector(numerators, denominator)
 
-    def _indicator(self, nodes: frozenset[int]) -> RightSide:
+    def indicator(self, nodes: frozenset[int]) -> RightSide:
+        """Return the right side whose values are the chances of coming to rest on these nodes."""
         return RightSide(nodes, lambda: self._vector(dict.fromkeys(nodes, 1)))
 
     def flow(self, bits: int, wanted: Collection[int] | None = None) -> Vector:
@@ -176,7 +177,7 @@ class Chain(Stored):
         """Return h, the chance of the condition from each node, if there is a condition."""
         if self.condition is None:
             return None
-        return self.values(self._indicator(self.condition), bits)
+        return self.values(self.indicator(self.condition), bits)
 
     def chance(self, goals: frozenset[int], bits: int) -> Scalar:
         """Return the chance of coming to rest on these nodes. The condition plays no part.
@@ -190,7 +191,7 @@ class Chain(Stored):
         else:
             is_few = places <= 2
         if is_few:
-            return self.value(self._indicator(goals), bits)
+            return self.value(self.indicator(goals), bits)
         return self.entry_sum(self.flow(bits, self._resting_nodes), goals, bits)
 
     def conditional(self, amount: Scalar, bits: int) -> Scalar:
@@ -234,7 +235,7 @@ class Chain(Stored):
 
     def _weight_of(self, ends: list[int]) -> tuple[Element, Element]:
         """Return the chance of some ends, times the start's total weight, as a quotient."""
-        chances = self._start_values(self._indicator(frozenset(ends)), EXACT)
+        chances = self._start_values(self.indicator(frozenset(ends)), EXACT)
         pairs = zip(chances.numerators, self.start_weights.values(), strict=True)
         return sum(chance * weight for chance, weight in pairs), chances.denominator
 

@@ -16,7 +16,16 @@ from exactdice.cli.report import AnyChances, Cell, Report, Table, Value, answers
 from exactdice.cli.scripts import as_users_code, game_in
 from exactdice.cli.summaries import game_report
 from exactdice.errors import DiceError
-from exactdice.games import BestPlay, EndlessGame, Game, Process, ReadyGame, state_space_of
+from exactdice.games import (
+    BestPlay,
+    EndlessGame,
+    Game,
+    Process,
+    ReadyGame,
+    matrices,
+    state_space_of,
+)
+from exactdice.games.game import game_on
 from exactdice.simulation import play_states
 from exactdice.tables import read_face
 
@@ -39,6 +48,7 @@ def register(commands: Commands) -> None:
         _run,
         "game craps.py",
         "game weather.csv --long-run",
+        "game craps.py --all-starts",
         "game pig.py --policy",
         "game games.py:tennis --prove",
     )
@@ -48,6 +58,9 @@ def register(commands: Commands) -> None:
         help="a matrix; or FILE.py, which is run for its variable game; FILE.py:name picks another",
     )
     parser.add_argument("--start", metavar="STATE", help="start from this state")
+    parser.add_argument(
+        "--all-starts", action="store_true", help="the mean and the outcomes from each state"
+    )
     parser.add_argument("--after", metavar="N", help="where the play is after N rolls")
     parser.add_argument("--long-run", action="store_true", help="the long-run share of each state")
     parser.add_argument("--policy", action="store_true", help="the best option at each choice")
@@ -55,19 +68,37 @@ def register(commands: Commands) -> None:
         "--diagram", nargs="?", const="mermaid", choices=["mermaid", "dot"], help="draw it as text"
     )
     parser.add_argument("--prove", action="store_true", help="the working that proves the answers")
+    matrix = parser.add_argument_group("a saved matrix")
+    matrix.add_argument("--counts", action="store_true", help="divide each row by its sum")
+    arguments.add_worksheet(matrix)
     questions.add_questions(parser)
 
 
 def _run(options: Options) -> int | None:
     script = re.fullmatch(r"(?is)(?P<path>.*\.py)(?::(?P<variable>\w+))?", options.file)
     if script is None:
-        start = None
-        if options.start is not None:
-            start = read_face(options.start)  # so that there is no doubt about the first state
-        return _answer(Game.read(options.file, start=start), options)
+        return _answer(_saved_game(options), options)
+    if options.counts or options.worksheet is not None:
+        raise DiceError("--counts and --worksheet are for a saved matrix, and not a Python file")
     with as_users_code(script["path"]):  # a question may call the user's functions too
         game = game_in(script["path"], script["variable"], may_print=options.format == "text")
         return _answer(game, options)
+
+
+def _saved_game(options: Options) -> Game:
+    start = None
+    if options.start is not None:
+        start = read_face(options.start)  # so that there is no doubt about the first state
+    is_start_used = (
+        not options.all_starts
+        or questions.is_any_asked(options)
+        or _asks_for_distributions(options)
+        or options.plot is not None
+    )
+    space = matrices.from_file(
+        options.file, start, options.counts, options.worksheet, is_start_used=is_start_used
+    )
+    return game_on(space, matrices.name_of_file(options.file))
 
 
 def _does_not_apply(flag: str, game: Process | BestPlay) -> DiceError:
@@ -80,8 +111,12 @@ def _name(game: Process | BestPlay) -> str:
     return game.name
 
 
-def _asks_about_states(options: Options) -> bool:
+def _asks_for_distributions(options: Options) -> bool:
     return options.after is not None or options.long_run
+
+
+def _asks_about_states(options: Options) -> bool:
+    return _asks_for_distributions(options) or options.all_starts
 
 
 def _answer(game: Process | BestPlay, options: Options) -> int | None:
@@ -142,7 +177,8 @@ def _best_play_report(play: BestPlay, options: Options) -> Report:
         report = _process_report(play.game, _name(play), options, is_summary=False)
 
     # The value goes first among the answers, and the policy before the tables of states.
-    of_states = [table for table in report.tables if table.name in ("after", "long_run")]
+    names = ("after", "long_run", "all_starts")
+    of_states = [table for table in report.tables if table.name in names]
     of_duration = [table for table in report.tables if table not in of_states]
     listed, *others = of_duration or [answers([])]
     report.tables = [listed.with_first_answer("value", value), *others, *own_tables, *of_states]
@@ -163,7 +199,8 @@ def _process_report(game: Process, title: str, options: Options, *, is_summary: 
         options.plot = None
 
     report = Report(title, [])
-    if has_duration or not distributions:
+    is_only_a_table = options.all_starts and options.plot is None
+    if has_duration or not (distributions or is_only_a_table):
         play = None
         if isinstance(game, Game) and options.simulate:
             play = play_states(state_space_of(game))
@@ -173,7 +210,17 @@ def _process_report(game: Process, title: str, options: Options, *, is_summary: 
             heading = "state"
         table = questions.chance_table(name, heading, chances, is_past_limit=is_past_limit)
         report.tables.append(table)
+    if options.all_starts:
+        report.tables.append(_all_starts(game, options))
     return report
+
+
+def _all_starts(game: Process, options: Options) -> Table:
+    from exactdice.cli.all_starts import all_starts_table
+
+    if not isinstance(game, Game):
+        raise _does_not_apply("--all-starts", game)
+    return all_starts_table(game, options)
 
 
 def _never_ends(game: Process) -> bool:

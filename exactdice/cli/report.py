@@ -190,7 +190,7 @@ class Table(NamedTuple):
                 continue
             elif not has_plain_headings:
                 columns.append(f"{name} decimal")
-            elif style.is_in_percent:
+            elif style.is_in_percent and any(map(_is_chance, cells)):
                 columns.append("percent")
             else:
                 columns.append("decimal")
@@ -210,6 +210,10 @@ def _factored(cell: Cell) -> Cell:
 
 def _has_only_a_decimal(cell: Cell) -> bool:
     return isinstance(cell, Value) and cell.exact is None and not cell.is_past_limit
+
+
+def _is_chance(cell: Cell) -> bool:
+    return isinstance(cell, Value) and cell.is_chance
 
 
 def _has_decimal(cell: Cell) -> bool:
