@@ -3,7 +3,8 @@
 The weights are in the column that the user picked; else in the one whose title names the best kind
 of weight; else in the only one that its place allows. The faces are in the columns that the user
 picked; else in the one whose title says so; else in the first that is left. If a rule leaves a
-choice, the table is refused.
+choice, a first column such as "no" or "id" drops out of it, and names that come first are the faces
+before any numbers. If a choice remains, the table is refused.
 """
 
 import re
@@ -18,6 +19,8 @@ from exactdice.tables.headers import FACE_WORDS, NO_HEADER, has_word, weight_kin
 from exactdice.tables.rows import Row
 
 Column: TypeAlias = int | str  # its number, counted from 1, or its header
+
+_SERIAL = r"(?i)(no|nr|id|idx|index|row|rank|#)\.?"
 
 
 class Layout(NamedTuple):
@@ -100,6 +103,7 @@ class _Columns:
             candidates = self._numeric
         else:
             candidates = self._weights_after_faces()
+        candidates = self._without_serial_numbers(candidates)
         if len(candidates) == 1:
             return candidates[0]
         how_many = "no"
@@ -140,8 +144,23 @@ class _Columns:
         titled = [column for column in self._sure_faces if column != weight]
         titled = titled or self._titled(others, FACE_WORDS)
         candidates = titled or [column for column in others if column < weight]
+        candidates = self._without_serial_numbers(candidates)
+        if len(candidates) == 1 or (not titled and self._are_names_first(candidates)):
+            return candidates[0]
         if len(candidates) > 1:
             line = self._data[0].line
             raise DiceError(f"line {line}: several columns may hold the faces; {PICK_COLUMNS}")
         empty = [column for column in range(self._width) if column != weight]
-        return (titled or others or empty)[0]
+        return (others or empty)[0]
+
+    def _are_names_first(self, candidates: list[int]) -> bool:
+        """Tell whether, under a header, the first of these columns is the only one of names."""
+        names = [column for column in candidates if not self._has_number(column)]
+        return self._header is not NO_HEADER and len(names) == 1 and names[0] == candidates[0]
+
+    def _without_serial_numbers(self, candidates: list[int]) -> list[int]:
+        """Of several candidates, drop a first column whose title says that it numbers the rows."""
+        first = self._used[0]
+        if len(candidates) > 1 and re.fullmatch(_SERIAL, self._header.cell(first)):
+            return [column for column in candidates if column != first]
+        return candidates

@@ -129,6 +129,8 @@ def test_a_long_weight_is_read_whole(read, separator):
     ("content", "faces"),
     [
         ("id,face,Rate\n1,Hide,0.8\n2,Gem,0.2", {"Hide": 4, "Gem": 1}),
+        ("no,Face,Odds\n7,cup,3\n8,coin,1", {"cup": 3, "coin": 1}),
+        ("id,thing,weight\n7,cup,3\n8,coin,1", {"cup": 3, "coin": 1}),
         ("n,face\n10,1\n20,2", {1: 1, 2: 2}),
         ("face,cumulative count,probability\n1,1,0.25\n2,4,0.75", {1: 1, 2: 3}),
         ('" ",18\ne,10', {" ": 18, "e": 10}),
@@ -136,6 +138,14 @@ def test_a_long_weight_is_read_whole(read, separator):
 )
 def test_the_header_picks_the_columns(read, content, faces):
     assert read(content) == Die(faces)
+
+
+def test_names_are_the_faces_beside_other_columns_of_weights(tmp_path):
+    (path := tmp_path / "letters.csv").write_text("letter;Dutch;Polish\na;1;3\nb;3;1")
+    assert Die.read(path, weight="Polish") == Die({"a": 3, "b": 1})
+    path.write_text("d6,monster,weight\n1,orc,3\n2,imp,1")
+    with pytest.raises(DiceError, match="several columns may hold the faces"):
+        Die.read(path)
 
 
 @pytest.mark.parametrize(
