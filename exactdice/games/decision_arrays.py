@@ -6,6 +6,7 @@ all of that stands once for each number of steps that are left.
 
 import math
 from collections.abc import Collection, Hashable, Mapping, Sequence
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from gmpy2 import mpq
@@ -77,7 +78,7 @@ def model_of_arrays(
             if not table.forbids_all(number, state, matrix[state]):
                 rows[number, state] = _not_empty(matrix[state], number, state, table.forbidden)
     actions: list[list[_Action]] = [[] for _ in range(size)]
-    for (number, state), row in row_weights(rows, _row_name).items():
+    for (number, state), row in row_weights(rows, _row_name, matrix_of=itemgetter(0)).items():
         if any(map(is_sympy, row.values())):
             raise DiceError(f"{_row_name((number, state))} has symbols; best play needs numbers")
         if any(table.forbids(number, state, target) for target in row):

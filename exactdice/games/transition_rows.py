@@ -39,6 +39,7 @@ def row_weights(
     is_file: bool = False,
     are_counts: bool = False,
     advice_on_counts: str = "",
+    matrix_of: Callable[[K], Hashable] = lambda key: None,
 ) -> dict[K, dict[T, Exact]]:
     """Return the coprime whole weights of each row, without the zeros. An empty row stays empty.
 
@@ -48,6 +49,7 @@ def row_weights(
         is_file: Whether the entries are the values of text, in which a long decimal was a float.
         are_counts: Whether a row may have any sum.
         advice_on_counts: What a refusal adds if the rows look like counts.
+        matrix_of: If the rows are those of several matrices, it tells to which a key belongs.
     """
     exact_rows = _exact_rows(rows, where, is_file)
     for key, row in exact_rows.items():
@@ -57,7 +59,8 @@ def row_weights(
         elif not isinstance(row.total, mpq):
             raise DiceError(f"{where(key)} adds up to {row.total}, not 1")
         else:
-            advice = _advice(rows, exact_rows, row.total, advice_on_counts)
+            own = {other: rows[other] for other in rows if matrix_of(other) == matrix_of(key)}
+            advice = _advice(own, exact_rows, row.total, advice_on_counts)
             raise DiceError(f"{where(key)} adds up to {_shown(row.total)}, not 1{advice}")
     _warn_of_doubts(exact_rows, where, are_counts)
 

@@ -310,6 +310,7 @@ P, R = MACHINE
         ((FOREST[0], numpy.zeros((2, 3))), {}, "R has the lengths 2, 3"),
         ((P, [P[0]]), {}, "R has the lengths 1, 2"),
         (([[[0.5, 0.2], [0, 1]]], [0, 0]), {}, r"P\[0\]\[0\] adds up to"),
+        ((numpy.transpose(P, (0, 2, 1)), R), {}, "transpose it"),
         (([[[0, 0], [0, 1]]], [0, 0]), {}, r"P\[0\]\[0\] adds up to 0"),
         (([[[1.5, -0.5], [0, 1]]], [0, 0]), {}, "negative"),
         (([[[sympy.Symbol("p"), 1 - sympy.Symbol("p")]] * 2], [0, 0]), {}, "symbols"),
