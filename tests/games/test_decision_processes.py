@@ -14,6 +14,7 @@ import sympy
 from exactdice import BestPlay, Choice, DiceError, DiceWarning, Gain, LimitError, Stop, Swap
 from exactdice.decisions.policy_evaluation import PolicyChain
 from exactdice.decisions.solution import Solution
+from exactdice.linalg import Solver
 from exactdice.proofs import solution
 from tests import naive
 from tests.tunings import tuned, tuned_at_random
@@ -145,6 +146,14 @@ def test_total_rewards_and_the_game_of_the_policy():
     assert BestPlay.from_arrays(*MACHINE, average=True).game.long_run[1] == F(2, 17)
     coin = BestPlay.from_arrays([[[0.5, 0.5]] * 2], [[[0, 2]] * 2], horizon=2).game
     assert (coin.total().variance, coin.states[0]) == (2, (2, 0))
+
+
+def test_a_mean_is_right_where_floats_fail(monkeypatch):
+    with tuned(pruned_moves=0):
+        proved_by_balls = BestPlay.from_arrays(*MACHINE, average=True).certified.value
+        monkeypatch.setattr(Solver, "enclosed", lambda *_, transposed: None)
+        assert proved_by_balls.decimal(5) == "8.23529"
+        assert BestPlay.from_arrays(*MACHINE, average=True).certified.value == F(140, 17)
 
 
 def test_actions_that_do_the_same_tie_without_the_exact_solution(monkeypatch):
