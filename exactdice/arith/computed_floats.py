@@ -12,6 +12,7 @@ A positive float is never taken for 0, however small, since a rare move may deci
 
 from collections.abc import Mapping, Sequence
 from enum import Enum, auto
+from fractions import Fraction
 from typing import NamedTuple, TypeAlias
 
 import gmpy2
@@ -22,6 +23,7 @@ from exactdice.arith.types import Expression
 from exactdice.errors import DiceError
 
 _LONG_DENOMINATOR = 10**12  # a decimal in a file with a longer one was a float
+_FIGURES_OF_A_DOUBLE = 17
 
 
 class Width(NamedTuple):
@@ -79,14 +81,29 @@ def from_float(value: object) -> LongFloat | None:
     return LongFloat(printed, _HALF)
 
 
-def from_file(number: mpq) -> mpq | LongFloat:
-    """Return a number that was saved as text, as a LongFloat if it is a long decimal."""
-    denominator = number.denominator
-    if denominator <= _LONG_DENOMINATOR:
+def from_file(number: mpq | Fraction) -> mpq | LongFloat:
+    """Return a number that was saved as text, as a LongFloat if it is a long decimal.
+
+    A Fraction was written as one, so it is exact, whatever its denominator.
+    """
+    if isinstance(number, Fraction) or number.denominator <= _LONG_DENOMINATOR:
+        return mpq(number)
+    odd, twos = gmpy2.remove(number.denominator, 2)
+    other_factors, fives = gmpy2.remove(odd, 5)
+    if other_factors != 1:
         return number
-    if gmpy2.powmod(10, denominator.bit_length(), denominator) != 0:
-        return number
-    return LongFloat(number, _DOUBLE, is_text=True)
+    last_place = mpq(1, 10 ** max(twos, fives))
+    if _may_be_a_double(number, last_place):
+        return LongFloat(number, _DOUBLE, is_text=True)
+    # It has more figures than a float, so only its own last one may be rounded or cut.
+    return LongFloat(number, _DOUBLE._replace(tolerance=last_place * mpq(99, 100)), is_text=True)
+
+
+def _may_be_a_double(number: mpq, last_place: mpq) -> bool:
+    """Tell whether a decimal has few enough figures, or is a double printed at length."""
+    if number > 1 or number < last_place * 10**_FIGURES_OF_A_DOUBLE:
+        return True
+    return bool(abs(mpq(float(number)) - number) < last_place)
 
 
 def read_chances(chances: Sequence[Chance]) -> tuple[list[mpq | Expression], Reading]:

@@ -1,6 +1,7 @@
 """Weights that were computed in floats, read by the rule of `arith.computed_floats`."""
 
 from collections.abc import Hashable, Iterable, Mapping
+from fractions import Fraction
 
 from gmpy2 import mpq
 
@@ -44,11 +45,13 @@ def from_pairs(pairs: Iterable[tuple[Face, object]], rest: Face) -> list[tuple[F
     return [(face, chance) for (face, _), chance in zip(given, exact, strict=True)]
 
 
-def from_file(table: Mapping[Hashable, mpq], rest: Face, path: str) -> Mapping[Face, object]:
+def from_file(
+    table: Mapping[Hashable, mpq | Fraction], rest: Face, path: str
+) -> Mapping[Face, object]:
     """Return the weights in a file, in which a long decimal is taken for a float."""
     chances = list(map(computed_floats.from_file, table.values()))
     if not any(isinstance(chance, LongFloat) for chance in chances):
-        return table
+        return dict(zip(table, chances, strict=True))
     exact, reading = computed_floats.read_chances(chances)
     if rest is not None and reading is Reading.AS_PRINTED:  # nothing is rescaled
         reading = Reading.AS_WRITTEN

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from fractions import Fraction
 from typing import NamedTuple
 
 from gmpy2 import mpq
@@ -107,6 +108,13 @@ def read_numbers(
         weights = [_only_reading(line, cell, known[cell]) for line, cell in cells]
     _check_percent_signs(cells, weights, are_chances)
     return weights
+
+
+def as_written(number: mpq, cell: str) -> mpq | Fraction:
+    """Return a cell's number, as a Fraction if it is written as one and so was never a float."""
+    if "/" in cell or "\u2044" in cell:
+        return Fraction(int(number.numerator), int(number.denominator))
+    return number
 
 
 def _columns_in_one_style(readings: list[_Readings]) -> list[list[mpq]]:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Hashable, Sequence
+from fractions import Fraction
 from typing import NamedTuple
 
 from gmpy2 import mpq
@@ -9,7 +10,7 @@ from gmpy2 import mpq
 from exactdice.arith.text import brief
 from exactdice.errors import DiceError, warn
 from exactdice.tables import numbered_formats
-from exactdice.tables.cells import NOTHING, read_numbers
+from exactdice.tables.cells import NOTHING, as_written, read_numbers
 from exactdice.tables.files import SHEET_SEPARATOR, opened
 from exactdice.tables.layouts import read_table
 from exactdice.tables.margins import split_off_margins
@@ -24,7 +25,7 @@ _PERCENT = "each row adds up to 100, so the numbers are read as percentages"
 class Matrix(NamedTuple):
     """The chances from each state to each. A state that is only declared has an empty row."""
 
-    rows: dict[Hashable, dict[Hashable, mpq]]
+    rows: dict[Hashable, dict[Hashable, mpq | Fraction]]
     lines: dict[Hashable, int]  # on which each row that is not empty starts
     columns: Sequence[Hashable] | None  # the states in a header, if the rows have labels too
 
@@ -96,11 +97,11 @@ def _matrix(found: LabelledCells, separator: str, are_counts: bool) -> Matrix:
             column.append((cell.line, cell.text))
     numbers = read_numbers(column, separator, are_counts=are_counts, are_chances=not are_counts)
     matrix = Matrix({state: {} for state in range(found.size)}, {}, found.columns)
-    for (line, source, target, _), number in zip(found.cells, numbers, strict=True):
+    for (line, source, target, text), number in zip(found.cells, numbers, strict=True):
         row = matrix.rows.setdefault(source, {})
         if target in row:
             raise DiceError(f"line {line}: the move {brief((source, target))} stands twice")
-        row[target] = number
+        row[target] = as_written(number, text)
         matrix.lines.setdefault(source, line)
     return matrix
 
@@ -117,4 +118,4 @@ def _two_spellings(matrix: Matrix) -> list[str]:
 
 def _are_percentages(matrix: Matrix) -> bool:
     rows = [row for row in matrix.rows.values() if row]
-    return bool(rows) and all(abs(sum(row.values()) - mpq(100)) <= 1 for row in rows)
+    return bool(rows) and all(abs(sum(map(mpq, row.values())) - mpq(100)) <= 1 for row in rows)

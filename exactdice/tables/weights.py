@@ -3,13 +3,14 @@
 import os
 import re
 from collections.abc import Hashable, Sequence
+from fractions import Fraction
 
 from gmpy2 import mpq
 
 from exactdice.arith.text import brief
 from exactdice.errors import DiceError, warn
 from exactdice.tables import doubts
-from exactdice.tables.cells import TOTAL, is_number, read_face, read_numbers
+from exactdice.tables.cells import TOTAL, as_written, is_number, read_face, read_numbers
 from exactdice.tables.columns import Column, Layout, find_columns
 from exactdice.tables.doubts import Doubts
 from exactdice.tables.files import SHEET_SEPARATOR, opened
@@ -23,7 +24,7 @@ _MOST_WARNINGS = 5
 
 def read_weights(
     path: str | os.PathLike[str], faces: Sequence[Column], weight: Column | None, sheet: str | None
-) -> tuple[dict[Hashable, mpq], bool]:
+) -> tuple[dict[Hashable, mpq | Fraction], bool]:
     """Return the weight of each face, and whether the weights are written as chances."""
     with opened(path, sheet) as content:
         if isinstance(content, str):
@@ -53,7 +54,10 @@ def read_weights(
     found += [(row, "is skipped") for row in rows if row.line < header.line and row.is_data]
     for row, doubt in found[:_MOST_WARNINGS]:
         warn(f"{os.fspath(path)}: line {row.line}: the row {brief(row.filled)} {doubt}")
-    return table, are_chances
+    written = {}
+    for (face, number), row in zip(table.items(), entries, strict=False):
+        written[face] = as_written(number, row.cell(layout.weight))
+    return written, are_chances
 
 
 def _rows_of_data(body: list[Row]) -> list[Row]:

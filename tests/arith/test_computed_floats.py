@@ -127,3 +127,29 @@ def test_many_rows_get_one_warning():
     assert len(caught) == 1
     assert weights[0, 0] == {"a": 1, "b": 2}
     assert weights[0, 1] == {}
+
+
+@pytest.mark.parametrize("read", [by_die_file, by_matrix_file])
+@pytest.mark.parametrize(
+    "row",
+    [
+        [F(1, 2) + F(1, 2**50), F(1, 2) - F(1, 2**50)],
+        [F(1, 2) + F(1, 10**16), F(1, 2) - F(1, 10**16)],
+        ["0.50000000000000000000000001", "0.49999999999999999999999999"],
+    ],
+)
+def test_what_no_float_prints_is_exact(read, row, tmp_path):
+    assert read(row, tmp_path / "a.csv") == as_printed(row)
+
+
+@pytest.mark.parametrize("read", [by_die_file, by_matrix_file])
+@pytest.mark.parametrize(
+    "row",
+    [
+        [f"{1 / 3:.18e}", f"{1 - 1 / 3:.18e}"],
+        [f"{1 / 3:.30f}", f"{2 / 3:.30f}"],
+        ["0." + "3" * 28, "0." + "6" * 28],
+    ],
+)
+def test_thirds_that_are_printed_at_length(read, row, tmp_path):
+    assert read(row, tmp_path / "a.csv") == Die({0: 1, 1: 2})
