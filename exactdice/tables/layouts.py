@@ -22,8 +22,8 @@ def read_table(
     top, *below = table
     if _is_titled_list(top, below, separator):
         found = move_list.read_titled_moves(top, below, separator, are_counts)
-        move_list.check_no_move_is_lost(top, margins, found.cells)
-        return found
+        doubts = move_list.check_no_move_is_lost(top, margins, found.cells)
+        return found._replace(doubts=[*found.doubts, *doubts])
 
     body = below
     if is_number(top.cell(2)):
@@ -34,8 +34,7 @@ def read_table(
     has_numbers = are_whole(column_of(body, 0) + column_of(body, 1))
     if has_names or (has_numbers and not _is_grid_of_whole_numbers(table, body, separator)):
         moves = move_list.read_moves(body, 0, 1, 2)
-        move_list.check_no_move_is_lost(top, margins, moves)
-        return LabelledCells(moves)
+        return LabelledCells(moves, move_list.check_no_move_is_lost(top, margins, moves))
 
     found = read_grid(table, separator, are_counts)
     if has_numbers and are_counts and _may_be_counted_moves(top, body):
@@ -96,13 +95,20 @@ def _names_every_row(top: Row, below: list[Row]) -> bool:
     column = column_with_titles(top, below)
     if column is None:
         return False
-    if not top.cells[column] and column == 0 and not move_list.names_the_chance(top.cells[2]):
+    has_corner = column == 0 and not top.cells[0]
+    seconds = column_of(below, 1)
+    has_targets = any(map(is_text, seconds)) and _may_be_states(seconds)
+    if has_corner and not has_targets and not move_list.names_the_chance(top.cells[2]):
         return True
     labels = [cell.casefold() for cell in column_of(below, column)]
     titles = {cell.casefold() for place, cell in enumerate(top.cells) if place != column}
     if TOTAL.fullmatch(labels[-1]) and labels[-1] not in titles:
         labels.pop()
     return 1 < len(labels) == len(set(labels)) and set(labels) <= titles
+
+
+def _may_be_states(cells: list[str]) -> bool:
+    return all(is_text(cell) or are_whole([cell]) for cell in cells)
 
 
 def _is_grid_of_whole_numbers(table: list[Row], body: list[Row], separator: str) -> bool:

@@ -1,12 +1,14 @@
 """Find the rows of a matrix among titles, notes and empty margins."""
 
+import re
+
 from exactdice.errors import DiceError
 from exactdice.tables.cells import are_whole, is_number, is_text
-from exactdice.tables.move_list import heads_a_list, names_the_chance
-from exactdice.tables.rows import Row
+from exactdice.tables.move_list import heads_a_list, names_the_chance, rows_add_up
+from exactdice.tables.rows import Row, column_of, width_of
 
 
-def split_off_margins(rows: list[Row]) -> tuple[list[Row], list[Row]]:
+def split_off_margins(rows: list[Row], separator: str) -> tuple[list[Row], list[Row]]:
     """Return the rows of the matrix with its header, and then those that are left out."""
     numeric = _rows_of_numbers(rows)
     if not numeric:
@@ -16,6 +18,7 @@ def split_off_margins(rows: list[Row]) -> tuple[list[Row], list[Row]]:
         numeric.pop(0)
 
     first = numeric[0]
+    body = [rows[place] for place in numeric]
     subtitles = []
     list_headers = [place for place in range(first) if heads_a_list(rows[place])]
     if list_headers:
@@ -23,11 +26,11 @@ def split_off_margins(rows: list[Row]) -> tuple[list[Row], list[Row]]:
         subtitles = [row for row in rows[list_headers[-1] + 1 : first] if _is_subtitle(row)]
         first = list_headers[-1]
         width = min(width, len(rows[first].filled))
-    elif first > 0 and _is_header_of(rows[first - 1], [rows[place] for place in numeric], width):
+    elif first > 0 and _is_header_of(rows[first - 1], body, width, separator):
         first -= 1
     elif first > 1 and _names_the_labels(rows[first - 1], rows[first - 2], rows[first]):
         rows = [*rows[: first - 1], *rows[first:]]
-        return split_off_margins(rows)
+        return split_off_margins(rows, separator)
 
     end = numeric[-1] + 1
     while end < len(rows) and len(rows[end].filled) >= width > 1:
@@ -82,16 +85,27 @@ def _is_subtitle(row: Row) -> bool:
     return len(row.filled) == 1 or names_the_chance(row.filled[-1])
 
 
-def _is_header_of(row: Row, below: list[Row], width: int) -> bool:
+def _is_header_of(row: Row, below: list[Row], width: int, separator: str) -> bool:
     """Tell a header from a title, which has one cell, or too few for a row of bare numbers."""
     if len(row.filled) == 1 and row.cells[0]:
         return False
     if len(row.filled) >= width or not all(map(is_number, below[0].filled)):
         return True
-    return _heads_numbered_rows(row, below)
+    if not heads_numbered_rows(row, below):
+        return False
+    are_titles_of_r = all(re.fullmatch("[VX][0-9]+", cell) for cell in row.filled)
+    return are_titles_of_r or not _are_moves(below, separator)
 
 
-def _heads_numbered_rows(row: Row, below: list[Row]) -> bool:
+def _are_moves(rows: list[Row], separator: str) -> bool:
+    """Tell whether rows are a list of moves among numbered states, whose chances add up."""
+    moves = [Row(row.line, row.filled) for row in rows]
+    if width_of(moves) != 3 or not are_whole(column_of(moves, 1)):
+        return False
+    return rows_add_up(moves, 0, 2, separator)
+
+
+def heads_numbered_rows(row: Row, below: list[Row]) -> bool:
     """Tell whether a row has a title for each column but the first, which has whole numbers."""
     labels = [numbers.filled[0] for numbers in below]
     width = len(below[0].filled)

@@ -10,10 +10,10 @@ from gmpy2 import mpq
 from exactdice.arith.text import brief
 from exactdice.errors import DiceError, warn
 from exactdice.tables import numbered_formats
-from exactdice.tables.cells import NOTHING, as_written, read_numbers
+from exactdice.tables.cells import NOTHING, adds_up, as_written, read_numbers
 from exactdice.tables.files import SHEET_SEPARATOR, opened
 from exactdice.tables.layouts import read_table
-from exactdice.tables.margins import split_off_margins
+from exactdice.tables.margins import heads_numbered_rows, split_off_margins
 from exactdice.tables.matrix_cells import LabelledCells
 from exactdice.tables.printed import split_matrix
 from exactdice.tables.rows import Row
@@ -78,14 +78,22 @@ def _cells_of_sheet(rows: list[Row], are_counts: bool) -> LabelledCells:
 
 
 def _cells_of_table(rows: list[Row], separator: str, are_counts: bool) -> LabelledCells:
-    table, margins = split_off_margins([row for row in rows if row.filled and not row.is_comment])
+    rows = [row for row in rows if row.filled and not row.is_comment]
+    table, margins = split_off_margins(rows, separator)
     found = read_table(table, margins, separator, are_counts)
     skipped = []
     for row in margins:
         is_inside = table[0].line <= row.line < table[-1].line
-        if row.is_data or (is_inside and len(row.filled) == 1):
+        if row.is_data or (is_inside and len(row.filled) == 1) or _may_head(row, table, separator):
             skipped.append(f"line {row.line}: the row {brief(row.filled)} is skipped")
     return found._replace(doubts=[*skipped[:_MOST_WARNINGS], *found.doubts])
+
+
+def _may_head(title: Row, table: list[Row], separator: str) -> bool:
+    """Tell whether a title may be the header of numbered rows, which add up as a grid's do."""
+    if title.line > table[0].line or not heads_numbered_rows(title, table):
+        return False
+    return all(adds_up(row.cells[1:], separator) for row in table)
 
 
 def _matrix(found: LabelledCells, separator: str, are_counts: bool) -> Matrix:

@@ -1,5 +1,6 @@
 """Read a matrix that is a list of moves: rows of from, to and chance, and perhaps notes."""
 
+import itertools
 import re
 from collections.abc import Hashable
 
@@ -116,22 +117,61 @@ def read_moves(rows: list[Row], source: int, target: int, chance: int) -> list[M
     ]
 
 
-def check_no_move_is_lost(top: Row, margins: list[Row], moves: list[MatrixCell]) -> None:
-    """Refuse a list's top row, title or note that is not read as a move, but looks like one."""
+def check_no_move_is_lost(top: Row, margins: list[Row], moves: list[MatrixCell]) -> list[str]:
+    """Refuse a list's top row, title or note that is not read as a move, but looks like one.
+
+    If it also looks like a header, or stands apart from the moves, return a doubt instead.
+    """
     lines = {move.line for move in moves}
     sources = {move.source for move in moves}
     states = sources | {move.target for move in moves}
+    among_moves = _lines_among_moves(top, margins, sorted(lines))
+    doubts = []
     for row in sorted([top, *margins]):
         if row.line in lines or says_from_and_to(row):
             continue
         if row is top and _is_list_header(row, sources):
             continue
         has_chance = row is top and re.match(r"[0-9.]", row.cell(2))
-        if has_chance or _joins_states(row, sources, states):
+        if not has_chance and not _joins_states(row, sources, states):
+            continue
+        is_header = row is top and not has_chance and _has_stock_titles(row)
+        if row.line in among_moves and not is_header:
             raise DiceError(
                 f"line {row.line}: {brief(row.filled)} looks like a move, but has no plain chance "
                 "in a third cell; mend it, or if it is a header or a note, start it with '# '"
             )
+        doubts.append(
+            f"line {row.line}: {brief(row.filled)} names a state, but is skipped as a header or a "
+            "note; to be sure of that, start it with '# '"
+        )
+    return doubts
+
+
+def _lines_among_moves(top: Row, margins: list[Row], lines: list[int]) -> range:
+    """Return the lines from a list's top to the first gap that is wider than any within it."""
+    step = max((after - before for before, after in itertools.pairwise(lines)), default=1)
+    first = top.line
+    last = max(lines, default=first)
+    for row in sorted(margins):
+        if last < row.line <= last + step:
+            last = row.line
+    if not says_from_and_to(top):  # which no move stands above
+        for row in sorted(margins, reverse=True):
+            if first - step <= row.line < first:
+                first = row.line
+    return range(first, last + 1)
+
+
+def _has_stock_titles(row: Row) -> bool:
+    """Tell whether a row starts as a header does: with a gap, from or to, or as i,j and s1,s2."""
+    first = row.cell(0)
+    second = row.cell(1)
+    if not first or _FROM.fullmatch(first) or _TO.fullmatch(second):
+        return True
+    if not first[0].isalpha() or len(first) != len(second):
+        return False
+    return second == first[:-1] + chr(ord(first[-1]) + 1)
 
 
 def _is_list_header(row: Row, sources: set[Hashable]) -> bool:

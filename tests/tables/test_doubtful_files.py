@@ -163,3 +163,32 @@ def test_headers_and_notes_are_no_moves(saved, header):
 def test_a_square_may_have_from_and_to_above_its_header(saved):
     game = Game.read(saved("from,to,to / ,a,b / a,0.9,0.1 / b,0.5,0.5"))
     assert game.long_run == Die({"a": 5, "b": 1})
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("a,b,c / {}", 1),
+        ("a,b,P / {}", 1),
+        (",a,b / {}", 1),
+        ("from,b,c / {}", 1),
+        ("Start,s / from,to,p / {}", 1),
+        ("from,to,p / {} /  / start,s", 6),
+    ],
+)
+def test_a_header_or_a_note_that_names_a_state_is_doubted(saved, text, line):
+    with pytest.warns(DiceWarning, match=f"line {line}:.*names a state"):
+        game = Game.read(saved(text.format("s,b,1 / b,end,1 / end,end,1")))
+    assert game.duration.pmf(2) == 1
+
+
+def test_empty_lines_between_all_moves_set_none_apart(saved):
+    with pytest.raises(DiceError, match="line 6:"):
+        Game.read(saved("from,to,p / a,b,1 /  / b,b,1 /  / start,a"))
+
+
+@pytest.mark.parametrize("title", ["Transition matrix", "j p"])
+def test_a_title_above_numbered_moves_is_no_header(saved, title):
+    assert Game.read(saved(f"{title} / 0 1 1 / 1 0 1")).long_run == Die({0: 1, 1: 1})
+    with pytest.warns(DiceWarning, match="line 1.*is skipped"):
+        assert Game.read(saved(f"{title} / 1 0 1 / 0 0 1")).duration.mean == 1
