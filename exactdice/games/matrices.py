@@ -89,7 +89,22 @@ def _checked_weights(
     )
     for state in _states_without_row(matrix):
         weights[state] = {}
+    if are_counts:
+        _warn_of_totals(weights)
     return weights
+
+
+def _warn_of_totals(weights: WeightRows) -> None:
+    """Doubt a last state that has half of each row, as totals do under any label or none."""
+    *others, last = weights
+    rows = [row for row in weights.values() if row]
+    if len(others) < 2 or len(rows) < 2:
+        return
+    if all(2 * row.get(last, 0) == sum(row.values()) for row in rows):
+        warn(
+            f"the count of {brief(last)} is the sum of the others in every row, but it is read as "
+            "a state; if it holds totals, remove it"
+        )
 
 
 def _states_without_row(matrix: NamedMatrix) -> list[State]:

@@ -49,9 +49,13 @@ def _without_margins(frame: Any) -> Any:
 
     if min(frame.shape) < 2 or frame.select_dtypes("number").shape != frame.shape:
         return frame
-    if is_total(frame.columns[-1], frame.iloc[:, :-1].sum(axis=1), frame.iloc[:, -1]):
+    has_column = is_total(frame.columns[-1], frame.iloc[:, :-1].sum(axis=1), frame.iloc[:, -1])
+    has_row = is_total(frame.index[-1], frame.iloc[:-1].sum(axis=0), frame.iloc[-1])
+    if frame.columns[-1] == frame.index[-1] and has_column != has_row:
+        return frame  # a state that is named total, with one sum by accident
+    if has_column:
         frame = frame.iloc[:, :-1]
-    if is_total(frame.index[-1], frame.iloc[:-1].sum(axis=0), frame.iloc[-1]):
+    if has_row:
         frame = frame.iloc[:-1]
     return frame
 

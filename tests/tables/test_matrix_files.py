@@ -228,3 +228,25 @@ def test_a_mapping_may_have_a_start_and_an_end():
         game = Game.from_matrix({"start": {"a": 1}, "a": {"a": 0.5, "end": 0.5}})
     assert game.duration.mean == 3
     assert len(caught) == 1
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "18,2,20 / 3,3,6 / 21,5,26",
+        ",a,b,Totaal / a,18,2,20 / b,3,3,6 / Totaal,21,5,26",
+    ],
+)
+def test_totals_under_any_label_are_doubted(read, text):
+    with pytest.warns(DiceWarning, match="sum of the others in every row"):
+        read(text, counts=True)
+
+
+def test_totals_in_a_data_frame():
+    pandas = pytest.importorskip("pandas")
+    table = pandas.crosstab([*"aabb"], [*"abab"], margins=True, margins_name="Overall")
+    with pytest.warns(DiceWarning, match="'Overall' is the sum of the others"):
+        Game.from_matrix(table, counts=True)
+    states = ["partial", "total"]
+    frame = pandas.DataFrame([[3, 1], [3, 1]], index=states, columns=states)
+    assert Game.from_matrix(frame, counts=True).long_run == Die({"partial": 3, "total": 1})
