@@ -12,6 +12,7 @@ plausible there is a warning; and where none stands out the file is refused.
 | `printed`, `numbered_formats` | Rows in brackets; Matrix Market and PRISM |
 | `margins`, `layouts` | Which rows are the matrix, and whether it is a `grid` or a `move_list` |
 | `labels`, `totals` | Which column belongs to which row, and which belong to none |
+| `direction` | Whether the titles say that the matrix is transposed |
 
 The readers of matrices and of workbooks are imported where they are first needed.
 """

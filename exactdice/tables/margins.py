@@ -29,8 +29,9 @@ def split_off_margins(rows: list[Row], separator: str) -> tuple[list[Row], list[
     elif first > 0 and _is_header_of(rows[first - 1], body, width, separator):
         first -= 1
     elif first > 1 and _names_the_labels(rows[first - 1], rows[first - 2], rows[first]):
-        rows = [*rows[: first - 1], *rows[first:]]
-        return split_off_margins(rows, separator)
+        return _with_margin(rows, first - 1, separator)
+    elif len(numeric) > 1 and _names_numbered_labels(rows[first : numeric[1] + 1]):
+        return _with_margin(rows, first + 1, separator)
 
     end = numeric[-1] + 1
     while end < len(rows) and len(rows[end].filled) >= width > 1:
@@ -41,6 +42,12 @@ def split_off_margins(rows: list[Row], separator: str) -> tuple[list[Row], list[
         if not _repeats_header(row, rows[first]) and row not in subtitles:
             table.append(row)
     return _without_empty_columns(table), [*rows[:first], *subtitles, *rows[end:]]
+
+
+def _with_margin(rows: list[Row], place: int, separator: str) -> tuple[list[Row], list[Row]]:
+    """Split the rows, of which one is known to be no part of the matrix."""
+    table, margins = split_off_margins([*rows[:place], *rows[place + 1 :]], separator)
+    return table, sorted([*margins, rows[place]])
 
 
 def _rows_of_numbers(rows: list[Row]) -> list[int]:
@@ -67,6 +74,15 @@ def _is_list_header(row: Row) -> bool:
 def _names_the_labels(row: Row, header: Row, below: Row) -> bool:
     """Tell whether a lone word stands between a header and its rows, as pandas prints them."""
     return len(row.filled) == 1 and below.cells[0] in header.filled[1:] and not header.is_data
+
+
+def _names_numbered_labels(rows: list[Row]) -> bool:
+    """Tell the same of three rows, of which the header has a word and then numbered states."""
+    if len(rows) != 3:
+        return False
+    header, row, below = rows
+    is_header = is_text(header.cells[0]) and below.cells[0] in header.filled[1:]
+    return is_header and len(row.filled) == 1 and are_whole(header.cells[1:])
 
 
 def _is_numeric(row: Row) -> bool:

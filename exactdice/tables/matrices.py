@@ -9,7 +9,7 @@ from gmpy2 import mpq
 
 from exactdice.arith.text import brief
 from exactdice.errors import DiceError, warn
-from exactdice.tables import numbered_formats
+from exactdice.tables import direction, numbered_formats
 from exactdice.tables.cells import NOTHING, adds_up, as_written, read_numbers
 from exactdice.tables.files import SHEET_SEPARATOR, opened
 from exactdice.tables.layouts import read_table
@@ -83,10 +83,11 @@ def _cells_of_table(rows: list[Row], separator: str, are_counts: bool) -> Labell
     found = read_table(table, margins, separator, are_counts)
     skipped = []
     for row in margins:
-        is_inside = table[0].line <= row.line < table[-1].line
+        is_inside = found.columns is None and table[0].line <= row.line < table[-1].line
         if row.is_data or (is_inside and len(row.filled) == 1) or _may_head(row, table, separator):
             skipped.append(f"line {row.line}: the row {brief(row.filled)} is skipped")
-    return found._replace(doubts=[*skipped[:_MOST_WARNINGS], *found.doubts])
+    reversed_titles = direction.doubts(found, table, margins, separator, are_counts)
+    return found._replace(doubts=[*skipped[:_MOST_WARNINGS], *found.doubts, *reversed_titles])
 
 
 def _may_head(title: Row, table: list[Row], separator: str) -> bool:

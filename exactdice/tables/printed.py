@@ -2,6 +2,7 @@
 
 import re
 
+from exactdice.errors import DiceError
 from exactdice.tables.rows import Row, split
 
 _SPACED = r'"[^"]*"|[^\s\[\]]+(?: %)?'
@@ -11,10 +12,12 @@ _LISTS = r"(?:\[\s*+(?=\[))?(?:\[[^\[\]]*+\][\s,]*+){2,}+\]?"  # [[1, 0], [0, 1]
 _ROW_OF_LISTS = r"\[([^\[\]]*)\]"
 _MATLAB = r"\[\s*+(?:[^\[\];\n]++;\s*+)++[^\[\];\n]*+\s*\]"  # [1 0; 0 1]
 _ROW_OF_MATLAB = r"(?<=[\[;])\s*+([^\];]+)"
+_MARKOVCHAIN = r"The transition matrix +\(by (rows|cols)\) +is defined as follows:"
 
 
 def split_matrix(text: str) -> tuple[list[Row], str]:
     """Return the rows and the separator."""
+    text = _without_preamble(text)
     text = re.sub(r"\[,([0-9]+)\]", r"V\1", text)  # the labels with which R prints a matrix
     text = re.sub(r"(?m)^ *\[([0-9]+),\]", r"\1", text)
     for whole, row_pattern in ((_LISTS, _ROW_OF_LISTS), (_MATLAB, _ROW_OF_MATLAB)):
@@ -25,6 +28,20 @@ def split_matrix(text: str) -> tuple[list[Row], str]:
     if separator == " ":
         rows = _without_spaced_comments(rows)
     return rows, separator
+
+
+def _without_preamble(text: str) -> str:
+    """Empty the lines that R's markovchain prints above a matrix."""
+    match = re.search(_MARKOVCHAIN, text)
+    if match is None:
+        return text
+    breaks = text.count("\n", 0, match.end())
+    if match[1] == "cols":
+        raise DiceError(
+            f"line {breaks + 1}: the matrix is defined by columns, so transpose it: row i holds "
+            "the chances from state i"
+        )
+    return "\n" * breaks + text[match.end() :]
 
 
 def _split_brackets(text: str, row_pattern: str) -> tuple[list[Row], str]:

@@ -250,3 +250,45 @@ def test_totals_in_a_data_frame():
     states = ["partial", "total"]
     frame = pandas.DataFrame([[3, 1], [3, 1]], index=states, columns=states)
     assert Game.from_matrix(frame, counts=True).long_run == Die({"partial": 3, "total": 1})
+
+
+@pytest.mark.parametrize(
+    ("text", "counts"),
+    [
+        ("to\\from,a,b / a,18,3 / b,2,3", True),
+        ("to,a,b / a,18,3 / b,2,3", True),
+        (",,From, / ,,a,b / To,a,18,3 / ,b,2,3", True),
+        ("to_id,from_id,n / a,a,18 / b,a,2 / a,b,3", True),
+        ("state,prev_state,n / a,a,18 / b,a,2 / a,b,3", True),
+        ("To/From,a,b,c / a,0,1,0 / b,0,0,1 / c,1,0,0", False),
+    ],
+)
+def test_titles_the_wrong_way_round_are_doubted(read, text, counts):
+    with pytest.warns(DiceWarning, match=r"line \d: the titles suggest.*transpose"):
+        read(text, counts=counts)
+
+
+@pytest.mark.parametrize(
+    ("text", "states"),
+    [
+        ("from\\to,a,b / a,18,2 / b,3,3", "ab"),
+        ("to a b / from / a 18 2 / b 3 3", "ab"),
+        ("to 0 1 / from / 0 18 2 / 1 3 3", (0, 1)),
+        (",to,be / to,18,2 / be,3,3", ("to", "be")),
+        ("to,from,n / a,a,18 / b,a,2 / a,b,3 / b,b,3", "ab"),
+        ("previous,current,n / a,a,18 / a,b,2 / b,a,3 / b,b,3", "ab"),
+    ],
+)
+def test_titles_the_right_way_round(read, text, states):
+    assert read(text, counts=True).long_run == weather(*states)
+
+
+def test_as_markovchain_prints_it(read):
+    text = (
+        "Weather /  A  2 - dimensional discrete Markov Chain defined by the following states:  / "
+        " 1, 2  /  The transition matrix  (by rows)  is defined as follows:  / "
+        "    1   2 / 1 0.9 0.1 / 2 0.5 0.5"
+    )
+    assert read(text).long_run == weather(1, 2)
+    with pytest.raises(DiceError, match=r"line 4.*transpose"):
+        read(text.replace("rows", "cols"))
