@@ -5,6 +5,7 @@ rows, and which rows and columns are only notes or `totals`. Then `labels` match
 Without labels on both sides the matrix must be square.
 """
 
+import re
 from collections import Counter
 from collections.abc import Hashable, Sequence
 
@@ -236,6 +237,28 @@ def _cells(
 
 
 # Checks
+
+
+def check_no_row_is_lost(found: LabelledCells, margins: list[Row]) -> list[str]:
+    """Look at notes that start with a state that has no row. Refuse one if the rest is numbers."""
+    ends = set(found.columns or ()) - {cell.source for cell in found.cells}
+    doubts = []
+    for row in margins:
+        label, *others = row.filled
+        if not others and read_face(label) not in ends:  # perhaps it has another separator
+            label, *others = re.split(r"[,;|\s]+", label)
+        if read_face(label) not in ends:
+            continue
+        if others and all(map(is_number, others)):
+            raise DiceError(
+                f"line {row.line}: {brief(row.filled)} looks like the row of {brief(label)}, but "
+                "its cells are not parted as the others are"
+            )
+        doubts.append(
+            f"line {row.line}: the row of {brief(label)} has no numbers, or its formulas have no "
+            "values, so it is skipped"
+        )
+    return doubts
 
 
 def _row_labels(rows: list[Row], column: int) -> list[Hashable]:

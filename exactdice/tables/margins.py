@@ -26,6 +26,8 @@ def split_off_margins(rows: list[Row], separator: str) -> tuple[list[Row], list[
         subtitles = [row for row in rows[list_headers[-1] + 1 : first] if _is_subtitle(row)]
         first = list_headers[-1]
         width = min(width, len(rows[first].filled))
+    elif (header := _header_above_damaged_rows(rows, first)) is not None:
+        first = header
     elif first > 0 and _is_header_of(rows[first - 1], body, width, separator):
         first -= 1
     elif first > 1 and _names_the_labels(rows[first - 1], rows[first - 2], rows[first]):
@@ -65,6 +67,24 @@ def _rows_of_numbers(rows: list[Row]) -> list[int]:
             if is_number(row.cell(2)):
                 places.add(place)
     return sorted(places)
+
+
+def _header_above_damaged_rows(rows: list[Row], first: int) -> int | None:
+    """Find a header that names the first row of numbers, and the rows of dates or NA above it."""
+    labels = {rows[first].cells[0]}
+    for place in range(first - 1, 0, -1):
+        row = rows[place]
+        if len(row.filled) < max(2, len(rows[first].cells)) or row.cells[0] in labels:
+            return None
+        labels.add(row.cells[0])
+        if labels <= set(rows[place - 1].filled) and _may_be_labels(rows[place - 1], row):
+            return place - 1
+    return None
+
+
+def _may_be_labels(header: Row, row: Row) -> bool:
+    """Tell that a row is not itself a header, whose titles the row above only repeats."""
+    return len(header.cells) <= len(row.cells) and not set(row.cells[1:]) & set(header.filled)
 
 
 def _is_list_header(row: Row) -> bool:

@@ -12,6 +12,7 @@ from exactdice.errors import DiceError, warn
 from exactdice.tables import direction, numbered_formats
 from exactdice.tables.cells import NOTHING, adds_up, as_written, read_numbers
 from exactdice.tables.files import SHEET_SEPARATOR, opened
+from exactdice.tables.grid import check_no_row_is_lost
 from exactdice.tables.layouts import read_table
 from exactdice.tables.margins import heads_numbered_rows, split_off_margins
 from exactdice.tables.matrix_cells import LabelledCells
@@ -86,6 +87,7 @@ def _cells_of_table(rows: list[Row], separator: str, are_counts: bool) -> Labell
         is_inside = found.columns is None and table[0].line <= row.line < table[-1].line
         if row.is_data or (is_inside and len(row.filled) == 1) or _may_head(row, table, separator):
             skipped.append(f"line {row.line}: the row {brief(row.filled)} is skipped")
+    skipped += check_no_row_is_lost(found, [row for row in margins if row.line > table[0].line])
     reversed_titles = direction.doubts(found, table, margins, separator, are_counts)
     return found._replace(doubts=[*skipped[:_MOST_WARNINGS], *found.doubts, *reversed_titles])
 

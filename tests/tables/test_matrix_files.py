@@ -292,3 +292,22 @@ def test_as_markovchain_prints_it(read):
     assert read(text).long_run == weather(1, 2)
     with pytest.raises(DiceError, match=r"line 4.*transpose"):
         read(text.replace("rows", "cols"))
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (",a,b / a,2020-01-02,2020-01-02 / b,0.5,0.5", "line 2.*fraction into a date"),
+        (",a,b,c / a,NA,NA,NA / b,NA,NA,NA / c,1,0,0", "line 2.*'NA' is not a number"),
+        (",a,b,c / a,0,1,0 / b,0,0,1 / c;1;0;0", "line 4.*looks like the row of"),
+    ],
+)
+def test_a_damaged_first_or_last_row_is_refused(read, text, cause):
+    with pytest.raises(DiceError, match=cause):
+        read(text)
+
+
+def test_a_last_row_without_numbers_is_named(read):
+    with pytest.warns(DiceWarning) as caught:
+        assert read(",a,b / a,0.9,0.1 / b,,").duration.mean == 10
+    assert "line 3: the row of 'b' has no numbers" in str(caught[0].message)
