@@ -3,7 +3,8 @@
 1. A header that says from and to heads a list, unless those are states: of a square of
    chances, or that label rows too.
 2. A table in which a column has the names in the header is a grid.
-3. Three columns, beside any notes, are a list if the second has names.
+3. Three columns, beside any notes, are a list if the second has names, or if the first has
+   names and a state has several rows that add up.
 4. If the first two have whole numbers, the shape and the sums decide.
 """
 
@@ -26,15 +27,24 @@ def read_table(
         return found._replace(doubts=[*found.doubts, *doubts])
 
     body = below
-    if is_number(top.cell(2)):
+    if is_number(top.cell(2)) and not _is_header_of_series(top, below):
         body = table
     if not _has_three_columns(table, body) or _names_every_row(top, below):
         return read_grid(table, separator, are_counts)
     has_names = any(is_text(cell) and cell != top.cells[1] for cell in column_of(body, 1))
     has_numbers = are_whole(column_of(body, 0) + column_of(body, 1))
-    if has_names or (has_numbers and not _is_grid_of_whole_numbers(table, body, separator)):
+    is_named_list = has_names or _repeats_a_source(body, separator)
+    if is_named_list or (has_numbers and not _is_grid_of_whole_numbers(table, body, separator)):
         moves = move_list.read_moves(body, 0, 1, 2)
-        return LabelledCells(moves, move_list.check_no_move_is_lost(top, margins, moves))
+        if _is_header_of_series(top, below):
+            top = body[0]
+        doubts = move_list.check_no_move_is_lost(top, margins, moves)
+        if has_numbers and are_counts and len(body) == 3:
+            doubts.append(
+                f"line {top.line}: this is read as a list of moves; if it is a square matrix, "
+                "label its rows and columns, and if not, head it from,to,count"
+            )
+        return LabelledCells(moves, doubts)
 
     found = read_grid(table, separator, are_counts)
     if has_numbers and are_counts and _may_be_counted_moves(top, body):
@@ -105,6 +115,23 @@ def _names_every_row(top: Row, below: list[Row]) -> bool:
     if TOTAL.fullmatch(labels[-1]) and labels[-1] not in titles:
         labels.pop()
     return 1 < len(labels) == len(set(labels)) and set(labels) <= titles
+
+
+def _is_header_of_series(top: Row, below: list[Row]) -> bool:
+    """Tell level_0,level_1,0 from a move. pandas gives the title 0 to numbers that have none."""
+    if top.cells[2:] != ["0"] or any(map(is_number, top.cells[:2])):
+        return False
+    targets = column_of(below, 1)
+    states = {*column_of(below, 0), *targets}
+    return any(map(is_text, targets)) and states.isdisjoint(top.cells[:2])
+
+
+def _repeats_a_source(body: list[Row], separator: str) -> bool:
+    """Tell a list from a grid by a state that has two rows, where not all states are numbers."""
+    sources = column_of(body, 0)
+    if len(set(sources)) == len(sources) or not any(map(is_text, sources)):
+        return False
+    return _may_be_states(column_of(body, 1)) and move_list.rows_add_up(body, 0, 2, separator)
 
 
 def _may_be_states(cells: list[str]) -> bool:

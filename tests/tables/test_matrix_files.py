@@ -311,3 +311,21 @@ def test_a_last_row_without_numbers_is_named(read):
     with pytest.warns(DiceWarning) as caught:
         assert read(",a,b / a,0.9,0.1 / b,,").duration.mean == 10
     assert "line 3: the row of 'b' has no numbers" in str(caught[0].message)
+
+
+@pytest.mark.parametrize("header", ["level_0,level_1,0", ",,0"])
+def test_a_stacked_data_frame(read, header):
+    text = f"{header} / a,a,0.9 / a,b,0.1 / b,a,0.5 / b,b,0.5"
+    assert read(text).long_run == weather("a", "b")
+
+
+@pytest.mark.parametrize(
+    "text", ["s,s,0.2 / s,1,0.8 / 1,1,1", "s,2,0.2 / s,1,0.8 / 1,1,1 / 2,2,1"]
+)
+def test_a_list_among_names_and_numbers(read, text):
+    assert read(text).after(1)[1] == F(4, 5)
+
+
+def test_three_counted_moves_may_be_a_square(read):
+    with pytest.warns(DiceWarning, match="line 1: this is read as a list of moves"):
+        read("buy,hold,share / 0,1,2 / 1,2,6 / 2,0,3", counts=True)
