@@ -120,12 +120,13 @@ def read_moves(rows: list[Row], source: int, target: int, chance: int) -> list[M
 def check_no_move_is_lost(top: Row, margins: list[Row], moves: list[MatrixCell]) -> list[str]:
     """Refuse a list's top row, title or note that is not read as a move, but looks like one.
 
-    If it also looks like a header, or stands apart from the moves, return a doubt instead.
+    If it also looks like a header or a note, or stands apart from the moves, return a doubt.
     """
     lines = {move.line for move in moves}
     sources = {move.source for move in moves}
     states = sources | {move.target for move in moves}
     among_moves = _lines_among_moves(top, margins, sorted(lines))
+    last = max(lines, default=top.line)
     doubts = []
     for row in sorted([top, *margins]):
         if row.line in lines or says_from_and_to(row):
@@ -136,7 +137,8 @@ def check_no_move_is_lost(top: Row, margins: list[Row], moves: list[MatrixCell])
         if not has_chance and not _joins_states(row, sources, states):
             continue
         is_header = row is top and not has_chance and _has_stock_titles(row)
-        if row.line in among_moves and not is_header:
+        is_note = row.line > last and _is_pair_from_no_state(row, states)
+        if row.line in among_moves and not is_header and not is_note:
             raise DiceError(
                 f"line {row.line}: {brief(row.filled)} looks like a move, but has no plain chance "
                 "in a third cell; mend it, or if it is a header or a note, start it with '# '"
@@ -156,11 +158,16 @@ def _lines_among_moves(top: Row, margins: list[Row], lines: list[int]) -> range:
     for row in sorted(margins):
         if last < row.line <= last + step:
             last = row.line
-    if not says_from_and_to(top):  # which no move stands above
+    if top.line in lines:  # no move stands above a header
         for row in sorted(margins, reverse=True):
             if first - step <= row.line < first:
                 first = row.line
     return range(first, last + 1)
+
+
+def _is_pair_from_no_state(row: Row, states: set[Hashable]) -> bool:
+    """Tell a note such as start,a. No play would reach it if it were the last move."""
+    return len(row.cells) == 2 and read_face(row.cell(0)) not in states
 
 
 def _has_stock_titles(row: Row) -> bool:

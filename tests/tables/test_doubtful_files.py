@@ -173,7 +173,9 @@ def test_a_square_may_have_from_and_to_above_its_header(saved):
         (",a,b / {}", 1),
         ("from,b,c / {}", 1),
         ("Start,s / from,to,p / {}", 1),
-        ("from,to,p / {} /  / start,s", 6),
+        ("Start,s / i,j,p / {}", 1),
+        ("from,to,p / {} /  / start,s,", 6),
+        ("from,to,p / {} / start,s", 5),
     ],
 )
 def test_a_header_or_a_note_that_names_a_state_is_doubted(saved, text, line):
@@ -184,7 +186,7 @@ def test_a_header_or_a_note_that_names_a_state_is_doubted(saved, text, line):
 
 def test_empty_lines_between_all_moves_set_none_apart(saved):
     with pytest.raises(DiceError, match="line 6:"):
-        Game.read(saved("from,to,p / a,b,1 /  / b,b,1 /  / start,a"))
+        Game.read(saved("from,to,p / a,b,1 /  / b,b,1 /  / start,a,"))
 
 
 @pytest.mark.parametrize("title", ["Transition matrix", "j p"])
@@ -192,3 +194,8 @@ def test_a_title_above_numbered_moves_is_no_header(saved, title):
     assert Game.read(saved(f"{title} / 0 1 1 / 1 0 1")).long_run == Die({0: 1, 1: 1})
     with pytest.warns(DiceWarning, match="line 1.*is skipped"):
         assert Game.read(saved(f"{title} / 1 0 1 / 0 0 1")).duration.mean == 1
+
+
+def test_a_list_whose_header_has_no_first_title(saved):
+    game = Game.read(saved(",b,c / A,A,0.9 / A,B,0.1 / B,A,0.5 / B,B,0.5"))
+    assert game.long_run == Die({"A": 5, "B": 1})
