@@ -75,6 +75,11 @@ def _from_data_frame(frame: Any, names: list[State] | None) -> NamedMatrix:
         )
     are_different = len(set(labels)) == len(labels) and len(set(titles)) == len(titles)
     if names is not None:
+        if set(names) == set(labels) and names != labels:
+            warn(
+                f"states renames the rows {brief(labels)} to {brief(names)}, and does not sort "
+                "them; to keep their labels, leave it out"
+            )
         if are_different:
             labels, titles, _ = match_labels(labels, titles)
         if are_different and set(labels) == set(titles):

@@ -329,3 +329,11 @@ def test_a_list_among_names_and_numbers(read, text):
 def test_three_counted_moves_may_be_a_square(read):
     with pytest.warns(DiceWarning, match="line 1: this is read as a list of moves"):
         read("buy,hold,share / 0,1,2 / 1,2,6 / 2,0,3", counts=True)
+
+
+def test_states_that_shuffle_the_labels_of_a_data_frame():
+    pandas = pytest.importorskip("pandas")
+    frame = pandas.DataFrame([[0.9, 0.1], [0.5, 0.5]], index=["a", "b"], columns=["a", "b"])
+    assert Game.from_matrix(frame, states=["a", "b"]).long_run == weather("a", "b")
+    with pytest.warns(DiceWarning, match="renames the rows"):
+        assert Game.from_matrix(frame, states=["b", "a"]).long_run == weather("b", "a")
