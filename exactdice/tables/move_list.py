@@ -12,6 +12,7 @@ from exactdice.tables.rows import Row, column_of, width_of
 
 _FROM = re.compile(r"(?i)(from|source|src|von|current)([ _]?state)?|state")
 _TO = re.compile(r"(?i)(to|target|dst|destination|nach|next)([ _]?state)?")
+_STATES = re.compile(r"(?i)(states|nodes?):?")
 _START = re.compile(r"(?i)start|begin|origin")
 _END = re.compile(r"(?i)end|finish|stop")
 _CHANCE_WORD = re.compile(
@@ -171,10 +172,10 @@ def _is_pair_from_no_state(row: Row, states: set[Hashable]) -> bool:
 
 
 def _has_stock_titles(row: Row) -> bool:
-    """Tell whether a row starts as a header does: with a gap, from or to, or as i,j and s1,s2."""
+    """Tell whether a row starts as a header does: with a gap, a known title, i,j or s1,s2."""
     first = row.cell(0)
     second = row.cell(1)
-    if not first or _FROM.fullmatch(first) or _TO.fullmatch(second):
+    if not first or _FROM.fullmatch(first) or _STATES.fullmatch(first) or _TO.fullmatch(second):
         return True
     if not first[0].isalpha() or len(first) != len(second):
         return False

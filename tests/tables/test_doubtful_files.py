@@ -172,6 +172,8 @@ def test_a_square_may_have_from_and_to_above_its_header(saved):
         ("a,b,P / {}", 1),
         (",a,b / {}", 1),
         ("from,b,c / {}", 1),
+        ("States,s,b / {}", 1),
+        ("node,end,p / {}", 1),
         ("Start,s / from,to,p / {}", 1),
         ("Start,s / i,j,p / {}", 1),
         ("from,to,p / {} /  / start,s,", 6),
