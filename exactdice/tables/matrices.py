@@ -2,17 +2,19 @@
 
 import os
 from collections.abc import Hashable, Sequence
+from fractions import Fraction
 from typing import NamedTuple
 
 from gmpy2 import mpq
 
 from exactdice.arith.text import brief
 from exactdice.errors import DiceError, warn
-from exactdice.tables import numbered_formats
-from exactdice.tables.cells import NOTHING, read_numbers
+from exactdice.tables import direction, numbered_formats
+from exactdice.tables.cells import NOTHING, adds_up, as_written, read_numbers
 from exactdice.tables.files import SHEET_SEPARATOR, opened
+from exactdice.tables.grid import check_no_row_is_lost
 from exactdice.tables.layouts import read_table
-from exactdice.tables.margins import split_off_margins
+from exactdice.tables.margins import heads_numbered_rows, split_off_margins
 from exactdice.tables.matrix_cells import LabelledCells
 from exactdice.tables.printed import split_matrix
 from exactdice.tables.rows import Row
@@ -24,7 +26,7 @@ _PERCENT = "each row adds up to 100, so the numbers are read as percentages"
 class Matrix(NamedTuple):
     """The chances from each state to each. A state that is only declared has an empty row."""
 
-    rows: dict[Hashable, dict[Hashable, mpq]]
+    rows: dict[Hashable, dict[Hashable, mpq | Fraction]]
     lines: dict[Hashable, int]  # on which each row that is not empty starts
     columns: Sequence[Hashable] | None  # the states in a header, if the rows have labels too
 
@@ -77,14 +79,24 @@ def _cells_of_sheet(rows: list[Row], are_counts: bool) -> LabelledCells:
 
 
 def _cells_of_table(rows: list[Row], separator: str, are_counts: bool) -> LabelledCells:
-    table, margins = split_off_margins([row for row in rows if row.filled and not row.is_comment])
+    rows = [row for row in rows if row.filled and not row.is_comment]
+    table, margins = split_off_margins(rows, separator)
     found = read_table(table, margins, separator, are_counts)
     skipped = []
     for row in margins:
-        is_inside = table[0].line <= row.line < table[-1].line
-        if row.is_data or (is_inside and len(row.filled) == 1):
+        is_inside = found.columns is None and table[0].line <= row.line < table[-1].line
+        if row.is_data or (is_inside and len(row.filled) == 1) or _may_head(row, table, separator):
             skipped.append(f"line {row.line}: the row {brief(row.filled)} is skipped")
-    return found._replace(doubts=[*skipped[:_MOST_WARNINGS], *found.doubts])
+    skipped += check_no_row_is_lost(found, [row for row in margins if row.line > table[0].line])
+    reversed_titles = direction.doubts(found, table, margins, separator, are_counts)
+    return found._replace(doubts=[*skipped[:_MOST_WARNINGS], *found.doubts, *reversed_titles])
+
+
+def _may_head(title: Row, table: list[Row], separator: str) -> bool:
+    """Tell whether a title may be the header of numbered rows, which add up as a grid's do."""
+    if title.line > table[0].line or not heads_numbered_rows(title, table):
+        return False
+    return all(adds_up(row.cells[1:], separator) for row in table)
 
 
 def _matrix(found: LabelledCells, separator: str, are_counts: bool) -> Matrix:
@@ -96,11 +108,11 @@ def _matrix(found: LabelledCells, separator: str, are_counts: bool) -> Matrix:
             column.append((cell.line, cell.text))
     numbers = read_numbers(column, separator, are_counts=are_counts, are_chances=not are_counts)
     matrix = Matrix({state: {} for state in range(found.size)}, {}, found.columns)
-    for (line, source, target, _), number in zip(found.cells, numbers, strict=True):
+    for (line, source, target, text), number in zip(found.cells, numbers, strict=True):
         row = matrix.rows.setdefault(source, {})
         if target in row:
             raise DiceError(f"line {line}: the move {brief((source, target))} stands twice")
-        row[target] = number
+        row[target] = as_written(number, text)
         matrix.lines.setdefault(source, line)
     return matrix
 
@@ -117,4 +129,4 @@ def _two_spellings(matrix: Matrix) -> list[str]:
 
 def _are_percentages(matrix: Matrix) -> bool:
     rows = [row for row in matrix.rows.values() if row]
-    return bool(rows) and all(abs(sum(row.values()) - mpq(100)) <= 1 for row in rows)
+    return bool(rows) and all(abs(sum(map(mpq, row.values())) - mpq(100)) <= 1 for row in rows)

@@ -228,3 +228,112 @@ def test_a_mapping_may_have_a_start_and_an_end():
         game = Game.from_matrix({"start": {"a": 1}, "a": {"a": 0.5, "end": 0.5}})
     assert game.duration.mean == 3
     assert len(caught) == 1
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "18,2,20 / 3,3,6 / 21,5,26",
+        ",a,b,Totaal / a,18,2,20 / b,3,3,6 / Totaal,21,5,26",
+    ],
+)
+def test_totals_under_any_label_are_doubted(read, text):
+    with pytest.warns(DiceWarning, match="sum of the others in every row"):
+        read(text, counts=True)
+
+
+def test_totals_in_a_data_frame():
+    pandas = pytest.importorskip("pandas")
+    table = pandas.crosstab([*"aabb"], [*"abab"], margins=True, margins_name="Overall")
+    with pytest.warns(DiceWarning, match="'Overall' is the sum of the others"):
+        Game.from_matrix(table, counts=True)
+    states = ["partial", "total"]
+    frame = pandas.DataFrame([[3, 1], [3, 1]], index=states, columns=states)
+    assert Game.from_matrix(frame, counts=True).long_run == Die({"partial": 3, "total": 1})
+
+
+@pytest.mark.parametrize(
+    ("text", "counts"),
+    [
+        ("to\\from,a,b / a,18,3 / b,2,3", True),
+        ("to,a,b / a,18,3 / b,2,3", True),
+        (",,From, / ,,a,b / To,a,18,3 / ,b,2,3", True),
+        ("to_id,from_id,n / a,a,18 / b,a,2 / a,b,3", True),
+        ("state,prev_state,n / a,a,18 / b,a,2 / a,b,3", True),
+        ("To/From,a,b,c / a,0,1,0 / b,0,0,1 / c,1,0,0", False),
+    ],
+)
+def test_titles_the_wrong_way_round_are_doubted(read, text, counts):
+    with pytest.warns(DiceWarning, match=r"line \d: the titles suggest.*transpose"):
+        read(text, counts=counts)
+
+
+@pytest.mark.parametrize(
+    ("text", "states"),
+    [
+        ("from\\to,a,b / a,18,2 / b,3,3", "ab"),
+        ("to a b / from / a 18 2 / b 3 3", "ab"),
+        ("to 0 1 / from / 0 18 2 / 1 3 3", (0, 1)),
+        (",to,be / to,18,2 / be,3,3", ("to", "be")),
+        ("to,from,n / a,a,18 / b,a,2 / a,b,3 / b,b,3", "ab"),
+        ("previous,current,n / a,a,18 / a,b,2 / b,a,3 / b,b,3", "ab"),
+    ],
+)
+def test_titles_the_right_way_round(read, text, states):
+    assert read(text, counts=True).long_run == weather(*states)
+
+
+def test_as_markovchain_prints_it(read):
+    text = (
+        "Weather /  A  2 - dimensional discrete Markov Chain defined by the following states:  / "
+        " 1, 2  /  The transition matrix  (by rows)  is defined as follows:  / "
+        "    1   2 / 1 0.9 0.1 / 2 0.5 0.5"
+    )
+    assert read(text).long_run == weather(1, 2)
+    with pytest.raises(DiceError, match=r"line 4.*transpose"):
+        read(text.replace("rows", "cols"))
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (",a,b / a,2020-01-02,2020-01-02 / b,0.5,0.5", "line 2.*fraction into a date"),
+        (",a,b,c / a,NA,NA,NA / b,NA,NA,NA / c,1,0,0", "line 2.*'NA' is not a number"),
+        (",a,b,c / a,0,1,0 / b,0,0,1 / c;1;0;0", "line 4.*looks like the row of"),
+    ],
+)
+def test_a_damaged_first_or_last_row_is_refused(read, text, cause):
+    with pytest.raises(DiceError, match=cause):
+        read(text)
+
+
+def test_a_last_row_without_numbers_is_named(read):
+    with pytest.warns(DiceWarning) as caught:
+        assert read(",a,b / a,0.9,0.1 / b,,").duration.mean == 10
+    assert "line 3: the row of 'b' has no numbers" in str(caught[0].message)
+
+
+@pytest.mark.parametrize("header", ["level_0,level_1,0", ",,0"])
+def test_a_stacked_data_frame(read, header):
+    text = f"{header} / a,a,0.9 / a,b,0.1 / b,a,0.5 / b,b,0.5"
+    assert read(text).long_run == weather("a", "b")
+
+
+@pytest.mark.parametrize(
+    "text", ["s,s,0.2 / s,1,0.8 / 1,1,1", "s,2,0.2 / s,1,0.8 / 1,1,1 / 2,2,1"]
+)
+def test_a_list_among_names_and_numbers(read, text):
+    assert read(text).after(1)[1] == F(4, 5)
+
+
+def test_three_counted_moves_may_be_a_square(read):
+    with pytest.warns(DiceWarning, match="line 1: this is read as a list of moves"):
+        read("buy,hold,share / 0,1,2 / 1,2,6 / 2,0,3", counts=True)
+
+
+def test_states_that_shuffle_the_labels_of_a_data_frame():
+    pandas = pytest.importorskip("pandas")
+    frame = pandas.DataFrame([[0.9, 0.1], [0.5, 0.5]], index=["a", "b"], columns=["a", "b"])
+    assert Game.from_matrix(frame, states=["a", "b"]).long_run == weather("a", "b")
+    with pytest.warns(DiceWarning, match="renames the rows"):
+        assert Game.from_matrix(frame, states=["b", "a"]).long_run == weather("b", "a")
