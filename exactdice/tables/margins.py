@@ -35,15 +35,20 @@ def split_off_margins(rows: list[Row], separator: str) -> tuple[list[Row], list[
     elif len(numeric) > 1 and _names_numbered_labels(rows[first : numeric[1] + 1]):
         return _with_margin(rows, first + 1, separator)
 
-    end = numeric[-1] + 1
-    while end < len(rows) and len(rows[end].filled) >= width > 1:
-        end += 1  # a damaged row is no note
-
+    end = _end_of_table(rows, numeric[-1], width)
     table = [rows[first]]
     for row in rows[first + 1 : end]:
         if not _repeats_header(row, rows[first]) and row not in subtitles:
             table.append(row)
     return _without_empty_columns(table), [*rows[:first], *subtitles, *rows[end:]]
+
+
+def _end_of_table(rows: list[Row], last_numeric: int, width: int) -> int:
+    """Return the place after the matrix. A damaged row is no note, so it counts as part of it."""
+    end = last_numeric + 1
+    while end < len(rows) and len(rows[end].filled) >= width > 1:
+        end += 1
+    return end
 
 
 def _with_margin(rows: list[Row], place: int, separator: str) -> tuple[list[Row], list[Row]]:

@@ -54,10 +54,17 @@ def read_weights(
     found += [(row, "is skipped") for row in rows if row.line < header.line and row.is_data]
     for row, doubt in found[:_MOST_WARNINGS]:
         warn(f"{os.fspath(path)}: line {row.line}: the row {brief(row.filled)} {doubt}")
+    return _as_written(table, entries, layout.weight), are_chances
+
+
+def _as_written(
+    table: dict[Hashable, mpq], entries: list[Row], column: int
+) -> dict[Hashable, mpq | Fraction]:
+    """Return the weights, each of which keeps whether its cell may have been a float."""
     written = {}
     for (face, number), row in zip(table.items(), entries, strict=False):
-        written[face] = as_written(number, row.cell(layout.weight))
-    return written, are_chances
+        written[face] = as_written(number, row.cell(column))
+    return written
 
 
 def _rows_of_data(body: list[Row]) -> list[Row]:

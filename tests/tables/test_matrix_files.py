@@ -4,6 +4,7 @@ import warnings
 from fractions import Fraction as F
 
 import numpy
+import pandas
 import pytest
 import scipy.io
 import scipy.sparse
@@ -207,7 +208,6 @@ def test_prism(read):
 
 
 def test_data_frames():
-    pandas = pytest.importorskip("pandas")
     frame = pandas.DataFrame([[0.1, 0.9], [0.5, 0.5]], index=["a", "b"], columns=["b", "a"])
     assert Game.from_matrix(frame).long_run == weather("a", "b")
     assert Game.from_matrix(frame.astype("float32"), states="xy").long_run == weather("x", "y")
@@ -243,7 +243,6 @@ def test_totals_under_any_label_are_doubted(read, text):
 
 
 def test_totals_in_a_data_frame():
-    pandas = pytest.importorskip("pandas")
     table = pandas.crosstab([*"aabb"], [*"abab"], margins=True, margins_name="Overall")
     with pytest.warns(DiceWarning, match="'Overall' is the sum of the others"):
         Game.from_matrix(table, counts=True)
@@ -319,9 +318,7 @@ def test_a_stacked_data_frame(read, header):
     assert read(text).long_run == weather("a", "b")
 
 
-@pytest.mark.parametrize(
-    "text", ["s,s,0.2 / s,1,0.8 / 1,1,1", "s,2,0.2 / s,1,0.8 / 1,1,1 / 2,2,1"]
-)
+@pytest.mark.parametrize("text", ["s,s,0.2 / s,1,0.8 / 1,1,1", "s,2,0.2 / s,1,0.8 / 1,1,1 / 2,2,1"])
 def test_a_list_among_names_and_numbers(read, text):
     assert read(text).after(1)[1] == F(4, 5)
 
@@ -332,7 +329,6 @@ def test_three_counted_moves_may_be_a_square(read):
 
 
 def test_states_that_shuffle_the_labels_of_a_data_frame():
-    pandas = pytest.importorskip("pandas")
     frame = pandas.DataFrame([[0.9, 0.1], [0.5, 0.5]], index=["a", "b"], columns=["a", "b"])
     assert Game.from_matrix(frame, states=["a", "b"]).long_run == weather("a", "b")
     with pytest.warns(DiceWarning, match="renames the rows"):
