@@ -36,11 +36,14 @@ def split_off_margins(rows: list[Row], separator: str) -> tuple[list[Row], list[
         return _with_margin(rows, first + 1, separator)
 
     end = _end_of_table(rows, numeric[-1], width)
-    table = [rows[first]]
-    for row in rows[first + 1 : end]:
-        if not _repeats_header(row, rows[first]) and row not in subtitles:
-            table.append(row)
+    table = _table_of(rows[first:end], subtitles)
     return _without_empty_columns(table), [*rows[:first], *subtitles, *rows[end:]]
+
+
+def _table_of(rows: list[Row], subtitles: list[Row]) -> list[Row]:
+    """Return the rows without subtitles, and without the header where it stands again."""
+    top, *below = rows
+    return [top, *(row for row in below if not _repeats_header(row, top) and row not in subtitles)]
 
 
 def _end_of_table(rows: list[Row], last_numeric: int, width: int) -> int:
