@@ -743,6 +743,10 @@ def _weights_of_result(result: object) -> Weights:
         return result._weights
     if isinstance(result, WaitingTime):
         return reading.weights_from(result)
+    if isinstance(result, Chances):
+        raise DiceError(
+            f"then cannot roll {brief(result)}, which is no Die; Die(chances) rescales them to 1"
+        )
     if isinstance(result, str) and looks_like_notation(result):
         warn(
             f"the face {brief(result)} is read as text, but looks like dice notation; to roll it, "

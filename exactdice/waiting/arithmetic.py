@@ -8,6 +8,7 @@ the strides, a sum of two is
 and the bracket is a sum of waits. The offsets stay outside, where they cost nothing.
 """
 
+import math
 from typing import Any, cast
 
 from gmpy2 import mpq
@@ -17,7 +18,7 @@ from exactdice.arith.types import Exact
 from exactdice.errors import DiceError
 from exactdice.reals import Real
 from exactdice.storing import stored_as
-from exactdice.waiting.convolution import SumLaw
+from exactdice.waiting.convolution import NO_SUM, SumLaw
 from exactdice.waiting.finite import FiniteLaw, finite_chances
 from exactdice.waiting.lattice import LatticeLaw, refined
 from exactdice.waiting.law import Chance, Lattice, Law
@@ -46,10 +47,15 @@ def multiplied(law: Law, factor: mpq) -> Law:
     """Return the law of factor * T."""
     if factor > 0:
         return LatticeLaw(law, 0, factor)
-    if factor == 0 and not law.may_not_end():
+    if factor == 0 and not law.may_not_end() and not _loses_for_ever(law):
         return FiniteLaw({mpq(0): mpq(1)})
     chances = finite_chances(law, "cannot be subtracted, or multiplied by 0 or less")
     return FiniteLaw({value * factor: cast(Exact, chance) for value, chance in chances.items()})
+
+
+def _loses_for_ever(law: Law) -> bool:
+    """Tell whether a total may be minus infinity."""
+    return law.is_total and not law.may_not_end() and law.mean() == -math.inf
 
 
 @stored_as("sum of moments")
@@ -83,7 +89,11 @@ class MomentSumLaw(LazyLaw):
         return self._law.lattice()
 
     def may_not_end(self) -> bool:
-        return self._sum.may_not_end()
+        if not self._sum.may_not_end():
+            return False
+        if any(map(_loses_for_ever, self._summands)):
+            raise DiceError(NO_SUM)
+        return True
 
     def never(self) -> Chance:
         return self._sum.never()

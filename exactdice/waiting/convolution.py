@@ -8,7 +8,6 @@ For a small n those terms are added. For a large one, the generating functions a
 both are rational. A sum of many waits is halved, so that it does not nest deeply.
 """
 
-import math
 from collections import Counter
 from collections.abc import Callable
 from typing import Any
@@ -22,6 +21,7 @@ from exactdice.arith.recurrence import Recurrence
 from exactdice.arith.search import least
 from exactdice.arith.sums import sum_of_products
 from exactdice.arith.types import Expression
+from exactdice.errors import DiceError
 from exactdice.reals import Real, ball_of, computed
 from exactdice.storing import stored_as
 from exactdice.tuning import TUNING
@@ -30,6 +30,7 @@ from exactdice.waiting.recurrent import SeriesLaw, recurrence_or_none
 from exactdice.waiting.tail_sums import summed_range
 
 _SUBJECT = "the sum of the waits"
+NO_SUM = "one of the totals has the mean -inf and another inf, so their sum has none"
 
 
 @stored_as("sum law")
@@ -178,15 +179,17 @@ class SumLaw(Law):
     def _sum_of_moments(self, moment_of: Callable[[Law], Moment]) -> Moment:
         """Return the sum of the means, or of the variances, which add by independence."""
         terms = []
-        is_infinite = False
+        infinities = set()
         for law, count in Counter(self._summands).items():
             moment = moment_of(law)
             if isinstance(moment, float):
-                is_infinite = True
+                infinities.add(moment)
             else:
                 terms.append((moment, count))
-        if is_infinite:
-            return math.inf
+        if len(infinities) > 1:
+            raise DiceError(NO_SUM)
+        if infinities:
+            return infinities.pop()
         return sum_of_products(terms)
 
     def mean(self) -> Moment:

@@ -18,9 +18,8 @@ from exactdice.waiting.lattice import plain_point
 from exactdice.waiting.law import Chance, Law, Moment, as_point, at_least, certified_at_least
 
 _ROWS = 13
-_SYMBOLIC_VALUES = 200  # so many are searched for chances that are not 0
 _SKIPPED = 20  # fewer unlikely values than this at the start are listed too
-_LONGEST_GAP = 50
+_LONGEST_GAP = 50  # between two listed values of a long tail
 _LAST_FRACTION = 2000  # up to this n, a table tries for the fraction
 _PERCENTILES = (1, 5, 10, 20, 30, 40, 50, 60, 70, 80, 90, 95, 99)
 
@@ -124,9 +123,9 @@ def table(law: Law, unit: str, name: str) -> str:
         rows.append(("mean", _mean(law)))
     with suppress(DiceError):
         if law.is_symbolic:
-            rows += _symbolic_rows(law)
+            rows += [_symbolic_row(law, n) for n in first_values(law, _ROWS)]
         else:
-            rows += [_numeric_row(law, n) for n in _likely_values(law)]
+            rows += [_numeric_row(law, n) for n in _notebook_values(law)]
     cells = [decimal_text(label, value) for label, value in rows]
     return html_table(name, (unit, "exact", "decimal"), cells, more=True)
 
@@ -143,18 +142,11 @@ def _numeric_row(law: Law, n: int) -> tuple[str, Chance]:
     return f"P(T = {brief(n)})", written(law.certified_pmf(n), n)
 
 
-def _symbolic_rows(law: Law) -> list[tuple[str, Chance]]:
-    rows: list[tuple[str, Chance]] = []
-    for n, chance in enumerate(itertools.islice(law.pmfs(), _SYMBOLIC_VALUES)):
-        chance = public(chance)
-        if chance != 0:
-            rows.append((f"P(T = {n})", chance))
-        if len(rows) == _ROWS:
-            break
-    return rows
+def _symbolic_row(law: Law, n: int) -> tuple[str, Chance]:
+    return f"P(T = {brief(n)})", public(law.pmf(n))
 
 
-def _likely_values(law: Law) -> list[int]:
+def _notebook_values(law: Law) -> list[int]:
     """Return the first values that matter, if they hold half the chance; else a spread of them."""
     first, median = _quantiles(law, [mpq(1, 1000), mpq(1, 2)])
     if len(law.values(first, median, 2 * _ROWS)) <= _ROWS or law.has_long_tail:

@@ -119,6 +119,9 @@ def test_then_speaks_of_what_it_does_not_roll():
         assert list(Die(2).then(lambda face: "2d8")) == ["2d8"]
     with pytest.raises(DiceError, match="capped"):
         Die(2).then(lambda face: Die(6).exploded())
+    may_not_end = Game(lambda state, face: Stop() if (state, face) == (0, 1) else 1)
+    with pytest.raises(DiceError, match="no Die"):
+        Die(2).then(lambda face: may_not_end.outcomes)
     with pytest.raises(DiceError, match="not both"):
         Die({1: "1/pi"}, rest=2).then(lambda face: Die({0: P, 1: 1}))
     with pytest.raises(DiceError, match="function"):

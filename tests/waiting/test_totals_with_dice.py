@@ -124,6 +124,17 @@ def test_a_total_without_a_least_value_keeps_its_moments():
             ask(3)
 
 
+def test_a_sum_keeps_the_sign_of_endless_losses():
+    sink = Game(lambda state, face: 0).total(lambda state, face: -1)
+    assert (sink + Die(4)).mean == (SIX + sink).certified.mean == -math.inf
+    assert (sink + sink).variance == math.inf
+    for endless in (MAY_NOT_END, until.ruin(1, math.inf).duration):
+        with pytest.raises(DiceError, match="their sum has none"):
+            _ = (sink + endless).mean
+    with pytest.raises(DiceError, match="losses"):
+        0 * sink
+
+
 def test_a_wait_with_finitely_many_values_is_a_die():
     assert Die(FirstRepeat(3)) == Die({2: 3, 3: 4, 4: 2})
     assert Die(COIN.capped(2)) == Die({1: P, 2: 1 - P})
