@@ -5,7 +5,7 @@ Read `rule`, `explore`, `state_space` and `game`, in that order.
 | Module | Its job |
 |---|---|
 | `rule` | What a user writes: a step, and the Stops, Choices, Gains and Swaps that it returns |
-| `explore`, `growth` | The states that a rule reaches, and the limits on them |
+| `explore`, `sides`, `growth` | The states that a rule reaches, their dice, and their limits |
 | `fingerprint` | The check that one name stands for one choice |
 | `matrices`, `matrix_rows`, `transition_rows` | The same from a transition matrix |
 | `state_space` | A Markov chain with the user's names |

@@ -6,16 +6,17 @@ The user's step is called once for each state and face, and never again.
 """
 
 import itertools
+import operator
 from collections.abc import Callable, Hashable, Iterator, Mapping
+from fractions import Fraction
 from typing import Any, NamedTuple, TypeAlias
 
 from exactdice import limits
 from exactdice.arith.inputs import amount
 from exactdice.arith.progress import progress
 from exactdice.arith.text import brief
-from exactdice.arith.types import Exact
 from exactdice.chains import END, FIRST, PLAIN, ROLL, Effect, Entry, Model, ModelBuilder
-from exactdice.die import Die, DieLike, Face, weights
+from exactdice.die import Die, Face, weights
 from exactdice.errors import DiceError, warn
 from exactdice.games.fingerprint import Fingerprints
 from exactdice.games.growth import GrowthLimits, Weighed
@@ -25,29 +26,29 @@ from exactdice.games.rule import (
     Labelled,
     Rule,
     State,
+    StepFunction,
     Stop,
     Swap,
     Target,
     check_hashable,
     note_move,
 )
-from exactdice.linalg import IndexArray, index_array
+from exactdice.games.sides import Sides, SideTable
+from exactdice.linalg import index_array
 
 _CHUNK = 64  # nodes between two looks at the limits
 _MANY_FACES = 1_000  # after a roll of more, the limits are looked at at once
-_REMEMBERED = 50_000  # dice and sets of labels
 _FACES_SEARCHED = 99  # for a Stop, in a die that a step returned
 
 _WRAPPERS = frozenset([Choice, Gain, Swap])
+_EFFECTS = Gain | Swap
 _USUAL = frozenset([tuple, int, frozenset, str])  # states of these types need no checks
 _SWAP = Effect(swaps=True)
 _START = object()  # the origin of the targets at which a play starts
 
-# The faces of a die or the labels of a choice, and the ids of their weights.
-Sides: TypeAlias = tuple[list[Face], IndexArray]
-
 # The nameless choices that led to one without a roll. By id, each has its node and itself.
 Ancestors: TypeAlias = dict[int, tuple[int, Choice]]
+_NO_ANCESTORS: Ancestors = {}
 
 
 class Checkpoint(NamedTuple):
@@ -81,10 +82,10 @@ class Explorer:
         self._choose = choose
         self.model = ModelBuilder().build()  # empty: for speed, `run` appends to it directly
         self.states: list[State] = []
-        self.faces: list[Face] = []
+        self._sides = SideTable(self.model.weights)
+        self.faces = self._sides.faces
         self.nodes: dict[State, int] = {}  # of the states and Stops
         self.choices: dict[Hashable, int] = {}  # the nodes of the choices, by name
-        self._known_sides: dict[Hashable, Sides] = {}
 
         # Few moves have an effect, so only those are listed.
         self._effect_moves = index_array()
@@ -97,6 +98,7 @@ class Explorer:
         # For the nodes of choices:
         self._waiting: dict[int, Labelled | Callable[[State], Labelled]] = {}
         self._ancestors: dict[int, Ancestors] = {}
+        self._own_ancestors = _NO_ANCESTORS  # of the choice whose options are being followed
         self._fingerprints = Fingerprints()
         self._first_fingerprint: dict[int, int] = {}
 
@@ -111,7 +113,9 @@ class Explorer:
         self._limits = GrowthLimits(max_states, advice, self.states[0])
         self._only_die: Sides | None = None
         if isinstance(rule.die, Die):
-            self._only_die = self._added_sides(weights(rule.die))
+            self._only_die = self._sides.of_die(rule.die)
+        else:
+            self._die_function = rule.die
 
     @property
     def done(self) -> int:
@@ -146,9 +150,9 @@ class Explorer:
         After an exception, `roll_back` before running on.
 
         This is the inner loop of every game, so it has its tables and methods in local names, and
-        handles the two usual targets itself: a plain state, and a choice that is known.
+        handles the usual targets itself: a plain state, a choice that has a name and a function,
+        and a Swap to a known state. To look up an option is a choice's step, so one loop does both.
         """
-        step = self._rule.step
         states = self.states
         nodes = self.nodes
         kinds = self.model.kinds
@@ -158,21 +162,31 @@ class Explorer:
         add_target = targets.append
         add_weight_ids = self.model.weight_ids.extend
         close_node = self.model.row_starts.append
+        add_effect_move = self._effect_moves.append
+        add_effect_id = self._effect_ids.append
+        swap_id = self._followed_by.get(0, 0)  # the effect of a Swap alone, once one has been met
+        step: StepFunction
+        state: State
+        after: Target
         for node in range(self.done, self.done + count):
             if node == len(states):
                 break
-            if kinds[node] != ROLL:
-                if kinds[node] != END:
-                    self._add_options(node)
+            if kinds[node] == ROLL:
+                step = self._rule.step
+                state = states[node]
+                faces, weight_ids = self._only_die or self._die_at(state)
+            elif kinds[node] == END:
                 close_node(len(targets))
                 continue
-            state = states[node]
-            faces, weight_ids = self._only_die or self._die_at(state)
+            else:
+                step = operator.getitem
+                state = self._options_at(node)
+                faces, weight_ids = self._sides.of_labels(state)
             for face in faces:
                 try:
                     after = step(state, face)
                 except Exception as error:
-                    note_move(error, "step", state, face)
+                    note_move(error, "step", states[node], face)
                     raise
                 kind = type(after)
                 try:
@@ -190,12 +204,23 @@ class Explorer:
                             continue
                     elif kind is Choice and callable(after.options):
                         target = known_choice(after.at)
-                        if target is not None and kinds[target] == FIRST + after.player:
+                        if target is None:
+                            if after.at is not None:
+                                add_target(self._new_choice(after.at, after))
+                                continue
+                        elif kinds[target] == FIRST + after.player:
+                            add_target(target)
+                            continue
+                    elif kind is Swap and swap_id:
+                        target = known_state(after.then)
+                        if target is not None:
+                            add_effect_move(len(targets))
+                            add_effect_id(swap_id)
                             add_target(target)
                             continue
                 except TypeError:
                     pass  # the general way names what is unhashable
-                add_target(self._next_move(after, state, face))
+                add_target(self._next_move(after, states[node], face))
             add_weight_ids(weight_ids)
             close_node(len(targets))
             if len(faces) > _MANY_FACES:
@@ -215,15 +240,7 @@ class Explorer:
 
     def _next_move(self, target: Target, origin: State, label: Face) -> int:
         """Return the node to which the next move leads, and note its effect."""
-        node = None
-        effect_id = self._followed_by.get(0, 0)  # of a Swap alone, if one has been met
-        if effect_id and type(target) is Swap:  # to a known state, it is worth a quick way
-            try:
-                node = self.nodes.get(target.then)
-            except TypeError:
-                node = None
-        if node is None:
-            node, effect_id = self._resolved(target, origin, label)
+        node, effect_id = self._resolved(target, origin, label)
         if effect_id:
             self._effect_moves.append(len(self.model.targets))
             self._effect_ids.append(effect_id)
@@ -233,7 +250,7 @@ class Explorer:
         """Return the node of any target, and the id of the effect of its Gains and Swaps."""
         effect_id = 0
         try:
-            while isinstance(target, Gain | Swap):
+            while isinstance(target, _EFFECTS):
                 effect_id = self._effect_with(effect_id, target)
                 target = target.then
             if isinstance(target, Choice):
@@ -253,7 +270,10 @@ class Explorer:
         """Return the id of an effect that is followed by a Gain or a Swap."""
         key: object = effect_id
         if isinstance(wrapper, Gain):
-            key = effect_id, type(wrapper.amount), wrapper.amount
+            gain: object = wrapper.amount
+            if type(gain) is Fraction:
+                gain = gain.as_integer_ratio()  # which is quicker to hash
+            key = effect_id, type(wrapper.amount), gain
         if key not in self._followed_by:
             own = _SWAP
             if isinstance(wrapper, Gain):
@@ -313,10 +333,12 @@ class Explorer:
         if name is None:
             if origin is _START:
                 name = "start"
-                ancestors = {}
+                ancestors = _NO_ANCESTORS
             else:
                 name = origin, label
-                ancestors = self._ancestors.get(self.done, {})
+                ancestors = _NO_ANCESTORS
+                if self.model.kinds[self.done] != ROLL:
+                    ancestors = self._own_ancestors
             if id(choice) in ancestors:  # its own options lead back to it
                 return ancestors[id(choice)][0]
             limits.NESTING.check(
@@ -325,11 +347,7 @@ class Explorer:
         kind = FIRST + choice.player
         node = self.choices.get(name)
         if node is None:
-            node = len(self.states)
-            self.choices[name] = node
-            self.states.append(name)
-            self.model.kinds.append(kind)
-            self._waiting[node] = choice.options
+            node = self._new_choice(name, choice)
             if ancestors is not None:
                 self._ancestors[node] = ancestors | {id(choice): (node, choice)}
         is_same = self.model.kinds[node] == kind
@@ -343,72 +361,29 @@ class Explorer:
             )
         return node
 
-    def _add_options(self, node: int) -> None:
-        """Add the moves of a choice."""
+    def _new_choice(self, name: Hashable, choice: Choice) -> int:
+        """Number a choice that is met for the first time."""
+        node = len(self.states)
+        self.choices[name] = node
+        self.states.append(name)
+        self.model.kinds.append(FIRST + choice.player)
+        self._waiting[node] = choice.options
+        return node
+
+    def _options_at(self, node: int) -> Labelled:
+        """Return the options of a choice that are to be followed."""
         name = self.states[node]
-        options = self._choose(name, _listed_options(name, self._waiting[node]))
-        known_state = self.nodes.get
-        add_target = self.model.targets.append
-        for label, target in options.items():
-            found = None
-            if type(target) in _USUAL:
-                try:
-                    found = known_state(target)
-                except TypeError:
-                    found = None
-            if found is None:
-                found = self._next_move(target, name, label)
-            add_target(found)
-        key = *options, *map(type, options)
-        sides = self._known_sides.get(key)
-        if sides is None:
-            sides = self._remembered_sides(key, dict.fromkeys(options, 1))
-        self.model.weight_ids.extend(sides[1])
-        del self._waiting[node]
-        self._ancestors.pop(node, None)
+        self._own_ancestors = self._ancestors.pop(node, _NO_ANCESTORS)
+        return self._choose(name, _listed_options(name, self._waiting.pop(node)))
 
     # Dice
 
     def _die_at(self, state: State) -> Sides:
-        assert callable(self._rule.die)
         try:
-            return self._sides_of(self._rule.die(state))
+            return self._sides.of_die(self._die_function(state))
         except Exception as error:
             error.add_note(f"while choosing the die for the state {brief(state)}")
             raise
-
-    def _sides_of(self, die: DieLike) -> Sides:
-        """Look a die up as it was written, since making a Die for every state would be slow."""
-        written: Mapping[Face, object]
-        if isinstance(die, dict):
-            written = die
-        elif isinstance(die, int | str):
-            written = {die: None}
-        else:
-            if not isinstance(die, Die):
-                die = Die(die)
-            written = weights(die)
-        parts = *written, *written.values()
-        key = Die, *parts, *map(type, parts)  # so that True is not taken for 1
-        try:
-            sides = self._known_sides.get(key)
-        except TypeError:  # a weight is unhashable, which Die will name
-            return self._added_sides(weights(Die(die)))
-        if sides is None:
-            sides = self._remembered_sides(key, weights(Die(die)))
-        return sides
-
-    def _remembered_sides(self, key: Hashable, table: Mapping[Face, Exact]) -> Sides:
-        sides = self._added_sides(table)
-        if len(self._known_sides) < _REMEMBERED:
-            self._known_sides[key] = sides
-        return sides
-
-    def _added_sides(self, table: Mapping[Face, Exact]) -> Sides:
-        first = len(self.faces)
-        self.faces.extend(table)
-        self.model.weights.extend(table.values())
-        return self.faces[first:], index_array(range(first, len(self.faces)))
 
     # Going back after an exception
 
@@ -419,14 +394,11 @@ class Explorer:
             model.row_starts,
             model.targets,
             model.weight_ids,
-            model.weights,
             model.kinds,
             model.effects,
             self.states,
-            self.faces,
             self.nodes,
             self.choices,
-            self._known_sides,
             self._effect_moves,
             self._effect_ids,
             self._known_effects,
@@ -452,6 +424,7 @@ class Explorer:
                     table.popitem()
             else:
                 del table[length:]
+        self._sides.roll_back(checkpoint.weights)
         self._stops = checkpoint.stops
         self._weighed = checkpoint.weighed
         self._has_warned = checkpoint.has_warned
