@@ -21,6 +21,11 @@ class Tuning:
     array_moves: int = 3_000  # above so many moves, or nodes, numpy and scipy beat plain loops
     array_component: int = 200  # nodes of a component, above which it is cut out by arrays
 
+    # Reducing a model
+    reduced_percent: int = 80  # of the nodes, up to which a smaller model is worth making
+    lumped_width: int = 20  # nodes on an average level, from which finding equal rows pays
+    lumping_rounds: int = 2_000  # after so many on a cycle, its nodes are taken to differ
+
     # Exact solutions
     eliminated_nodes: int = 1_500  # up to so many, a component is eliminated and not lifted
     thin_front: int = 12  # nodes at one distance, up to which a larger one is eliminated too
@@ -28,7 +33,7 @@ class Tuning:
     long_right_bits: int = 4096  # of a right side, from which rows of the inverse are quicker
     inverse_rows: int = 4  # up to so many such rows are worked out
     reduced_bits: int = 2048  # of a denominator, below which a quotient is kept in lowest terms
-    lumped_width: int = 40  # nodes on an average level, above which finding equal rows pays
+    array_width: int = 25  # nodes on an average level, above which it is solved on arrays
     shared_ends: int = 30  # up to so many, all starts share one solution for each end
 
     # Solutions in floats

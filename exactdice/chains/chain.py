@@ -190,7 +190,7 @@ class Chain(Stored):
             is_few = places <= TUNING.shared_ends
         else:
             is_few = places <= 2
-        if is_few:
+        if is_few or goals == frozenset(self.model.ends):
             return self.value(self.indicator(goals), bits)
         return self.entry_sum(self.flow(bits, self._resting_nodes), goals, bits)
 
@@ -216,7 +216,7 @@ class Chain(Stored):
         is_shared = self.fundamental.is_shared
         if is_sure and len(ends) == 1:
             return {ends[0]: 1}, 1
-        has_two_fates = len(ends) + len(self.recurrent_classes) == 2
+        has_two_fates = len(ends) + (not is_sure) == 2
         if has_two_fates and self.condition is None and not is_shared:
             weight, denominator = self._weight_of(ends[:1])
             total = denominator * sum(self.start_weights.values())
@@ -226,7 +226,7 @@ class Chain(Stored):
             weights, total = self.ring.common(chances)
             total *= sum(self.start_weights.values())
         else:
-            flow = self.flow(EXACT, self._resting_nodes)
+            flow = self.flow(EXACT, frozenset(self.model.ends))
             weights = [flow.numerators[end] for end in ends]
             total = flow.denominator
         if is_sure:

@@ -14,7 +14,7 @@ Where this cannot be shown, the error is infinite and every option stays.
 """
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +22,7 @@ from gmpy2 import mpq
 from scipy.sparse import csr_array
 
 from exactdice.arith.progress import progress
+from exactdice.decisions.quotient import earning_nodes, effect_ids
 from exactdice.decisions.subgame import NOBODY, ScaledGame
 from exactdice.decisions.value_iteration import ROUNDING, BellmanEquations, Choices, Rolls
 from exactdice.errors import UndecidedError
@@ -66,9 +67,7 @@ class ActionElimination:
         self.game = game
         self.row_starts = view(model.row_starts)
         self.targets = view(model.targets)
-        self.effect_ids: Indices = np.zeros(len(model.targets), np.int8)
-        if model.effect_ids:
-            self.effect_ids = view(model.effect_ids)
+        self.effect_ids = effect_ids(model)
         self.owners = np.array(game.owners, np.int8)[np.frombuffer(model.kinds, np.uint8)]
         self.values = np.zeros(size)
         self.errors = np.zeros(size)
@@ -86,20 +85,13 @@ class ActionElimination:
 
     def _can_earn(self) -> Flags:
         """Return the nodes that may be worth anything but 0. The others may well go on for ever."""
-        game = self.game
-        earns = np.array([amount != 0 for amount in game.amounts])[view(game.amount_ids)]
-        if any(game.gains):
-            moves = np.flatnonzero(np.array([gain != 0 for gain in game.gains])[self.effect_ids])
-            earns[np.searchsorted(self.row_starts, moves, "right") - 1] = True
-        condensation = game.model.graph.condensation
-        labels = view(condensation.labels)
-        leads_to_earnings = condensation.dag.leading_to(np.unique(labels[earns]).tolist())
-        return arrays.flags(leads_to_earnings)[labels]
+        backward = arrays.turned_round(self.row_starts, self.targets)
+        return arrays.reach(backward, np.flatnonzero(earning_nodes(self.game)))
 
     def _batches(self) -> Iterator[Indices]:
         """Yield the nodes that can earn, a few whole levels at a time."""
         condensation = self.game.model.graph.condensation
-        depths = np.array(condensation.depths, np.intc)[view(condensation.labels)]
+        depths = view(condensation.depths)[view(condensation.labels)]
         order = np.argsort(depths, kind="stable")
         order = order[self._can_earn()[order]]
         level_ends = np.append(np.flatnonzero(np.diff(depths[order])) + 1, len(order))
@@ -124,9 +116,9 @@ class ActionElimination:
         places = self._places[targets]
         self._places[nodes] = -1
 
-        effect_ids = self.effect_ids[moves]
-        gains = tables.gains[effect_ids]
-        signs = tables.signs[effect_ids]
+        effects = self.effect_ids[moves]
+        gains = tables.gains[effects]
+        signs = tables.signs[effects]
         earlier_values = self.values[targets]  # those of this batch are still 0
         known = gains + signs * earlier_values
 
@@ -181,6 +173,15 @@ class ActionElimination:
                 "the exact value lies outside the bounds that ruled options out, so neither can "
                 "be trusted; this is a fault in exactdice"
             )
+
+    def is_left(self, nodes: Sequence[int] | Indices) -> Flags:
+        """Return which of these nodes no policy of live moves comes back to for ever.
+
+        A finite error proves that. But it is 0, with no such proof, where nothing can be earned.
+        """
+        errors = self.errors[nodes]
+        is_left: Flags = np.isfinite(errors) & (errors > 0)
+        return is_left
 
     def live_moves(self, node: int) -> list[int]:
         """Return the moves of a node that may be the best."""

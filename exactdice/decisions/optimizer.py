@@ -13,8 +13,9 @@ from typing import TypeVar
 from gmpy2 import mpq
 
 from exactdice.chains.model import Entry, Model
+from exactdice.decisions.lazy_solution import PlayersDiffer, Undefined
 from exactdice.decisions.scaling import Objective
-from exactdice.decisions.solution import Decision, PlayersDiffer, Solution, Undefined, has_swaps
+from exactdice.decisions.solution import Decision, Solution, has_swaps
 from exactdice.errors import DiceError
 
 T = TypeVar("T")

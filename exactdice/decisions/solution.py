@@ -1,51 +1,26 @@
-"""The values and decisions of a game, worked out exactly as far as they have been asked for.
+"""The values and decisions at the nodes of a model, from those of the game that is solved.
 
-A small game is solved whole. In a large one, floats first rule options out, and then only the
-subgame that a question depends on is solved.
-
-Where a play has a chance of both infinities, the subgame is solved twice, with that chance counted
-as minus infinity and as plus infinity. A value is undefined where the two differ.
+Between the two, the model may be unfolded, so that each node stands once for each player. Then it
+is put in whole numbers, and a large one is reduced to its `quotient`.
 """
 
-import math
 from collections.abc import Collection, Sequence
-from contextlib import suppress
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple
 
 from gmpy2 import mpq
 
 from exactdice.arith.lazy import lazy
-from exactdice.arith.types import Integer
 from exactdice.chains.model import PLAIN, Effect, Entry, Model
 from exactdice.chains.transforms import unfolded
 from exactdice.decisions.attractor import attractor
+from exactdice.decisions.lazy_solution import Action, LazySolution, Undefined
 from exactdice.decisions.scaling import Objective, gain_of, scaled_game
-from exactdice.decisions.subgame import MAXIMISER, NOBODY, Subgame
-from exactdice.decisions.topological import SubgameSolution
-from exactdice.errors import DiceError, LimitError
+from exactdice.decisions.subgame import NOBODY
 from exactdice.linalg import Mask
 from exactdice.tuning import TUNING
 
 if TYPE_CHECKING:
-    from exactdice.decisions.action_elimination import ActionElimination
-
-# A quotient that is not yet reduced, an infinity, or None if the value is undefined.
-_StoredValue: TypeAlias = tuple[Integer, Integer] | float | None
-
-
-class Undefined(DiceError):
-    """The value is no number, and neither of the infinities."""
-
-    def __init__(self, message: str = "") -> None:
-        super().__init__(
-            message
-            or "the value is undefined: the play may go on for ever with both gains and losses, so "
-            "their sum has no mean"
-        )
-
-
-class PlayersDiffer(Exception):
-    """A swap is not just a sign in this game, so it must be unfolded."""
+    from exactdice.decisions.quotient import Quotient
 
 
 class Decision(NamedTuple):
@@ -62,6 +37,14 @@ def has_swaps(model: Model, start: Sequence[Entry]) -> bool:
     """Tell whether a move or a start swaps the players."""
     effects = model.effects + [entry.effect for entry in start]
     return any(effect.swaps for effect in effects)
+
+
+class _Solved(NamedTuple):
+    """Position i has the value of node stand_ins[i] of the game that is solved."""
+
+    solution: LazySolution
+    stand_ins: Sequence[int]
+    quotient: "Quotient | None"
 
 
 class Solution:
@@ -82,19 +65,27 @@ class Solution:
         self._start = start
         self._never = objective.never
         self._game = scaled_game(model, objective, is_unfolded=is_unfolded)
-        self._values: dict[int, _StoredValue] = {}  # less `never`
-        self._decisions: dict[int, tuple[list[int], int]] = {}  # the best moves, and the policy's
-        self._spent = 0.0  # on subgames, in nodes
-        self._has_tried_whole = False
 
     @lazy
-    def _bounds(self) -> "ActionElimination | None":
-        """The options that floats leave; None in a small game."""
-        if len(self._model.targets) <= TUNING.pruned_moves:
-            return None
-        from exactdice.decisions.action_elimination import ActionElimination
+    def _solved(self) -> _Solved:
+        game = self._game
+        stand_ins: Sequence[int] = range(self._model.graph.size)
+        quotient = None
+        # Floats go by the size before the reduction: their hints repay even a small quotient.
+        is_large = len(self._model.targets) > TUNING.pruned_moves
+        if is_large:
+            from exactdice.decisions.quotient import quotient_of  # which needs numpy
 
-        return ActionElimination(self._game)
+            quotient = quotient_of(game)
+        if quotient is not None:
+            game = quotient.game
+            stand_ins = quotient.stand_ins
+        solution = LazySolution(game, is_large=is_large, swaps_are_signs=self._swaps_are_signs)
+        return _Solved(solution, stand_ins, quotient)
+
+    @lazy
+    def _start_stand_ins(self) -> list[int]:
+        return [self._solved.stand_ins[entry.node] for entry in self._start]
 
     @lazy
     def _reached(self) -> Mask:
@@ -111,98 +102,12 @@ class Solution:
             return 2 * node + side
         return node
 
-    def _solve(self, positions: Collection[int]) -> None:
-        """Work out these values, and the choices that they lead to.
-
-        Once the questions have cost as much as the whole game would, that is worked out.
-        """
-        if self._bounds is None:
-            self._solve_subgame(Subgame.whole(self._game), None)
-            return
-        size = self._model.graph.size
-        if self._spent > 2 * size and not self._has_tried_whole:
-            self._has_tried_whole = True
-            with suppress(LimitError):
-                self._solve_subgame(_reduced(self._bounds, range(size)), None)
-                return
-        subgame = _reduced(self._bounds, positions)
-        self._spent += subgame.graph.size + size / 100
-        asked = set(positions)
-        wanted = {node for node, position in enumerate(subgame.original_nodes) if position in asked}
-        self._solve_subgame(subgame, wanted)
-
-    def _solve_subgame(self, subgame: Subgame, wanted: Collection[int] | None) -> None:
-        low = SubgameSolution(subgame, wanted, mixed_sign=-1)
-        high = low
-        undefined = low.undefined
-        if low.is_mixed:
-            if self._swaps_are_signs:
-                raise PlayersDiffer
-            low = SubgameSolution(subgame, None, mixed_sign=-1)
-            high = SubgameSolution(subgame, None, mixed_sign=1)
-            undefined = low.undefined | high.undefined | _differing_nodes(low, high)
-        if wanted is None:
-            wanted = range(subgame.graph.size)
-        denominator = low.denominator * self._game.scale
-        values: dict[int, _StoredValue] = {}
-        for node in wanted:
-            position = subgame.original_nodes[node]
-            if node in undefined:
-                values[position] = None
-            elif node in low.infinite:
-                values[position] = low.infinite[node]
-            else:
-                values[position] = low.numerators[node], denominator
-        decisions = self._new_decisions(subgame, low, high, undefined)
-        # All at once: parts of two policies may lead to each other for ever, though neither stalls.
-        self._decisions.update(decisions)
-        self._values.update(values)
-
-    def _new_decisions(
-        self, subgame: Subgame, low: SubgameSolution, high: SubgameSolution, undefined: set[int]
-    ) -> dict[int, tuple[list[int], int]]:
-        """Return the choices that were still open. Each owner reckons with the worse solution."""
-        original_moves = subgame.original_moves
-        targets = subgame.graph.targets
-        decisions = {}
-        for node in low.best:
-            position = subgame.original_nodes[node]
-            if position in self._decisions:
-                continue
-            if subgame.owners[node] == MAXIMISER:
-                cautious = low
-            else:
-                cautious = high
-            best = []
-            if node not in undefined:
-                for move in cautious.best[node]:
-                    if targets[move] not in undefined:
-                        best.append(original_moves[move])
-            decisions[position] = best, original_moves[cautious.policy[node]]
-        return decisions
-
-    def _known_value(self, position: int) -> mpq | float:
-        """Return a value that has been worked out, less `never`."""
-        stored = self._values[position]
-        if stored is None:
-            raise Undefined
-        value: mpq | float
-        if isinstance(stored, float):
-            value = stored
-        else:
-            value = mpq(*stored)
-        if self._bounds is not None:
-            self._bounds.check(position, value)
-        return value
-
     def _worths(self, moves: list[tuple[int, Effect]]) -> list[mpq | float]:
         """Return what these (target, effect) are worth to the one who makes the move."""
-        lacking = {target for target, _ in moves} - self._values.keys()
-        if lacking:
-            self._solve(lacking)
+        solution, stand_ins, _ = self._solved
+        values = solution.values([stand_ins[target] for target, _ in moves])
         worths = []
-        for target, effect in moves:
-            worth = self._known_value(target)
+        for worth, (_, effect) in zip(values, moves, strict=True):
             if not isinstance(worth, float):
                 worth += self._never
             if effect.swaps:
@@ -240,12 +145,9 @@ class Solution:
 
     def is_proved_finite(self, everywhere: bool) -> bool:
         """Tell whether floats have shown that the start's value, or every value, is a number."""
-        if self._bounds is None:
-            return False
-        errors = self._bounds.errors
         if everywhere:
-            return bool(errors.max() < math.inf)
-        return all(errors[entry.node] < math.inf for entry in self._start)
+            return self._solved.solution.is_proved_finite(None)
+        return self._solved.solution.is_proved_finite(self._start_stand_ins)
 
     def values(self, node: int) -> list[mpq | float]:
         """Return the value of each option of a choice, to the one who makes it."""
@@ -262,26 +164,20 @@ class Solution:
         if side is None:
             side = self._usual_side(node)
         position = self._position(node, side)
-        first_move = self._model.row_starts[position]
-        if position not in self._decisions:
-            bounds = self._bounds
-            if bounds is not None and 0 < bounds.errors[position] < math.inf:
-                live = bounds.live_moves(position)
-                if self._are_alike(live):
-                    return Decision([move - first_move for move in live], live[0] - first_move)
-            self._solve([position])
-        best, policy = self._decisions[position]
-        best_actions = set(map(self._action, best))
         moves = self._model.graph.moves(position)
-        places = [move - first_move for move in moves if self._action(move) in best_actions]
-        return Decision(places, policy - first_move)
+        solution, stand_ins, quotient = self._solved
+        if quotient is not None:
+            obvious = quotient.obvious_option(position)
+            if obvious is not None:
+                return Decision(list(range(len(moves))), obvious)
+        best, policy = solution.best_actions(stand_ins[position])
+        actions = list(map(self._action, moves))
+        places = [place for place, action in enumerate(actions) if action in best]
+        return Decision(places, actions.index(policy))
 
-    def _action(self, move: int) -> tuple[int, int]:
-        """Return what a move does: its target and its effect."""
-        return self._model.targets[move], self._model.effect_id(move)
-
-    def _are_alike(self, moves: list[int]) -> bool:
-        return len(moves) == 1 or len(set(map(self._action, moves))) == 1
+    def _action(self, move: int) -> Action:
+        """Return what a move does in the game that is solved."""
+        return self._solved.stand_ins[self._model.targets[move]], self._model.effect_id(move)
 
     def is_shared(self, node: int) -> bool:
         """Tell whether the players are told apart, and both can come to a node."""
@@ -334,31 +230,7 @@ class Solution:
 
     def prepare(self, everywhere: bool) -> None:
         """Work out the choices that floats left open: all, or those that the start meets."""
-        bounds = self._bounds
-        if bounds is None:
-            if not self._values:
-                self._solve(())
-            return
-        undecided = set(bounds.undecided()) - self._decisions.keys()
-        if undecided and not everywhere:
-            met = _reduced(bounds, [entry.node for entry in self._start])
-            undecided &= set(met.original_nodes)
-        undecided = {node for node in undecided if not self._are_alike(bounds.live_moves(node))}
-        if undecided:
-            self._solve(undecided)
-
-
-def _reduced(bounds: "ActionElimination", wanted: Collection[int]) -> Subgame:
-    from exactdice.decisions.reduction import reduced_subgame  # which needs numpy
-
-    return reduced_subgame(bounds, wanted)
-
-
-def _differing_nodes(low: SubgameSolution, high: SubgameSolution) -> set[int]:
-    """Return the nodes whose values differ, in two solutions that have all values."""
-    nodes = set()
-    for node, (first, second) in enumerate(zip(low.numerators, high.numerators, strict=True)):
-        is_equal = first * high.denominator == second * low.denominator
-        if not is_equal or low.infinite.get(node) != high.infinite.get(node):
-            nodes.add(node)
-    return nodes
+        if everywhere:
+            self._solved.solution.prepare(None)
+        else:
+            self._solved.solution.prepare(self._start_stand_ins)

@@ -5,11 +5,12 @@ Read `system` first, for the equations, and then `solver`, which picks among the
 | Module | For |
 |---|---|
 | `indices`, `graph` | Graphs in flat arrays, and their strongly connected components |
-| `topological` | All that lies outside cycles. It hands each cyclic component to a solver |
+| `reduction`, `lumping` | Fewer equations with the same values, for chains and for games |
+| `reduced_system` | A linear system, so reduced |
+| `topological`, `array_sweep` | All that lies outside cycles, level by level |
 | `elimination` | Small, thin and symbolic components, and those on which floats fail |
 | `reconstruction` | The other components: floats guide, and integers verify |
 | `refinement` | The digits of a solution, with a proved bound on the error |
-| `lumping` | Equal equations, of which one is solved for all |
 | `arrays`, `array_graph`, `product`, `float_solvers` | What numpy and scipy do in bulk |
 
 The names below need neither numpy nor scipy. Import a module that does where it is first needed.

@@ -1,12 +1,13 @@
 """numpy's arrays for compressed rows, and integers in them that cannot wrap round."""
 
+from array import array
 from collections.abc import Sequence
 from typing import TypeAlias, TypeVar, cast
 
 import numpy as np
 from gmpy2 import mpz
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+from scipy.sparse import csgraph, csr_array
 
 from exactdice import limits
 from exactdice.arith.types import Integer
@@ -56,9 +57,23 @@ def integers(values: Sequence[Integer] | WholeArray, growth: int) -> WholeArray:
     int64 wraps round in silence. So the caller states by how much its sums and products can
     outgrow these values.
     """
-    if largest(values) * max(1, int(growth)) < _INT64_BOUND:
-        return np.asarray(values, np.int64)
+    try:
+        if isinstance(values, list):
+            short = np.fromiter(values, np.int64, len(values))
+        else:
+            short = np.asarray(values, np.int64)
+        if largest(short) * max(1, int(growth)) < _INT64_BOUND:
+            return short
+    except OverflowError:
+        pass
     return np.array(list(map(int, values)), object)
+
+
+def listed(values: WholeArray) -> Sequence[int]:
+    """Return a sequence of Python's integers. If they are short, numpy can view it."""
+    if values.dtype == object:
+        return cast(list[int], values.tolist())
+    return array("q", values.astype(np.int64, copy=False).tobytes())
 
 
 def from_limbs(limbs: Sequence[Limb], width: int) -> list[mpz]:
@@ -109,9 +124,10 @@ def kept_row_starts(row_starts: Indices, is_kept: Flags) -> Indices:
 
 def moves_of(row_starts: Indices, nodes: Indices) -> tuple[Indices, Indices]:
     """Return the moves of these nodes, and where those of each start among them."""
-    counts = row_starts[nodes + 1] - row_starts[nodes]
+    firsts = row_starts.take(nodes)
+    counts = row_starts[1:].take(nodes) - firsts
     own_starts = starts(counts)
-    offsets = np.repeat(row_starts[nodes] - own_starts[:-1], counts)
+    offsets = np.repeat(firsts - own_starts[:-1], counts)
     return offsets + np.arange(own_starts[-1]), own_starts
 
 
@@ -124,10 +140,12 @@ def places_of(nodes: Indices, size: int) -> Indices:
 
 def row_sums(values: A, row_starts: Indices) -> A:
     """Return the sum over the moves of each node."""
-    sums = np.zeros_like(values, shape=len(row_starts) - 1)
-    filled = np.flatnonzero(np.diff(row_starts))  # reduceat takes an empty row for one entry
-    if len(filled):
-        sums[filled] = np.add.reduceat(values, row_starts[filled])
+    is_filled = row_starts[:-1] != row_starts[1:]  # reduceat takes an empty row for one entry
+    if is_filled.all() and len(values):
+        return cast(A, np.add.reduceat(values, row_starts[:-1], dtype=values.dtype))
+    sums = np.zeros_like(values, shape=len(is_filled))
+    if len(values):
+        sums[is_filled] = np.add.reduceat(values, row_starts[:-1][is_filled])
     return cast(A, sums)
 
 
@@ -140,3 +158,21 @@ def matrix(row_starts: Indices, targets: Indices, values: A | None = None) -> cs
     if values is None:
         return csr_array((np.ones(len(targets)), targets, row_starts), (size, size))
     return csr_array((values, targets, row_starts), (size, size))
+
+
+def turned_round(row_starts: Indices, targets: Indices) -> tuple[Indices, Indices]:
+    """Return the row starts and the targets of the graph in which every move is turned round."""
+    columns = matrix(row_starts, targets, np.empty(len(targets), np.int8)).tocsc()
+    return columns.indptr, columns.indices
+
+
+def reach(graph: tuple[Indices, Indices], sources: Indices) -> Flags:
+    """Return what the sources lead to, by one search from a new node that leads to them all."""
+    row_starts, targets = graph
+    root = len(row_starts) - 1
+    all_starts = np.append(row_starts, np.intc(len(targets) + len(sources)))
+    all_targets = np.concatenate([targets, sources], dtype=np.intc)
+    seen = np.zeros(root + 1, bool)
+    searched = matrix(all_starts, all_targets, np.empty(len(all_targets)))
+    seen[csgraph.breadth_first_order(searched, root, return_predecessors=False)] = True
+    return seen[:root]

@@ -8,7 +8,6 @@ scipy; a small one does not repay the import of those.
 """
 
 import itertools
-import operator
 from collections.abc import Iterable
 
 from exactdice.arith.components import components
@@ -81,56 +80,66 @@ class Graph:
         if self.is_large:
             from exactdice.linalg import array_graph
 
-            found = array_graph.condensation(self.row_starts, self.targets)
-            if found is not None:
-                return Condensation(found.labels, Graph(found.row_starts, found.targets))
-        last_first = components([self.row(node) for node in range(self.size)])[::-1]
+            labels = array_graph.component_labels(self.row_starts, self.targets)
+            if labels is not None:
+                return Condensation(self, labels)
         labels = index_array([0]) * self.size
-        row_starts = index_array([0])
-        exits = index_array()
+        last_first = components([self.row(node) for node in range(self.size)])[::-1]
         for label, component in enumerate(last_first):
-            targets = index_array()
             for node in component:
                 labels[node] = label
-                targets += self.row(node)
-            exits.extend({labels[target] for target in targets} - {label})
-            row_starts.append(len(exits))
-        return Condensation(labels, Graph(row_starts, exits))
+        return Condensation(self, labels)
 
 
 class Condensation:
-    """Node i lies in the component labels[i]. `dag` has the moves between them, to lower labels."""
+    """Node i lies in the component labels[i]. A move out of a component leads to a lower label."""
 
-    def __init__(self, labels: IndexArray, dag: Graph) -> None:
+    def __init__(self, graph: Graph, labels: IndexArray) -> None:
         self.labels = labels
-        self.dag = dag
+        self._graph = Graph(graph.row_starts, graph.targets)  # which does not refer back to this
+
+    @lazy
+    def _exits(self) -> list[set[int]]:
+        """For each component, the others to which it has a move."""
+        labels = self.labels
+        exits: list[set[int]] = [set() for _ in range(max(labels, default=-1) + 1)]
+        for node, label in enumerate(labels):
+            exits[label].update(map(labels.__getitem__, self._graph.row(node)))
+            exits[label].discard(label)
+        return exits
 
     @lazy
     def closed_components(self) -> list[list[int]]:
         """The components that are never left, each with its nodes in order."""
-        row_starts = self.dag.row_starts
-        has_no_exit = bytes(map(operator.eq, row_starts, row_starts[1:]))
-        closed: dict[int, list[int]] = {label: [] for label in nodes_in(has_no_exit)}
+        graph = self._graph
+        if graph.is_large:
+            from exactdice.linalg import array_graph
+
+            return array_graph.closed_components(graph.row_starts, graph.targets, self.labels)
+        closed: dict[int, list[int]] = {}
+        for label, exits in enumerate(self._exits):
+            if not exits:
+                closed[label] = []
         for node in nodes_in(bytes(map(closed.__contains__, self.labels))):
             closed[self.labels[node]].append(node)
         return list(closed.values())
 
     @lazy
-    def depths(self) -> list[int]:
-        """For each component, the length of the longest path from it in the `dag`."""
-        depths: list[int] = []
-        depth_of = depths.__getitem__
-        exits = self.dag.targets
-        for low, high in itertools.pairwise(self.dag.row_starts):
-            if low == high:
-                depths.append(0)
-            else:
-                depths.append(1 + max(map(depth_of, exits[low:high])))
+    def depths(self) -> IndexArray:
+        """For each component, the most other components through which a path from it can go."""
+        graph = self._graph
+        if graph.is_large:
+            from exactdice.linalg import array_graph
+
+            return array_graph.depths(graph.row_starts, graph.targets, self.labels)
+        depths = index_array()
+        for exits in self._exits:
+            depths.append(1 + max(map(depths.__getitem__, exits), default=-1))
         return depths
 
     def levels(self, nodes: Mask) -> list[Level]:
         """Return some whole components by depth. Their exits lead to earlier levels."""
-        if len(nodes) > TUNING.array_moves:
+        if self._graph.is_large:
             from exactdice.linalg import array_graph
 
             return array_graph.levels(self.labels, self.depths, nodes)

@@ -16,6 +16,8 @@ else:
 
 Mask: TypeAlias = bytes | bytearray  # a set of nodes: 1 for each that is in it, and else 0
 
+_SPARSE = 8  # where fewer than one node of so many is in a mask, to search beats to go through it
+
 
 class CompressedRows(NamedTuple):
     """Node i has the moves from row_starts[i] up to row_starts[i + 1], each with an id."""
@@ -44,7 +46,14 @@ def full_mask(size: int) -> Mask:
 
 def nodes_in(mask: Mask) -> list[int]:
     """Return the nodes of a mask, in order."""
-    return list(itertools.compress(range(len(mask)), mask))
+    if _SPARSE * mask.count(1) > len(mask):
+        return list(itertools.compress(range(len(mask)), mask))
+    nodes = []
+    node = mask.find(1)
+    while node >= 0:
+        nodes.append(node)
+        node = mask.find(1, node + 1)
+    return nodes
 
 
 def intersection(left: Mask, right: Mask) -> Mask:

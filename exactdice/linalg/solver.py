@@ -1,8 +1,9 @@
 """Solve one system for many right sides: choose a method for each component, and keep its factors.
 
-`Solver` is the way in. Its exact solutions go level by level (`topological`). A component with
-cycles is eliminated (`elimination`) if it is small, thin or symbolic, or if floats fail on it, and
-is else reconstructed from its digits (`reconstruction`). Its enclosures come from `refinement`.
+`Solver` is the way in. For an exact solution, a large system is first made smaller
+(`reduced_system`), and is then solved level by level (`topological`). A component with cycles is
+eliminated (`elimination`) if it is small, thin or symbolic, or if floats fail on it, and is else
+reconstructed from its digits (`reconstruction`). Enclosures come from `refinement`.
 """
 
 from collections.abc import Collection, Sequence
@@ -27,11 +28,16 @@ class Solver:
     The condensation may be that of a graph with more moves than the system has.
     """
 
-    def __init__(self, system: System, condensation: Condensation | None = None) -> None:
+    def __init__(
+        self,
+        system: System,
+        condensation: Condensation | None = None,
+        solvers: "ComponentSolvers | None" = None,
+    ) -> None:
         self._system = system
         self._condensation = condensation or system.graph.condensation
         self._by_component: dict[tuple[int, int], ComponentSolver] = {}
-        self._solvers = ComponentSolvers()
+        self._solvers = solvers or ComponentSolvers()
 
     def _solver_for(self, nodes: Sequence[int]) -> "ComponentSolver":
         # Where the system lacks a component's moves, any number of its nodes may come as one.
@@ -41,8 +47,28 @@ class Solver:
         return self._by_component[key]
 
     def exact(self, right: Vector, wanted: Collection[int] | None, *, transposed: bool) -> Vector:
-        """Return the solution. Entries that are not wanted may be 0; None wants all."""
+        """Return the solution. Only the wanted entries can be relied on; None wants all."""
+        system = self._system
+        if system.ring is not INTEGERS or not system.graph.is_large:
+            return self._by_levels(right, wanted, transposed)
+        from exactdice.linalg.reduced_system import reduced_system
 
+        smaller = reduced_system(system, right.numerators, wanted, transposed=transposed)
+        if smaller is None:
+            return self._by_levels(right, wanted, transposed)
+        solver = Solver(smaller.system, smaller.condensation, self._solvers)
+        smaller_right = Vector(smaller.right, right.denominator)
+        stand_ins = smaller.stand_ins
+        if wanted is None:
+            return solver._by_levels(smaller_right, None, smaller.is_transposed).at(stand_ins)
+        needed = {stand_ins[node] for node in wanted}
+        solution = solver._by_levels(smaller_right, needed, smaller.is_transposed)
+        numerators: list[Element] = [0] * system.size
+        for node in wanted:
+            numerators[node] = solution.numerators[stand_ins[node]]
+        return Vector(numerators, solution.denominator)
+
+    def _by_levels(self, right: Vector, wanted: Collection[int] | None, transposed: bool) -> Vector:
         def solve_component(nodes: Sequence[int], side: list[Element], places: list[int]) -> Vector:
             return self._solver_for(nodes).solve(side, places, transposed=transposed)
 

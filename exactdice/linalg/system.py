@@ -8,7 +8,8 @@ weakly chained diagonally dominant. So there is one solution, and elimination me
 in any order. If no weight is negative, A is an M-matrix, and no entry of its inverse is negative.
 
 The equations (I - Q) x = b of an absorbing Markov chain are of this form, once each row is
-multiplied by its denominator. Polynomials may take the place of whole numbers.
+multiplied by its denominator. Polynomials may take the place of whole numbers. The transpose of
+such an M-matrix, and any lumping of that, is an M-matrix too, which is all that the solvers need.
 """
 
 import operator
@@ -116,11 +117,10 @@ class System:
         moves = CompressedRows(graph.row_starts, graph.targets, weight_ids)
         if ring is not INTEGERS or not graph.is_large:
             return _small_walk(moves, weights, ring, set(fixed))
-        from exactdice.linalg import array_graph
+        from exactdice.linalg import array_graph, arrays
 
-        kept, pivots, totals = array_graph.walk_rows(
-            moves, as_integers(weights), index_array(fixed)
-        )
+        weights = arrays.listed(arrays.integers(as_integers(weights), 1))
+        kept, pivots, totals = array_graph.walk_rows(moves, weights, index_array(fixed))
         return System(Graph(kept.row_starts, kept.targets), kept.ids, weights, pivots), totals
 
     @staticmethod

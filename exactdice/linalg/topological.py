@@ -38,6 +38,19 @@ def advice_for(ring: Ring) -> str:
     return limits.FEWER_STATES
 
 
+def check_growth(
+    ring: Ring, denominator: Element, depth: int, levels: int, *, values: int, moves: int
+) -> None:
+    """Refuse early, from the digits that the denominator is heading for after so many levels."""
+    digits = ring.bits(denominator) * 3 // 10
+    if depth >= _TREND_LEVELS:
+        digits = digits * levels // depth
+    advice = advice_for(ring)
+    limits.FRACTION.check(digits, SUBJECT, advice)
+    limits.MEMORY.check(digits * values, SUBJECT, advice)
+    limits.STEPS.check(limits.steps(moves, digits // 2), SUBJECT, advice)
+
+
 class Sweep:
     """The values found so far. Iterate over the levels, and `record` the values of each.
 
@@ -88,17 +101,13 @@ class Sweep:
                 self._check_limits(depth, len(inputs) + len(level.singles))
 
     def _check_limits(self, depth: int, in_use: int) -> None:
-        """Refuse early, from the digits that the denominator is heading for."""
-        digits = self._ring.bits(self.denominator) * 3 // 10
-        if depth >= _TREND_LEVELS:
-            digits = digits * len(self._levels) // depth
         kept = len(self.numerators)
         if self._wanted is not None:
             kept = len(self._wanted)
-        advice = advice_for(self._ring)
-        limits.FRACTION.check(digits, SUBJECT, advice)
-        limits.MEMORY.check(digits * (in_use + kept), SUBJECT, advice)
-        limits.STEPS.check(limits.steps(self._move_count, digits // 2), SUBJECT, advice)
+        levels = len(self._levels)
+        values = in_use + kept
+        moves = self._move_count
+        check_growth(self._ring, self.denominator, depth, levels, values=values, moves=moves)
 
     def _bring_up_to_date(self, nodes: Iterable[int]) -> None:
         """Put these values over the present denominator."""
@@ -159,27 +168,18 @@ def solve_by_levels(
     *,
     transposed: bool,
 ) -> Vector:
-    """Return the solution, with 0 for each entry that is not wanted."""
+    """Return the solution. Only the wanted entries can be relied on; None wants all."""
     nodes = _relevant_nodes(system, right, wanted, transposed)
     levels = condensation.levels(nodes)
     if transposed:
         system = system.transposed
         levels.reverse()
-    is_wide = system.graph.is_large and sum(nodes) > TUNING.lumped_width * len(levels)
-    representatives: Sequence[int] = range(system.size)
+    is_wide = system.graph.is_large and nodes.count(1) > TUNING.array_width * len(levels)
     if system.ring is INTEGERS and is_wide:
-        from exactdice.linalg.lumping import lump
+        from exactdice.linalg.array_sweep import ArraySweep
 
-        system, levels, representatives = lump(system, levels, right)
-    if wanted is None:
-        solution = _substitute(system, levels, right, None, solve_component)
-        return solution.at(representatives)
-    needed = {representatives[node] for node in wanted}
-    solution = _substitute(system, levels, right, needed, solve_component)
-    numerators: list[Element] = [0] * system.size
-    for node in wanted:
-        numerators[node] = solution.numerators[representatives[node]]
-    return Vector(numerators, solution.denominator)
+        return ArraySweep(system, levels, right, wanted).solve(solve_component)
+    return _substitute(system, levels, right, wanted, solve_component)
 
 
 def _relevant_nodes(

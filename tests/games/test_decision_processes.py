@@ -12,8 +12,8 @@ import scipy.sparse
 import sympy
 
 from exactdice import BestPlay, Choice, DiceError, DiceWarning, Gain, LimitError, Stop, Swap
+from exactdice.decisions.lazy_solution import LazySolution
 from exactdice.decisions.policy_evaluation import PolicyChain
-from exactdice.decisions.solution import Solution
 from exactdice.linalg import Solver
 from exactdice.proofs import solution
 from tests import naive
@@ -157,7 +157,7 @@ def test_a_mean_is_right_where_floats_fail(monkeypatch):
 
 
 def test_actions_that_do_the_same_tie_without_the_exact_solution(monkeypatch):
-    monkeypatch.setattr(Solution, "_solve", None)
+    monkeypatch.setattr(LazySolution, "_solve", None)
     with tuned(pruned_moves=0):
         play = BestPlay.from_arrays([FOREST[0][0]] * 2, [0, 0, 4], discount=0.9)
         assert (play.best(1), play.certified.value.decimal(3)) == ((0, 1), "26.244")

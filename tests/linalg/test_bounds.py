@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from exactdice import BestPlay, Choice, Gain, Game, LimitError, Stop, Swap, UndecidedError, until
-from exactdice.decisions import reduction
+from exactdice.decisions import live_moves
 from exactdice.linalg import arrays
 from tests import naive
 from tests.tunings import tuned
@@ -74,13 +74,13 @@ def test_heavy_moves_into_one_state_do_not_wrap_round(weight):
 
 
 def test_an_exact_value_outside_its_float_bounds_is_not_given(monkeypatch):
-    reduced_subgame = reduction.reduced_subgame
+    live_subgame = live_moves.live_subgame
 
     def spoiled(bounds, wanted):
-        subgame = reduced_subgame(bounds, wanted)
+        subgame = live_subgame(bounds, wanted)
         return subgame._replace(constants=[constant + 1 for constant in subgame.constants])
 
-    monkeypatch.setattr(reduction, "reduced_subgame", spoiled)
+    monkeypatch.setattr(live_moves, "live_subgame", spoiled)
     with tuned(pruned_moves=0), pytest.raises(UndecidedError, match="outside the bounds"):
         _ = BestPlay(lambda s, f: Choice({"take": Stop(f), "leave": Stop(3)})).value
 

@@ -25,7 +25,7 @@ class _KeptMoves(NamedTuple):
     targets: Indices
 
 
-def reduced_subgame(bounds: ActionElimination, wanted: Collection[int]) -> Subgame:
+def live_subgame(bounds: ActionElimination, wanted: Collection[int]) -> Subgame:
     """Return the subgame that the values of the wanted nodes depend on."""
     game = bounds.game
     selection = _without_repeated_options(bounds, _reached_by_live_moves(bounds, wanted))
@@ -86,15 +86,10 @@ def _without_repeated_options(bounds: ActionElimination, selection: _KeptMoves) 
 
 
 def _is_forced(bounds: ActionElimination, selection: _KeptMoves, wanted: Collection[int]) -> Flags:
-    """Return the choices to pass through.
-
-    A finite error proves that they form no cycle. But it is 0, with no such proof, where nothing
-    can be earned.
-    """
-    errors = bounds.errors[selection.nodes]
+    """Return the choices to pass through. They form no cycle, since the play leaves them."""
     is_forced: Flags = bounds.owners[selection.nodes] != NOBODY
     is_forced &= np.diff(selection.row_starts) == 1
-    is_forced &= np.isfinite(errors) & (errors > 0)
+    is_forced &= bounds.is_left(selection.nodes)
     is_forced[np.searchsorted(selection.nodes, list(wanted))] = False
     return is_forced
 
