@@ -10,6 +10,7 @@ for the Bellman equations, and then `optimizer`, which is the way in.
 | `value_iteration` | Values in floats, which nothing trusts |
 | `action_elimination` | A proved bound on their error, which rules options out |
 | `live_moves`, `substitution` | The subgame of the options that are left |
+| `stretches` | That subgame, with each turn as one roll |
 | `topological` | Its exact values, one strongly connected component at a time |
 | `components` | The exact methods for one component |
 | `strategy_iteration`, `laurent` | The method for any component, also where a player may stall |

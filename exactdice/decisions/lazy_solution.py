@@ -16,6 +16,7 @@ from gmpy2 import mpq
 
 from exactdice.arith.lazy import lazy
 from exactdice.arith.types import Integer
+from exactdice.decisions.stretches import contracted
 from exactdice.decisions.subgame import MAXIMISER, ScaledGame, Subgame
 from exactdice.decisions.topological import SubgameSolution
 from exactdice.errors import DiceError, LimitError
@@ -90,6 +91,8 @@ class LazySolution:
                 return
         subgame = _live_subgame(self._bounds, nodes)
         self._spent += subgame.graph.size + size / 100
+        is_left = self._bounds.is_left(subgame.original_nodes).tolist()
+        subgame = contracted(subgame, _places(subgame, nodes), is_left)
         self._solve_subgame(subgame, _places(subgame, nodes))
 
     def _solve_subgame(self, subgame: Subgame, wanted: Collection[int] | None) -> None:

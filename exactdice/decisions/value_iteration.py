@@ -133,7 +133,7 @@ class BellmanEquations:
                 return True
             if done >= 2 * _ROUND:
                 rate = min(1, change / last_change)
-                rounds_left = (2 * most_sweeps - done) / _ROUND  # with as many again to spare
+                rounds_left = (most_sweeps - done) / _ROUND
                 if change * rate**rounds_left > goal:
                     break
             last_change = change

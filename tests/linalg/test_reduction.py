@@ -10,8 +10,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from exactdice import BestPlay, Choice, DiceError, Gain, Game, Stop
-from exactdice.decisions import quotient
+from exactdice import BestPlay, Choice, DiceError, Die, Gain, Game, Stop, Swap
+from exactdice.decisions import lazy_solution, quotient
 from exactdice.linalg import Graph, index_array, lumping, reduced_system
 from exactdice.proofs import solution
 from tests import naive
@@ -340,3 +340,38 @@ def test_forced_moves_on_a_swinging_cycle_are_kept():
         expected = or_undefined(lambda: BestPlay(step, 3, 1).value)
     with tuned(**ON):
         assert or_undefined(lambda: BestPlay(step, 3, 1).value) == expected
+
+
+# Stretches
+
+
+def pig(goal, gain):
+    def options(at):
+        me, you, turn = at
+        return {"roll": at, "hold": Gain(gain, Swap((you, me + turn, 0)))}
+
+    def step(state, face):
+        me, you, turn = state
+        if face == 1:
+            return Swap((you, me, 0))
+        if me + turn + face >= goal:
+            return Stop(1)
+        return Choice(options, at=(me, you, turn + face))
+
+    return step, (0, 0, 0), Die({1: 2, 2: 3, 3: 1})
+
+
+@pytest.mark.parametrize("stretch_bits", [7, 1000])
+@pytest.mark.parametrize(("gain", "per_roll"), [(0, 0), (F(1, 50), 0), (0, F(-1, 70))])
+def test_turns_are_contracted(monkeypatch, stretch_bits, gain, per_roll):
+    def answers():
+        play = BestPlay(*pig(12, gain), per_roll=per_roll)
+        return play.value, play.values((0, 3, 4)), play.value_at((2, 0, 5))
+
+    with tuned(**OFF):
+        expected = answers()
+    whole = spy(monkeypatch, lazy_solution, "_live_subgame")
+    smaller = spy(monkeypatch, lazy_solution, "contracted")
+    with tuned(**ON, stretch_bits=stretch_bits):
+        assert answers() == expected
+    assert smaller[0].graph.size < whole[0].graph.size
