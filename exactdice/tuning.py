@@ -57,6 +57,7 @@ class Tuning:
     pruned_moves: int = 4_000  # with more, floats rule options out first
     batch_nodes: int = 6_000  # so many are weighed together
     sweeps: int = 200  # of value iteration, before policy iteration takes over
+    uncontracted_nodes: int = 12  # up to so many, a component is solved as soon as contracted
     stretch_bits: int = 1_000  # of the totals of a stretch of rolls, up to which it is made one
     hinted_nodes: int = 50  # up to so many, a component is first tried with the floats' policy
 

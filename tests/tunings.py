@@ -40,6 +40,7 @@ OTHER_WAY = {
     "pruned_moves": [0],
     "batch_nodes": [1, 4],
     "sweeps": [0, 8],
+    "uncontracted_nodes": [1],
     "stretch_bits": [0, 6],
     "hinted_nodes": [0],
     "direct_terms": [0, 2],

@@ -37,10 +37,10 @@ def contracted(game: Subgame, wanted: Collection[int], is_left: Sequence[bool]) 
     graph = game.graph
     labels = graph.condensation.labels
     sizes = Counter(labels)
-    # Outside cycles, a roll is solved as quickly as it would be contracted.
     is_free = []
     for node, label in enumerate(labels):
-        is_free.append(sizes[label] > 1 and game.owners[node] == NOBODY and is_left[node])
+        is_roll = game.owners[node] == NOBODY and is_left[node]
+        is_free.append(is_roll and sizes[label] > TUNING.uncontracted_nodes)
     if not _is_worth_it(is_free.count(False), graph.size):
         return game
     anchors = [node for node in range(graph.size) if not is_free[node] or node in wanted]
@@ -50,8 +50,10 @@ def contracted(game: Subgame, wanted: Collection[int], is_left: Sequence[bool]) 
     for anchor in anchors:  # the list grows by the free nodes that no stretch has taken
         exits: Sequence[int] = graph.row(anchor)
         if is_free[anchor]:
-            rolls[anchor] = _pushed_through(game, _stretch(game, anchor, entries))
-            exits = rolls[anchor].targets
+            stretch = _stretch(game, anchor, entries)
+            if len(stretch) > 1:
+                rolls[anchor] = _pushed_through(game, stretch)
+                exits = rolls[anchor].targets
         for node in exits:
             if node not in is_anchor:
                 is_anchor.add(node)

@@ -20,6 +20,7 @@ from tests.random_chains import game_of, random_moves
 from tests.tunings import NEVER, tuned, tuned_at_random
 
 ON = {"array_moves": 0, "pruned_moves": 0, "reduced_percent": 100, "lumped_width": 0}
+ON["uncontracted_nodes"] = 1
 OFF = {"array_moves": NEVER, "pruned_moves": NEVER}
 
 
