@@ -34,6 +34,7 @@ class Tuning:
     inverse_rows: int = 4  # up to so many such rows are worked out
     reduced_bits: int = 2048  # of a denominator, below which a quotient is kept in lowest terms
     array_width: int = 25  # nodes on an average level, above which it is solved on arrays
+    run_bits: int = 400  # of their pivots, up to which thin levels are solved as one
     shared_ends: int = 30  # up to so many, all starts share one solution for each end
 
     # Solutions in floats

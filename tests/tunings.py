@@ -23,6 +23,7 @@ OTHER_WAY = {
     "inverse_rows": [1, 4],
     "reduced_bits": [0, 12],
     "array_width": [0],
+    "run_bits": [0, 8],
     "shared_ends": [0],
     "written_nodes": [0],
     "separate_nodes": [0, 2],

@@ -26,7 +26,7 @@ from exactdice.arith.types import Exact
 from exactdice.chains.fundamental import EXACT, FundamentalMatrix, NeedsExact, RightSide
 from exactdice.chains.model import Effect, Entry, Model
 from exactdice.errors import LimitError
-from exactdice.linalg import Mask, Vector, intersection
+from exactdice.linalg import Mask, Vector, index_array, intersection
 from exactdice.reals import Real, computed
 from exactdice.storing import Stored, stored_as
 from exactdice.tuning import TUNING
@@ -136,7 +136,14 @@ class Chain(Stored):
 
     def indicator(self, nodes: frozenset[int]) -> RightSide:
         """Return the right side whose values are the chances of coming to rest on these nodes."""
-        return RightSide(nodes, lambda: self._vector(dict.fromkeys(nodes, 1)))
+
+        def ones() -> Vector:
+            entries = index_array([0]) * self.model.graph.size  # numpy views this without a copy
+            for node in nodes:
+                entries[node] = 1
+            return Vector(entries)
+
+        return RightSide(nodes, ones)
 
     def flow(self, bits: int, wanted: Collection[int] | None = None) -> Vector:
         """Return v N D^-1: each node's mean visits, divided by its total weight.

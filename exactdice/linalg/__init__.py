@@ -7,7 +7,7 @@ Read `system` first, for the equations, and then `solver`, which picks among the
 | `indices`, `graph` | Graphs in flat arrays, and their strongly connected components |
 | `reduction`, `lumping` | Fewer equations with the same values, for chains and for games |
 | `reduced_system` | A linear system, so reduced |
-| `topological`, `array_sweep` | All that lies outside cycles, level by level |
+| `topological`, `sweep`, `array_sweep` | All that lies outside cycles, level by level |
 | `elimination` | Small, thin and symbolic components, and those on which floats fail |
 | `reconstruction` | The other components: floats guide, and integers verify |
 | `refinement` | The digits of a solution, with a proved bound on the error |
@@ -28,8 +28,8 @@ from exactdice.linalg.indices import (
     nodes_in,
 )
 from exactdice.linalg.solver import ComponentSolvers, Solver
+from exactdice.linalg.sweep import Sweep
 from exactdice.linalg.system import System, Vector, as_integer, as_integers
-from exactdice.linalg.topological import Sweep
 
 __all__ = [
     "ComponentSolvers",

@@ -17,8 +17,9 @@ from exactdice.arith.rings import INTEGERS, Element
 from exactdice.linalg import arrays
 from exactdice.linalg.arrays import Indices, WholeArray, view
 from exactdice.linalg.indices import Level
+from exactdice.linalg.sweep import check_growth
 from exactdice.linalg.system import System, Vector, as_integers
-from exactdice.linalg.topological import SolveComponent, check_growth
+from exactdice.linalg.topological import SolveComponent
 
 LongArray: TypeAlias = NDArray[np.object_]
 

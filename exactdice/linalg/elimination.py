@@ -22,8 +22,8 @@ from exactdice import limits
 from exactdice.arith.lazy import lazy
 from exactdice.arith.progress import progress
 from exactdice.arith.rings import INTEGERS, Element, FieldElement, Ring
+from exactdice.linalg.sweep import SUBJECT, advice_for
 from exactdice.linalg.system import System, Vector, as_integer, as_integers
-from exactdice.linalg.topological import SUBJECT, advice_for
 from exactdice.tuning import TUNING
 
 SparseRow: TypeAlias = dict[int, Element]

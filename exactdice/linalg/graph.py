@@ -19,15 +19,18 @@ from exactdice.tuning import TUNING
 class Graph:
     """Node i has the moves from row_starts[i] up to row_starts[i + 1], to their `targets`."""
 
-    def __init__(self, row_starts: IndexArray, targets: IndexArray) -> None:
+    def __init__(
+        self, row_starts: IndexArray, targets: IndexArray, *, on_arrays: bool = False
+    ) -> None:
         self.row_starts = row_starts
         self.targets = targets
         self.size = len(row_starts) - 1
+        self.on_arrays = on_arrays  # it was made by numpy, which then is quicker at any size
 
     @property
     def is_large(self) -> bool:
         """Whether arrays are faster than loops."""
-        return len(self.targets) > TUNING.array_moves
+        return self.on_arrays or len(self.targets) > TUNING.array_moves
 
     def moves(self, node: int) -> range:
         """Return the indices of a node's moves."""
@@ -96,7 +99,8 @@ class Condensation:
 
     def __init__(self, graph: Graph, labels: IndexArray) -> None:
         self.labels = labels
-        self._graph = Graph(graph.row_starts, graph.targets)  # which does not refer back to this
+        # A twin of the graph does not refer back to this, so both are freed at once.
+        self._graph = Graph(graph.row_starts, graph.targets, on_arrays=graph.on_arrays)
 
     @lazy
     def _exits(self) -> list[set[int]]:

@@ -24,8 +24,8 @@ from exactdice.arith.progress import progress
 from exactdice.arith.rings import Element
 from exactdice.linalg.arrays import Limb, from_limbs
 from exactdice.linalg.refinement import FloatsFail, Refinement, Refiner
+from exactdice.linalg.sweep import SUBJECT
 from exactdice.linalg.system import System, Vector, as_integer, as_integers
-from exactdice.linalg.topological import SUBJECT
 
 _GUARD = 40  # bits by which a fraction must fit better than chance would have it
 _GROWTH = 1.2  # of the digits between two tries

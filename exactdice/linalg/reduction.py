@@ -112,4 +112,5 @@ def _quotient(graph: Graph, representatives: Indices, is_dead: Flags) -> Reducti
     stand_ins = arrays.places_of(nodes, graph.size).take(representatives)
     moves, row_starts = arrays.moves_of(view(graph.row_starts), nodes)
     targets = stand_ins.take(view(graph.targets).take(moves))
-    return Reduction(Graph(flat(row_starts), flat(targets)), nodes, moves, stand_ins, is_dead)
+    smaller = Graph(flat(row_starts), flat(targets), on_arrays=True)
+    return Reduction(smaller, nodes, moves, stand_ins, is_dead)

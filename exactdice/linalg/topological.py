@@ -6,157 +6,34 @@ In that order the matrix is block triangular. A node that is a component by itse
 
 where every target is known already. A larger component is a smaller system with such a right side.
 
-The components of one depth make a level, and are solved together. All values stand over one common
-denominator, which grows by just what each level needs. So no gcd of two long numbers is taken.
+The components of one depth make a level. They are solved together, over the denominator of a
+`Sweep`. Wide levels go to `array_sweep`. Thin ones are merged into runs. Once the denominator is
+multiplied by a common multiple of each level's pivots, every division in a run is exact.
 """
 
-import itertools
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from operator import mul
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
-from exactdice import limits
-from exactdice.arith.progress import progress
-from exactdice.arith.rings import INTEGERS, Element, Ring
-from exactdice.linalg.graph import Condensation, Graph
+from exactdice.arith.rings import INTEGERS, Element
+from exactdice.linalg.graph import Condensation
 from exactdice.linalg.indices import Level, Mask, full_mask, intersection, nodes_in
+from exactdice.linalg.sweep import Sweep
 from exactdice.linalg.system import System, Vector
 from exactdice.tuning import TUNING
 
 # From a component's nodes, its right side and some places in it, to the solution at those places.
 SolveComponent: TypeAlias = Callable[[Sequence[int], list[Element], list[int]], Vector]
 
-SUBJECT = "the exact solution"  # of a refusal
-_CHECK_EVERY = 64  # levels, or inputs of one level
-_TREND_LEVELS = 2000  # after so many, the denominator is taken to grow on as it has
+_RUN_NODES = 200  # with more, a run would keep many long numbers
 
 
-def advice_for(ring: Ring) -> str:
-    """Return what to do about an exact solution that is too large."""
-    if ring is INTEGERS:
-        return limits.USE_CERTIFIED
-    return limits.FEWER_STATES
+class _Run(NamedTuple):
+    """So many levels in a row, as one. If they are several, they have only singles, in order."""
 
-
-def check_growth(
-    ring: Ring, denominator: Element, depth: int, levels: int, *, values: int, moves: int
-) -> None:
-    """Refuse early, from the digits that the denominator is heading for after so many levels."""
-    digits = ring.bits(denominator) * 3 // 10
-    if depth >= _TREND_LEVELS:
-        digits = digits * levels // depth
-    advice = advice_for(ring)
-    limits.FRACTION.check(digits, SUBJECT, advice)
-    limits.MEMORY.check(digits * values, SUBJECT, advice)
-    limits.STEPS.check(limits.steps(moves, digits // 2), SUBJECT, advice)
-
-
-class Sweep:
-    """The values found so far. Iterate over the levels, and `record` the values of each.
-
-    While a level is at work, the `numerators` of its inputs stand over `denominator`. Any other
-    value stays over an older denominator until it is used. It is dropped after its last use,
-    unless it is wanted. None wants all.
-    """
-
-    def __init__(
-        self, ring: Ring, graph: Graph, levels: list[Level], wanted: Collection[int] | None
-    ) -> None:
-        self._ring = ring
-        self._levels = levels
-        self._wanted = wanted
-        self.denominator = ring.lift(1)
-        self.numerators: list[Element] = [0] * graph.size
-        self._own_denominators = [self.denominator] * graph.size
-        self._inputs: list[tuple[int, ...]] = []  # the earlier nodes that each level uses
-        self._last_use: dict[int, int] = {}  # the last level that has a node among its inputs
-        self._move_count = 0
-        row_starts = graph.row_starts
-        targets = graph.targets
-        for depth, (singles, components) in enumerate(levels):
-            nodes = itertools.chain(singles, *components)
-            rows = [targets[row_starts[node] : row_starts[node + 1]] for node in nodes]
-            self._move_count += sum(map(len, rows))
-            inputs = tuple(set[int]().union(*rows).difference(*components, singles))
-            self._inputs.append(inputs)
-            self._last_use.update(dict.fromkeys(inputs, depth))
-
-    def is_needed(self, node: int) -> bool:
-        """Tell whether a node's value is wanted, or is used outside its component."""
-        return self._wanted is None or node in self._last_use or node in self._wanted
-
-    def __iter__(self) -> Iterator[Level]:
-        numerators = self.numerators
-        last_use = self._last_use
-        wanted = self._wanted
-        for depth, level in enumerate(progress(self._levels, "solving", len(self._levels))):
-            inputs = self._inputs[depth]
-            self._bring_up_to_date(inputs)
-            yield level
-            if wanted is not None:
-                for node in inputs:
-                    if last_use[node] == depth and node not in wanted:
-                        numerators[node] = 0
-            if depth % _CHECK_EVERY == 0 or len(inputs) > _CHECK_EVERY:
-                self._check_limits(depth, len(inputs) + len(level.singles))
-
-    def _check_limits(self, depth: int, in_use: int) -> None:
-        kept = len(self.numerators)
-        if self._wanted is not None:
-            kept = len(self._wanted)
-        levels = len(self._levels)
-        values = in_use + kept
-        moves = self._move_count
-        check_growth(self._ring, self.denominator, depth, levels, values=values, moves=moves)
-
-    def _bring_up_to_date(self, nodes: Iterable[int]) -> None:
-        """Put these values over the present denominator."""
-        numerators = self.numerators
-        own_denominators = self._own_denominators
-        denominator = self.denominator
-        # Long numbers are slow to hash, so they go by id. Each stays here, so that its id does.
-        factors: dict[int, tuple[Element, Element]] = {}
-        for node in nodes:
-            old = own_denominators[node]
-            if old is not denominator and numerators[node]:
-                if id(old) not in factors:
-                    factors[id(old)] = denominator // old, old
-                numerators[node] = numerators[node] * factors[id(old)][0]
-                own_denominators[node] = denominator
-
-    def record(
-        self, nodes: Sequence[int], numerators: Sequence[Element], pivots: Sequence[Element]
-    ) -> None:
-        """Record a level, in which each value is numerator / (pivot * self.denominator)."""
-        ring = self._ring
-        if ring is INTEGERS:
-            factor = ring.lcm(*set(pivots))
-        else:
-            factor = ring.lcm(*pivots)  # polynomials cannot be hashed
-        if factor != 1:
-            widened = []
-            for numerator, pivot in zip(numerators, pivots, strict=True):
-                if pivot != factor:
-                    numerator = numerator * (factor // pivot)
-                widened.append(numerator)
-            numerators = widened
-            common = ring.gcd(factor, *numerators)
-            if common != 1:
-                numerators = [numerator // common for numerator in numerators]
-                factor = factor // common
-            if factor != 1:
-                self.denominator = self.denominator * factor
-        for node, numerator in zip(nodes, numerators, strict=True):
-            self.numerators[node] = numerator
-            self._own_denominators[node] = self.denominator
-
-    def finished(self) -> Vector:
-        """Return the values. Only those that are wanted can be relied on."""
-        if self._wanted is None:
-            self._bring_up_to_date(range(len(self.numerators)))
-        else:
-            self._bring_up_to_date(self._wanted)
-        return Vector(self.numerators, self.denominator)
+    level: Level
+    span: int = 1
+    factor: Element = 1  # the product of a common multiple of each level's pivots
 
 
 def solve_by_levels(
@@ -207,7 +84,9 @@ def _substitute(
     wanted: Collection[int] | None,
     solve_component: SolveComponent,
 ) -> Vector:
-    sweep = Sweep(system.ring, system.graph, levels, wanted)
+    runs = list(_runs(system, levels))
+    spans = [run.span for run in runs]
+    sweep = Sweep(system.ring, system.graph, [run.level for run in runs], wanted, spans)
     row_starts = system.graph.row_starts
     targets = system.graph.targets
     weight_ids = system.weight_ids
@@ -227,7 +106,10 @@ def _substitute(
             sides.append(sum(terms, constant))
         return sides
 
-    for singles, components in sweep:
+    for (singles, components), run in zip(sweep, runs, strict=True):
+        if run.span > 1:
+            _solve_run(system, right, run, sweep)
+            continue
         nodes = list(singles)
         numerators = right_sides(singles)
         pivots = list(map(system.pivots.__getitem__, singles))
@@ -239,3 +121,51 @@ def _substitute(
             pivots += [solution.denominator] * len(places)
         sweep.record(nodes, numerators, pivots)
     return sweep.finished()
+
+
+def _runs(system: System, levels: list[Level]) -> Iterator[_Run]:
+    """Merge the levels without components, as long as their factor stays short."""
+    pivot_of = system.pivots.__getitem__
+    nodes: list[int] = []
+    span = 0
+    factor: Element = 1
+    for level in levels:
+        is_plain = system.ring is INTEGERS and not level.components
+        own_factor: Element = 1
+        if is_plain:
+            own_factor = INTEGERS.lcm(*map(pivot_of, level.singles))
+        is_full = INTEGERS.bits(factor * own_factor) > TUNING.run_bits or len(nodes) > _RUN_NODES
+        if span and (is_full or not is_plain):
+            yield _Run(Level(nodes, []), span, factor)
+            nodes = []
+            span = 0
+            factor = 1
+        if is_plain:
+            nodes += level.singles
+            span += 1
+            factor = factor * own_factor
+        else:
+            yield _Run(level)
+    if span:
+        yield _Run(Level(nodes, []), span, factor)
+
+
+def _solve_run(system: System, right: Sequence[Element], run: _Run, sweep: Sweep) -> None:
+    """Record the values of a run that are needed after it."""
+    row_starts = system.graph.row_starts
+    targets = system.graph.targets
+    weight_ids = system.weight_ids
+    weight_of = system.weights.__getitem__
+    denominator = sweep.denominator * run.factor
+    numerators = {node: sweep.numerators[node] * run.factor for node in sweep.inputs}
+    value_of = numerators.__getitem__
+    for node in run.level.singles:
+        low = row_starts[node]
+        high = row_starts[node + 1]
+        constant = right[node]
+        if constant:
+            constant = constant * denominator
+        terms = map(mul, map(weight_of, weight_ids[low:high]), map(value_of, targets[low:high]))
+        numerators[node] = sum(terms, constant) // system.pivots[node]
+    needed = list(filter(sweep.is_needed, run.level.singles))
+    sweep.record(needed, list(map(value_of, needed)), [run.factor] * len(needed))

@@ -15,6 +15,8 @@ import time
 from typing import NamedTuple
 
 SHORT_SECONDS = 3
+FIRST_RELEASE = "462921f"  # 0.1.0
+SECOND_RELEASE = "0f031ae"  # 0.2.0
 
 
 class Row(NamedTuple):
@@ -43,7 +45,18 @@ def chain(name, size, ratio, job="chain_mean"):
 
 
 def released(work, job, ratio, **more):
-    return Row(work, job, "exactdice 0.1.0", ("release", *job), ratio, **more)
+    return Row(work, job, "exactdice 0.1.0", (FIRST_RELEASE, *job), ratio, **more)
+
+
+def protocol(work, name, size, ratio):
+    ours, peer = ("protocols.solving", name, size), ("peers.storm_protocol", name, size)
+    return Row(f"{work}: {name}({size}), solving only", ours, "Storm", peer, ratio)
+
+
+def exploring(name, size):
+    job = "protocols.exploring", name, size
+    work = f"making {name}({size}) from dicts of Fractions"
+    return Row(work, job, "exactdice 0.2.0", (SECOND_RELEASE, *job), 5)
 
 
 def best_play(work, name, size, ratio):
@@ -56,7 +69,6 @@ def bare(work, job, name, size, times, **more):
     return Row(work, (job, name, size), "bare steps", peer, 1 / times, same_answer=False, **more)
 
 
-RELEASE = "462921f"  # 0.1.0
 CERTIFIED = "newer.certified_mean"
 PI, E = ("ours.digits", "1/pi", 10**6), ("ours.digits", "1/e", 10**6)
 MEAN = ("ours.repeat_mean", 10**5)
@@ -119,6 +131,12 @@ ROWS = [
     bare("making grid(1000), in 60 bytes a state", "newer.making", "grid", 1000, 1.5),
     chain("collect", 17, 2, "chain_solving"),
     chain("risk", 300, 2, "chain_solving"),
+    protocol("alike states on cycles", "rumour", 12, 10),
+    protocol("forced moves", "inspection", 10, 2),
+    protocol("little symmetry, thin", "transfer", 128, 4),
+    protocol("little symmetry, wide", "copying", 30, 4),
+    exploring("rumour", 12),
+    exploring("inspection", 10),
     released("median of `Snake(100)`", ("ours.median", "Snake", 100), 10),
     released("median of `until.ruin(500, 1000)`", ("ours.median", "ruin", 500, 1000), 10),
     released("median of `until.run(50)`", ("ours.median", "run", 50), 10),
@@ -132,6 +150,11 @@ ROWS = [
     best_play("best play: Project Euler 232", "euler_232", 100, 4),
     Row("best play: Project Euler 640", ("newer.best_value", "euler_640", 6), seconds=10),
     best_play("best play: red or black, 400 cards", "red_or_black", 400, 1),
+    Row(
+        "best play: a shared coin for four",
+        ("newer.best_value", "shared_coin", 4),
+        *("Storm", ("peers.storm_play", "shared_coin", 4), 0.7),
+    ),
     Row("best play: Shut the Box", ("newer.best_value", "shut_the_box", 9)),
     Row("a race of two on board(100)", ("newer.race",), seconds=1),
     Row(
@@ -182,17 +205,20 @@ def once(job):
         began = time.perf_counter()
         subprocess.run([sys.executable, *job], check=True, stdout=subprocess.DEVNULL)
         return time.perf_counter() - began, 0, ""
-    folder, job = (release().name, job[1:]) if job[0] == "release" else (".", job)
+    folder = "."
+    if job[0] in (FIRST_RELEASE, SECOND_RELEASE):
+        folder = release(job[0]).name
+        job = job[1:]
     command = [sys.executable, "-m", "tests.benchmarks.job", job[0], json.dumps(job[1:])]
     output = subprocess.check_output(command, cwd=folder, text=True)
     return tuple(json.loads(output.splitlines()[-1]))
 
 
 @functools.cache
-def release():
-    """Return a folder with the first release's package, and today's benchmarks beside it."""
+def release(commit):
+    """Return a folder with a release's package, and today's benchmarks beside it."""
     folder = tempfile.TemporaryDirectory()
-    archive = subprocess.check_output(["git", "archive", RELEASE, "exactdice"])
+    archive = subprocess.check_output(["git", "archive", commit, "exactdice"])
     subprocess.run(["tar", "-x", "-C", folder.name], input=archive, check=True)
     shutil.copytree("tests", os.path.join(folder.name, "tests"))
     return folder

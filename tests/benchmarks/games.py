@@ -1,6 +1,7 @@
 """The games with choices, each as the arguments of a BestPlay."""
 
 import itertools
+from fractions import Fraction
 
 from exactdice import Choice, Gain, Stop, Swap
 
@@ -116,3 +117,41 @@ def random_process(size, actions=4, targets=5):
         starts = numpy.arange(size + 1) * targets
         matrices.append(csr_array((chances.ravel(), numpy.ravel(columns), starts), (size, size)))
     return matrices, rng.random((size, actions))
+
+
+def shared_coin(players, goal=10):
+    """Each player tosses, pushes a counter and reads it, until it is far. A scheduler picks who.
+
+    The fewest moves until all have seen it far from 0.
+    """
+
+    def arrive(counter, phases):
+        if set(phases) == {"done"}:
+            return Stop(0)
+        return Choice(options, at=(counter, phases))
+
+    def options(at):
+        counter, phases = at
+        return {k: Gain(1, (counter, phases, k)) for k in range(players) if phases[k] != "done"}
+
+    def step(state, face):
+        counter, phases, player = state
+        phase = phases[player]
+        if phase == "toss":
+            later = face
+        elif phase == "read" and abs(counter) >= goal:
+            later = "done"
+        elif phase == "read":
+            later = "toss"
+        else:
+            counter += phase
+            later = "read"
+        return arrive(counter, (*phases[:player], later, *phases[player + 1 :]))
+
+    def die(state):
+        _, phases, player = state
+        if phases[player] == "toss":
+            return {1: Fraction(1, 2), -1: Fraction(1, 2)}
+        return {0: 1}
+
+    return {"step": step, "start": arrive(0, ("toss",) * players), "die": die, "minimize": True}

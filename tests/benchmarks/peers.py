@@ -12,7 +12,7 @@ import gmpy2
 
 from exactdice import Choice, Die, Gain, Snake, Stop, Swap
 from exactdice.arith.convert import fraction
-from tests.benchmarks import chains, games, ours
+from tests.benchmarks import chains, games, ours, protocols
 
 
 def _reduced(top, bottom):
@@ -132,6 +132,17 @@ def _checking(text, formula, offset=0):
 
 def storm(name, size):
     return _checking(_drn(*getattr(chains, name)(size)), 'R=? [F "done"]')
+
+
+def storm_protocol(name, size):
+    rows = protocols.table(name, size)
+    lines = ["@type: DTMC", "@parameters", "", "@reward_models", ""]
+    lines += ["@nr_states", f"{len(rows)}", "@nr_choices", f"{len(rows)}", "@model"]
+    labels = {0: " won", 1: " init"}
+    for state, row in enumerate(rows):
+        lines += [f"state {state}{labels.get(state, '')}", "\taction 0"]
+        lines += [f"\t\t{target} : {row[target]}" for target in sorted(row)]
+    return _checking("\n".join(lines), 'P=? [F "won"]')
 
 
 def storm_play(name, size):
