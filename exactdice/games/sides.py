@@ -16,7 +16,7 @@ from typing import Any, TypeAlias
 from exactdice.arith.types import Exact
 from exactdice.die import Die, DieLike, Face, weights
 from exactdice.die.weight_table import plain_face
-from exactdice.linalg import IndexArray, index_array
+from exactdice.linalg import index_array
 
 _MOST_PATTERNS = 50_000
 _MOST_RECENT = 2_000  # dice and sets of labels. Many more would keep the garbage collector busy
@@ -24,7 +24,7 @@ _HAVE_RATIOS = frozenset([int, Fraction])
 _ratio = operator.methodcaller("as_integer_ratio")
 
 # The faces of a die or the labels of a choice, and the ids of their weights.
-Sides: TypeAlias = tuple[Sequence[Face], IndexArray]
+Sides: TypeAlias = tuple[Sequence[Face], Sequence[int]]
 
 
 @dataclass(eq=False, slots=True)
@@ -34,6 +34,7 @@ class _Reading:
     weights: list[Exact]  # of the faces that can come up
     can_come_up: list[bool]  # for each face
     keeps_faces: bool  # all can come up, and none changes its type
+    misses: int = 0  # dice in a row that had this pattern, and new faces
 
 
 class SideTable:
@@ -63,16 +64,29 @@ class SideTable:
         """Return the sides of anything that `Die` takes."""
         if not isinstance(die, dict):
             return self._of_other_die(die)
-        faces = tuple(die)
-        identity = *map(id, die.values()), *map(type, faces)
+        identity: tuple[object, ...]
+        if len(die) == 1:  # the commonest die of all, and this is quicker
+            [(face, weight)] = die.items()
+            faces: tuple[Face, ...] = (face,)
+            identity = id(weight), type(face)
+        else:
+            faces = tuple(die)
+            identity = *map(id, die.values()), *map(type, faces)
         reading, _ = self._by_identity.get(identity) or self._identified(die, identity)
-        key = reading, faces
-        sides = self._recent.get(key)
-        if sides is not None:
-            return sides
         if not reading.keeps_faces:
             faces = tuple(map(plain_face, itertools.compress(faces, reading.can_come_up)))
-        return self._added(key, faces, reading.weights)
+        if reading.misses > _MOST_RECENT:  # its faces do not come again
+            first = len(self.faces)
+            self.faces += faces
+            self.weights += reading.weights
+            return faces, range(first, len(self.faces))
+        key = reading, faces
+        sides = self._recent.get(key)
+        if sides is None:
+            reading.misses += 1
+            return self._added(key, faces, reading.weights)
+        reading.misses = 0
+        return sides
 
     def _of_other_die(self, die: DieLike) -> Sides:
         key: Hashable
