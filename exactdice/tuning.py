@@ -32,7 +32,13 @@ class Tuning:
     shared_ends: int = 30  # up to so many, all starts share one solution for each end
 
     # Solutions in floats
-    written_nodes: int = 1_500  # up to so many, a certified answer is the exact fraction
+    written_bits: int = 10_000  # a certified answer is the exact fraction, if that has fewer
+    written_solution_bits: int = 10**7  # and if those of all nodes together have fewer
+    written_nodes: int = 10_000  # with more, their length is not even estimated
+    long_ball_bits: int = 8_000  # from so many, a ball comes from the fraction, if that is shorter
+    long_weight_bits: int = 256  # of a pivot, above which only the leading bits of weights count
+    gth_steps: int = 10**7  # so many are spent on elimination where floats fail on short weights
+    relative_bits: int = 512  # from so many, an entry that may still be 0 calls for elimination
     separate_nodes: int = 300  # a component with more is ordered and factored by itself
     factored_front: int = 3_000  # a front of more nodes would fill the factors with its square
     panel_nodes: int = 20_000  # from so many, dense panels in the factors repay their cost
@@ -45,6 +51,8 @@ class Tuning:
     squared_float_nodes: int = 2_000  # up to so many, that search squares the matrix
     unsquared_rolls: int = 100  # it makes at least so many rolls first
     squared_exact_nodes: int = 300  # up to so many, `after` reaches a far roll by squaring
+    squared_ball_nodes: int = 300  # up to so many, a certified tail may be reached by squaring
+    recurrence_bits: int = 4 * 10**6  # if the terms behind its recurrence would have so many
     written_after_moves: int = 10**5  # rolls times moves, up to which certified `after` is exact
     listed_stride: int = 50  # strides in one reward, above which a finite total is listed
 

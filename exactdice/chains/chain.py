@@ -15,18 +15,21 @@ and else it is a ball. `Chain.exact`, `Chain.ball` and `Chain.certified` ask it.
 import dataclasses
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from contextlib import suppress
-from typing import Any, Protocol, TypeAlias, TypeVar, cast
+from typing import Any, Literal, Protocol, TypeAlias, TypeVar, cast, overload
 
 from flint import arb
 
 from exactdice.arith.convert import to_ball
 from exactdice.arith.lazy import lazy
+from exactdice.arith.precision import cached_precision, precision
 from exactdice.arith.rings import INTEGERS, Element
 from exactdice.arith.types import Exact
-from exactdice.chains.fundamental import EXACT, FundamentalMatrix, NeedsExact, RightSide
+from exactdice.chains.fundamental import EXACT, FIRST_BITS, FundamentalMatrix, NeedsExact, RightSide
+from exactdice.chains.length import has_fractions_below, has_short_fractions
 from exactdice.chains.model import Effect, Entry, Model
 from exactdice.errors import LimitError
-from exactdice.linalg import Mask, Vector, intersection
+from exactdice.linalg import AnyVector, Mask, Vector, as_exact, ball_dot, intersection
+from exactdice.linalg.ball_solver import BALL_GUARD
 from exactdice.reals import Real, computed
 from exactdice.storing import Stored, stored_as
 from exactdice.tuning import TUNING
@@ -117,13 +120,13 @@ class Chain(Stored):
 
     # Products with the fundamental matrix
 
-    def dot(self, left: Vector, right: Vector, bits: int) -> Scalar:
+    def dot(self, left: AnyVector, right: AnyVector, bits: int) -> Scalar:
         """Return an inner product, exactly or as a ball."""
         if bits == EXACT:
-            return cast(Scalar, left.exact_dot(right, self.ring))
-        return cast(Scalar, left.ball_dot(right))
+            return cast(Scalar, as_exact(left).exact_dot(as_exact(right), self.ring))
+        return cast(Scalar, ball_dot(left, right))
 
-    def entry_sum(self, vector: Vector, nodes: Collection[int], bits: int) -> Scalar:
+    def entry_sum(self, vector: AnyVector, nodes: Collection[int], bits: int) -> Scalar:
         """Return the sum of some entries of a vector."""
         return self.dot(vector.at(nodes), Vector([1] * len(nodes)), bits)
 
@@ -138,7 +141,7 @@ class Chain(Stored):
         """Return the right side whose values are the chances of coming to rest on these nodes."""
         return RightSide(nodes, lambda: self._vector(dict.fromkeys(nodes, 1)))
 
-    def flow(self, bits: int, wanted: Collection[int] | None = None) -> Vector:
+    def flow(self, bits: int, wanted: Collection[int] | None = None) -> AnyVector:
         """Return v N D^-1: each node's mean visits, divided by its total weight.
 
         Where a play rests, that is the chance of arriving. The condition plays no part.
@@ -148,11 +151,15 @@ class Chain(Stored):
         start = RightSide(key, lambda: self._vector(weights, sum(weights.values())))
         return self.fundamental.solve(start, wanted, bits, transposed=True)
 
-    def values(self, right: RightSide, bits: int) -> Vector:
+    @overload
+    def values(self, right: RightSide, bits: Literal[0]) -> Vector: ...
+    @overload
+    def values(self, right: RightSide, bits: int) -> AnyVector: ...
+    def values(self, right: RightSide, bits: int) -> AnyVector:
         """Return N b, where the right side is D b: from each node, the mean sum of b on its way."""
         return self.fundamental.solve(right, None, bits)
 
-    def _start_values(self, right: RightSide, bits: int) -> Vector:
+    def _start_values(self, right: RightSide, bits: int) -> AnyVector:
         """Return the entries of N b at the nodes of the start."""
         if self.fundamental.is_shared:
             values = self.values(right, bits)
@@ -173,7 +180,11 @@ class Chain(Stored):
 
     # Absorption
 
-    def condition_chances(self, bits: int) -> Vector | None:
+    @overload
+    def condition_chances(self, bits: Literal[0]) -> Vector | None: ...
+    @overload
+    def condition_chances(self, bits: int) -> AnyVector | None: ...
+    def condition_chances(self, bits: int) -> AnyVector | None:
         """Return h, the chance of the condition from each node, if there is a condition."""
         if self.condition is None:
             return None
@@ -226,7 +237,7 @@ class Chain(Stored):
             weights, total = self.ring.common(chances)
             total *= sum(self.start_weights.values())
         else:
-            flow = self.flow(EXACT, self._resting_nodes)
+            flow = as_exact(self.flow(EXACT, self._resting_nodes))
             weights = [flow.numerators[end] for end in ends]
             total = flow.denominator
         if is_sure:
@@ -235,7 +246,7 @@ class Chain(Stored):
 
     def _weight_of(self, ends: list[int]) -> tuple[Element, Element]:
         """Return the chance of some ends, times the start's total weight, as a quotient."""
-        chances = self._start_values(self.indicator(frozenset(ends)), EXACT)
+        chances = as_exact(self._start_values(self.indicator(frozenset(ends)), EXACT))
         pairs = zip(chances.numerators, self.start_weights.values(), strict=True)
         return sum(chance * weight for chance, weight in pairs), chances.denominator
 
@@ -247,17 +258,30 @@ class Chain(Stored):
 
     def ball(self, question: ChainQuestion, *arguments: Hashable, bits: int) -> arb:
         """Return a ball around the answer to a question, about 2**-bits wide."""
+        if bits >= TUNING.long_ball_bits and has_fractions_below(self.model, bits):
+            with suppress(LimitError):
+                return to_ball(self.exact(question, *arguments))
         try:
-            return cast(arb, question(self, *arguments, bits))
+            # Solutions are kept, so their right sides need all the bits that they are kept under.
+            with precision(cached_precision(bits, least=FIRST_BITS) + BALL_GUARD):
+                return cast(arb, question(self, *arguments, bits))
         except NeedsExact:
             return to_ball(self.exact(question, *arguments))
 
     def certified(self, question: ChainQuestion, *arguments: Hashable) -> Real:
-        """Return the answer to a question as a Real; in a large chain, without its fraction."""
-        if self.ring is not INTEGERS or self.model.graph.size <= TUNING.written_nodes:
+        """Return the answer to a question as a Real; without its fraction, if that is long."""
+        if self.ring is not INTEGERS or has_short_fractions(self.model):
             with suppress(LimitError):
                 return Real(self.exact(question, *arguments))
-        return computed(_ball, _STORED_NAMES[question], self, *arguments, exact=_exact)
+        name = _STORED_NAMES[question]
+        return computed(_ball, name, self, *arguments, exact=_exact, tie_bits=self.tie_bits)
+
+    @lazy
+    def tie_bits(self) -> int:
+        """The bits to which two rare moves in a row can bring an answer near to a round number."""
+        if self.ring is not INTEGERS:
+            return 0
+        return 2 * max(self.model.whole_weights, default=0).bit_length()
 
 
 @stored_as("chain")

@@ -8,12 +8,13 @@ condition (all 1 if there is none):
 each over the chance of the condition. That holds if the play surely ends. Else the plays that have
 entered a recurrent class add to the tail, and the moments are infinite.
 
-The tail is found in one of three ways:
+The tail is found in one of these ways:
 
 - For a small n, the play is followed roll by roll, in whole numbers.
 - By the Cayley-Hamilton theorem, the tail obeys a linear recurrence. If its order is at most d, the
   first 2d terms fix it, and it reaches any far n.
-- Where both are long and digits are enough, the play is followed in fixed point.
+- Where both are long and digits are enough, the play is followed in fixed point. If its weights are
+  long, a small chain reaches a far n by squaring its matrix in balls.
 """
 
 import dataclasses
@@ -34,10 +35,11 @@ from exactdice.chains.builder import ModelBuilder
 from exactdice.chains.chain import Chain, Scalar, absorption_chance, question
 from exactdice.chains.fundamental import RightSide
 from exactdice.chains.model import ROLL, Model
+from exactdice.chains.n_step import ball_of_playing
 from exactdice.chains.paths import PathsToEnds
 from exactdice.chains.step_exact import FEWER_ROLLS, ExactStepper, TransitionRows
 from exactdice.errors import DiceError, LimitError
-from exactdice.linalg import Vector, as_integers
+from exactdice.linalg import AnyVector, Vector, as_integers
 from exactdice.reals import Real, ball_of, computed
 from exactdice.storing import stored_as
 from exactdice.tuning import TUNING
@@ -48,10 +50,11 @@ if TYPE_CHECKING:
     from exactdice.chains.step_rounded import RoundedStepper
 
 _LEAST_FLOAT_CHANCE = 1e-80  # floats do not search for a quantile that is nearer to 0 or 1
+_BITS_OF_AN_ADDITION = 200  # a product with so many bits costs as much as a sum
 _COSTLY_ORDER = 100  # of a recurrence, above which a limit is checked before it is found
 
 
-def _per_roll(chain: Chain, values: Vector | None) -> Vector:
+def _per_roll(chain: Chain, values: AnyVector | None) -> AnyVector:
     """Return the right side that counts `values`, or else 1, on each roll."""
     totals = chain.fundamental.totals
     if values is None:
@@ -75,7 +78,7 @@ def mean_rolls(chain: Chain, bits: int) -> Scalar:
 def variance_of_rolls(chain: Chain, bits: int) -> Scalar:
     """Return the variance, from E[T (T + 1) / 2] = v N N h."""
 
-    def rolls_to_come() -> Vector:
+    def rolls_to_come() -> AnyVector:
         return _per_roll(chain, chain.values(_rolls_side(chain, bits), bits))
 
     pairs = chain.value_by_flow(RightSide(("pairs", chain.condition), rolls_to_come), bits)
@@ -237,8 +240,9 @@ class ChainLaw(Law):
 
     def _exact_work(self, n: int) -> int:
         """Estimate the steps that it takes to follow n rolls exactly."""
-        digits = limits.digits_in_power(self._paths.roll_denominator, n)
-        return limits.steps(len(self.chain.model.targets) * n, digits)
+        digits = limits.digits_in_bits(self._paths.roll_bits * n)
+        additions = 1 + self._paths.weight_bits // _BITS_OF_AN_ADDITION  # for one product
+        return limits.steps(len(self.chain.model.targets) * n * additions, digits)
 
     def _is_rounded(self, n: int) -> bool:
         """Tell whether rolling on arrays is much shorter than the exact ways."""
@@ -246,12 +250,29 @@ class ChainLaw(Law):
         exact_work = self._exact_work(min(n, most_rolls))
         if exact_work <= TUNING.exact_steps:
             return False
-        work_of_a_roll = TUNING.array_roll_steps + len(self.chain.model.targets) // 8
-        return n * work_of_a_roll < 4 * exact_work
+        return n * self._work_of_a_roll < 4 * exact_work
+
+    @property
+    def _work_of_a_roll(self) -> int:
+        return TUNING.array_roll_steps + len(self.chain.model.targets) // 8
+
+    def _is_squared(self, n: int) -> bool:
+        """Tell whether squaring in balls is shorter than rolling, and the recurrence is long."""
+        size = self.chain.model.graph.size
+        if size > TUNING.squared_ball_nodes or self.last() is not None:
+            return False
+        terms = self._terms_for_recurrence
+        if terms * terms * self._paths.roll_bits < TUNING.recurrence_bits:
+            return False
+        if self._exact_work(min(n, terms)) <= TUNING.exact_steps:
+            return False
+        return n * self._work_of_a_roll > size**3 * n.bit_length() // 4
 
     @stored_as("ball of a chain's tail")
     def _ball_sf(self, n: int, bits: int) -> arb:
-        """Return a ball around sf(n), from the rounded masses."""
+        """Return a ball around sf(n), from the rounded masses or from a power of the matrix."""
+        if self._is_squared(n):
+            return ball_of_playing(self.chain, n, bits)
         ended = self._rounded_stepper.chance_within(n, bits)
         return 1 - ended / ball_of(self._certified_condition_chance, bits)
 
@@ -261,15 +282,16 @@ class ChainLaw(Law):
             return self.certified_never()
         if n < self._paths.shortest:
             return Real(1)
-        if self._is_rounded(n):
-            return computed(ChainLaw._ball_sf, self, n, exact=exact_sf)
+        if self._is_squared(n) or self._is_rounded(n):
+            tie_bits = self.chain.tie_bits
+            return computed(ChainLaw._ball_sf, self, n, exact=exact_sf, tie_bits=tie_bits)
         if self._is_stepped(n):
             return Real(self.sf(n))
         return self._series.certified_sf(n)
 
     def certified_pmf(self, n: int) -> Real:
         exact_work = self._exact_work(min(n, self._terms_for_recurrence))
-        if exact_work > 3 * TUNING.exact_steps and self._is_rounded(n):
+        if self._is_squared(n) or (exact_work > 3 * TUNING.exact_steps and self._is_rounded(n)):
             if not self._paths.may_have_length(n):
                 return Real(0)  # which no ball could show
             return super().certified_pmf(n)

@@ -17,15 +17,15 @@ the nodes' total weights, and is 1 where a play rests. So the code's vectors are
 """
 
 from collections.abc import Callable, Collection, Hashable, Sequence
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from exactdice.arith.lazy import lazy
 from exactdice.arith.precision import cached_precision
 from exactdice.arith.rings import Element
 from exactdice.chains.model import Model
-from exactdice.linalg import Solver, Vector
+from exactdice.linalg import AnyVector, BallVector, Solver
 
-EXACT = 0  # in place of a number of bits, it asks for the exact answer
+EXACT: Final = 0  # in place of a number of bits, it asks for the exact answer
 FIRST_BITS = 192  # enough for the usual 20 digits, so that they take one refinement
 
 
@@ -37,11 +37,11 @@ class RightSide(NamedTuple):
     """A right side that is made only if no solution is known under its key."""
 
     key: Hashable
-    make: Callable[[], Vector]
+    make: Callable[[], AnyVector]
 
 
 class _KnownSolution(NamedTuple):
-    vector: Vector
+    vector: AnyVector
     bits: int
     entries: Collection[int] | None  # those that were worked out; None for all
 
@@ -81,7 +81,7 @@ class FundamentalMatrix:
         bits: int,
         *,
         transposed: bool = False,
-    ) -> Vector:
+    ) -> AnyVector:
         """Return the values for a right side, or if transposed its flow. None wants all entries."""
         known = self._known.get(right.key)
         if known is None or not known.serves(wanted, bits):
@@ -90,14 +90,14 @@ class FundamentalMatrix:
         return known.vector
 
     def _new_solution(
-        self, right: Vector, wanted: Collection[int] | None, bits: int, transposed: bool
+        self, right: AnyVector, wanted: Collection[int] | None, bits: int, transposed: bool
     ) -> _KnownSolution:
         solver, _ = self._solver_and_totals
         if bits != EXACT:
             bits = cached_precision(bits, least=FIRST_BITS)
-            enclosure = solver.enclosed(right, wanted, bits, transposed=transposed)
+            enclosure = solver.balls.enclosed(right, wanted, bits, transposed=transposed)
             if enclosure is not None:
                 return _KnownSolution(enclosure, bits, wanted)
-        if right.radius:
+        if isinstance(right, BallVector) or right.radius:
             raise NeedsExact
         return _KnownSolution(solver.exact(right, wanted, transposed=transposed), EXACT, wanted)

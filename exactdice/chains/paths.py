@@ -11,7 +11,9 @@ from gmpy2 import mpq
 
 from exactdice.arith.lazy import lazy
 from exactdice.arith.rings import INTEGERS
+from exactdice.arith.types import Integer
 from exactdice.chains.chain import Chain
+from exactdice.chains.length import bits_of_multiple
 from exactdice.linalg import Level, Mask, as_integer, as_integers, intersection, nodes_in
 
 
@@ -106,8 +108,22 @@ class PathsToEnds:
         return mpq(staying, as_integer(self._chain.fundamental.totals[node]))
 
     @lazy
+    def _totals(self) -> set[Integer]:
+        """The total weights of the nodes that roll, in a chain without symbols."""
+        totals = as_integers(self._chain.fundamental.totals)
+        return set(map(totals.__getitem__, nodes_in(self.nodes))) - {0}
+
+    @lazy
     def roll_denominator(self) -> int:
-        """A common denominator of the chances of one roll, in a chain without symbols."""
-        totals = self._chain.fundamental.totals
-        distinct = set(map(totals.__getitem__, nodes_in(self.nodes))) - {0}
-        return int(as_integer(INTEGERS.lcm(*distinct)))
+        """A common denominator of the chances of one roll."""
+        return int(as_integer(INTEGERS.lcm(*self._totals)))
+
+    @lazy
+    def roll_bits(self) -> int:
+        """About the length of that, which is found without it if it is long."""
+        return math.ceil(bits_of_multiple(self._totals))
+
+    @lazy
+    def weight_bits(self) -> int:
+        """The length of the longest total weight."""
+        return max(self._totals, default=1).bit_length()

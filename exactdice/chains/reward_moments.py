@@ -33,7 +33,7 @@ from exactdice.arith.types import Exact
 from exactdice.chains.chain import Chain, Scalar, question
 from exactdice.chains.fundamental import EXACT, RightSide
 from exactdice.errors import DiceError
-from exactdice.linalg import IndexArray, Vector, as_integers
+from exactdice.linalg import AnyVector, BallVector, IndexArray, Vector, as_integer, as_integers
 from exactdice.reals import Real
 from exactdice.storing import Stored, stored_as
 
@@ -116,8 +116,10 @@ def _is_surely_positive(amount: Exact) -> bool:
     return amount > 0
 
 
-def _earned(chain: Chain, rewards: Rewards, multiples: list[int], f: Vector | None) -> Vector:
+def _earned(chain: Chain, rewards: Rewards, multiples: list[int], f: AnyVector | None) -> AnyVector:
     """Return R f, times each node's total weight. None stands for an f that is 1 everywhere."""
+    if isinstance(f, BallVector):
+        return _earned_in_balls(chain, rewards, multiples, f)
     model = chain.model
     totals = chain.fundamental.totals
     weights = map(model.elements.__getitem__, model.weight_ids)
@@ -139,13 +141,33 @@ def _earned(chain: Chain, rewards: Rewards, multiples: list[int], f: Vector | No
     return Vector(sums, f.denominator, radius)
 
 
+def _earned_in_balls(
+    chain: Chain, rewards: Rewards, multiples: list[int], f: BallVector
+) -> BallVector:
+    model = chain.model
+    sums = []
+    for node, total in enumerate(chain.fundamental.totals):
+        row_sum = arb(0)
+        if total:
+            for move, (target, weight) in enumerate(model.row(node), model.row_starts[node]):
+                multiple = multiples[rewards.amount_ids[move]]
+                if multiple:
+                    row_sum += f.balls[target] * int(as_integer(weight) * multiple)
+        sums.append(row_sum)
+    return BallVector(sums)
+
+
 def _earned_at_start(
-    chain: Chain, rewards: Rewards, multiples: list[int], f: Callable[[], Vector | None], bits: int
+    chain: Chain,
+    rewards: Rewards,
+    multiples: list[int],
+    f: Callable[[], AnyVector | None],
+    bits: int,
 ) -> Scalar:
     """Return R f for the moves by which the play starts. It asks for f only if they earn."""
     weights = [chain.ring.lift(entry.weight) for entry in chain.start]
     earned = [weight * multiples[i] for weight, i in zip(weights, rewards.starts, strict=True)]
-    at_targets = Vector([1] * len(earned))
+    at_targets: AnyVector = Vector([1] * len(earned))
     if any(earned):
         everywhere = f()
         if everywhere is not None:
@@ -186,7 +208,7 @@ def mean_reward(chain: Chain, rewards: Rewards, bits: int) -> Scalar:
 def variance_of_reward(chain: Chain, rewards: Rewards, bits: int) -> Scalar:
     """Return E[S^2] - E[S]^2, where recurrent classes earn nothing."""
 
-    def weighted(key: Hashable, multiples: list[int], f: Callable[[], Vector | None]) -> Scalar:
+    def weighted(key: Hashable, multiples: list[int], f: Callable[[], AnyVector | None]) -> Scalar:
         """Return v N R f, with the start's own rewards and under the condition."""
         right = RightSide(key, lambda: _earned(chain, rewards, multiples, f()))
         later = chain.value_by_flow(right, bits)

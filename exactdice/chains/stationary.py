@@ -16,7 +16,7 @@ from exactdice.arith.rings import Element
 from exactdice.chains.chain import Chain, Scalar, question
 from exactdice.chains.fundamental import EXACT, FIRST_BITS
 from exactdice.chains.model import Model
-from exactdice.linalg import Solver, Vector
+from exactdice.linalg import AnyVector, Solver, Vector, as_exact
 
 
 class CycleVisits:
@@ -36,20 +36,20 @@ class CycleVisits:
             for target, weight in model.row(nodes[0]):
                 first_moves[target] += weight
         self._first_moves = Vector(first_moves)
-        self._known: dict[int, Vector] = {}
+        self._known: dict[int, AnyVector] = {}
 
     def exact(self) -> Vector:
         """Return the visits."""
         if EXACT not in self._known:
             flow = self._solver.exact(self._first_moves, None, transposed=True)
             self._known[EXACT] = flow.scaled(self._totals)
-        return self._known[EXACT]
+        return as_exact(self._known[EXACT])
 
-    def enclosed(self, bits: int) -> Vector:
-        """Return the visits to about so many bits; exactly, if floats fail."""
+    def enclosed(self, bits: int) -> AnyVector:
+        """Return the visits to about so many bits; exactly, if that is the better way."""
         bits = cached_precision(bits, least=FIRST_BITS)
         if bits not in self._known:
-            flow = self._solver.enclosed(self._first_moves, None, bits, transposed=True)
+            flow = self._solver.balls.enclosed(self._first_moves, None, bits, transposed=True)
             if flow is None:
                 self._known[bits] = self.exact()
             else:
@@ -76,7 +76,7 @@ def long_run(chain: Chain) -> dict[int, Element]:
     classes = chain.recurrent_classes + [[end] for end in chain.ends]
     if len(classes) == 1:
         return {node: visits[node] for node in classes[0]}
-    arrivals = chain.flow(EXACT, {node for nodes in classes for node in nodes}).numerators
+    arrivals = as_exact(chain.flow(EXACT, set[int]().union(*classes))).numerators
     # An end has no cycle. It counts as visited once.
     shares_of_a_visit = []
     for nodes in classes:
@@ -94,6 +94,7 @@ def long_run(chain: Chain) -> dict[int, Element]:
 @question("lasting")
 def cycle_visits(chain: Chain, class_index: int, node: int | None, bits: int) -> Scalar:
     """Return the visits in a cycle to one node of a recurrent class, or to all of them."""
+    visits: AnyVector
     if bits == EXACT:
         visits = _cycle_visits_of(chain.model).exact()
     else:

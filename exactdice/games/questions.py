@@ -58,7 +58,7 @@ def after(space: StateSpace, rolls: int) -> Die:
 
 def certified_after(space: StateSpace, rolls: int) -> Chances[Real]:
     """Return `after` as Reals."""
-    return _chances_of_states(space, chains.certified_after(space.h_transformed.chain, rolls))
+    return _chances_of_states(space, chains.certified_after(space.chain, rolls))
 
 
 def long_run(space: StateSpace) -> Die:

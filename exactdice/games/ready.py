@@ -141,20 +141,25 @@ class ReadyGame(Game):
         die = self._only_die
         if die is None or not callable(reward) or not self._keeps_every_outcome():
             return super().expected(reward)
-        limits.FACES.check(sides(die), "the mean reward")
-        one_roll = sum_of_products((_earned(reward, face), chance) for face, chance in die.items())
+        one_roll = _mean_of_a_roll(die, reward)
         rolls = cast(Exact, self._law.mean())  # such a rule surely ends, and its mean is rational
         return public(sum_of_products([(rolls, one_roll)]))
 
     def _certified_expected(self, reward: Reward | None) -> Real | float:
-        if self._only_die is None or reward is None or self._kept is not None:
+        die = self._only_die
+        if die is None or not callable(reward) or self._kept is not None:
             return super()._certified_expected(reward)
-        return Real(self.expected(reward))
+        return Real(_mean_of_a_roll(die, reward)) * cast(Real, self._law.certified_mean())
 
 
 def law_by_states(rule: Rule) -> Law:
     """Return the law of a ready rule's duration, from its Markov chain."""
     return ChainLaw(explored(rule, limits.STATES, _ADVICE, None).chain)
+
+
+def _mean_of_a_roll(die: Die, reward: Reward) -> Exact:
+    limits.FACES.check(sides(die), "the mean reward")
+    return sum_of_products((_earned(reward, face), chance) for face, chance in die.items())
 
 
 def _earned(reward: Reward, face: Face) -> Exact:

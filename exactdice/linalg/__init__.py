@@ -9,12 +9,15 @@ Read `system` first, for the equations, and then `solver`, which picks among the
 | `elimination` | Small, thin and symbolic components, and those on which floats fail |
 | `reconstruction` | The other components: floats guide, and integers verify |
 | `refinement` | The digits of a solution, with a proved bound on the error |
+| `ball_solver`, `ball_vector` | The choice of a method for digits; vectors of balls |
+| `truncated`, `gth` | Digits where weights are long; and where floats fail, or entries are tiny |
 | `lumping` | Equal equations, of which one is solved for all |
 | `arrays`, `array_graph`, `product`, `float_solvers` | What numpy and scipy do in bulk |
 
 The names below need neither numpy nor scipy. Import a module that does where it is first needed.
 """
 
+from exactdice.linalg.ball_vector import AnyVector, BallVector, as_exact, ball_dot, balls_of
 from exactdice.linalg.elimination import SparseRow, eliminate
 from exactdice.linalg.graph import Graph
 from exactdice.linalg.indices import (
@@ -31,6 +34,8 @@ from exactdice.linalg.system import System, Vector, as_integer, as_integers
 from exactdice.linalg.topological import Sweep
 
 __all__ = [
+    "AnyVector",
+    "BallVector",
     "ComponentSolvers",
     "Graph",
     "IndexArray",
@@ -41,8 +46,11 @@ __all__ = [
     "Sweep",
     "System",
     "Vector",
+    "as_exact",
     "as_integer",
     "as_integers",
+    "ball_dot",
+    "balls_of",
     "eliminate",
     "full_mask",
     "index_array",

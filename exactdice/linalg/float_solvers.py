@@ -5,18 +5,24 @@ Vorst's BiCGSTAB, with incomplete factors as a preconditioner if it is slow with
 """
 
 import itertools
+from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 from scipy.sparse.linalg import LinearOperator, SuperLU, bicgstab, spilu, splu
 
+from exactdice.arith.lazy import lazy
 from exactdice.linalg import array_graph, arrays
-from exactdice.linalg.arrays import Floats, Indices, flat
+from exactdice.linalg.arrays import Floats, Indices, WholeArray, flat
 from exactdice.tuning import TUNING
 
 _MOST_ITERATIONS = 3_000
 _TOLERANCE = 1e-13
+
+
+class FloatsFail(ArithmeticError):
+    """Floats give no guess, or the residual of their guesses does not shrink."""
 
 
 class FloatSolver(Protocol):
@@ -168,3 +174,31 @@ def system_solver(matrix: csr_array, labels: Indices) -> FloatSolver:
             solver = SparseLU(block, keep_order=True)
         blocks.append(_Block(span, solver, links[span], transposed_links[span]))
     return _BlockTriangular(order, blocks)
+
+
+class FloatFactors:
+    """A matrix that is made and factored when it is first solved."""
+
+    def __init__(self, make: Callable[[], csr_array], labels: Indices) -> None:
+        self._make = make
+        self._labels = labels
+
+    @lazy
+    def _solver(self) -> FloatSolver | None:
+        try:
+            return system_solver(self._make(), self._labels)
+        except (FloatsFail, RuntimeError):  # in floats it is too large, or singular
+            return None
+
+    def solve(self, right: WholeArray | Floats, transposed: bool) -> Floats:
+        """Return a finite guess at the solution, or raise FloatsFail."""
+        with np.errstate(all="ignore"):
+            if self._solver is None:
+                raise FloatsFail
+            try:
+                x = self._solver.solve(right.astype(float), transposed)
+            except RuntimeError:  # a preconditioner is singular
+                raise FloatsFail from None
+        if not np.isfinite(x).all():
+            raise FloatsFail
+        return x

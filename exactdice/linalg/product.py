@@ -5,6 +5,7 @@ from scipy.sparse import csr_array, diags_array
 
 from exactdice.linalg import arrays
 from exactdice.linalg.arrays import Limb, WholeArray, view
+from exactdice.linalg.float_solvers import FloatsFail
 from exactdice.linalg.system import System, as_integers
 
 _HEAVIEST = 2**900  # past this, a weight is no float
@@ -43,13 +44,10 @@ class ExactProduct:
             product = self._pivots * long_x - arrays.row_sums(terms, self._row_starts)
         return product
 
-    @property
-    def fits_floats(self) -> bool:
-        """Whether no entry is too large for floats."""
-        return arrays.largest(self._pivots) <= _HEAVIEST
-
     def in_floats(self) -> csr_array:
-        """Return the matrix, rounded."""
+        """Return the matrix, rounded. Raise FloatsFail if an entry is too large for that."""
+        if arrays.largest(self._pivots) > _HEAVIEST:
+            raise FloatsFail
         weights = self._weights.astype(float)
         moves = arrays.matrix(self._row_starts.copy(), self._targets.copy(), weights)
         moves.sum_duplicates()

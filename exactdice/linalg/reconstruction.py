@@ -23,7 +23,8 @@ from exactdice import limits
 from exactdice.arith.progress import progress
 from exactdice.arith.rings import Element
 from exactdice.linalg.arrays import Limb, from_limbs
-from exactdice.linalg.refinement import FloatsFail, Refinement, Refiner
+from exactdice.linalg.float_solvers import FloatsFail
+from exactdice.linalg.refinement import Refinement, Refiner
 from exactdice.linalg.system import System, Vector, as_integer, as_integers
 from exactdice.linalg.topological import SUBJECT
 

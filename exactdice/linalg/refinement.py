@@ -25,7 +25,7 @@ from exactdice.arith.progress import progress
 from exactdice.arith.rings import Element
 from exactdice.linalg import arrays
 from exactdice.linalg.arrays import Floats, Indices, Limb, WholeArray, view
-from exactdice.linalg.float_solvers import FloatSolver, system_solver
+from exactdice.linalg.float_solvers import FloatFactors, FloatsFail
 from exactdice.linalg.graph import Condensation
 from exactdice.linalg.product import ExactProduct
 from exactdice.linalg.system import System, Vector, as_integer, as_integers
@@ -37,10 +37,6 @@ _SLACK = 4  # the bits by which a step may overshoot
 
 _SUBJECT = "the certified solution"
 _ADVICE = "ask for fewer digits"
-
-
-class FloatsFail(ArithmeticError):
-    """The residual does not shrink."""
 
 
 class RefinementStep(NamedTuple):
@@ -59,36 +55,6 @@ class _Approximation(NamedTuple):
     residual: int
 
 
-class _FloatFactors:
-    """A matrix that is factored in floats when it is first solved."""
-
-    def __init__(self, product: ExactProduct, labels: Indices) -> None:
-        self._product = product
-        self._labels = labels
-
-    @lazy
-    def _solver(self) -> FloatSolver | None:
-        if not self._product.fits_floats:
-            return None
-        try:
-            return system_solver(self._product.in_floats(), self._labels)
-        except RuntimeError:  # in floats it is singular
-            return None
-
-    def solve(self, right: WholeArray | Floats, transposed: bool) -> Floats:
-        """Return a finite guess at the solution, or raise FloatsFail."""
-        with np.errstate(all="ignore"):
-            if self._solver is None:
-                raise FloatsFail
-            try:
-                x = self._solver.solve(right.astype(float), transposed)
-            except RuntimeError:  # a preconditioner is singular
-                raise FloatsFail from None
-        if not np.isfinite(x).all():
-            raise FloatsFail
-        return x
-
-
 class Refiner:
     """A system and its transpose, which share their factors in floats.
 
@@ -103,7 +69,7 @@ class Refiner:
             labels = view(condensation.labels)
         product = ExactProduct(system)
         self._system = system
-        self._factors = _FloatFactors(product, labels)
+        self._factors = FloatFactors(product.in_floats, labels)
         self._plain = Refinement(system, product, self._factors, transposed=False)
 
     @lazy
@@ -122,7 +88,7 @@ class Refinement:
     """The refinement of one system. `transposed` tells that the factors are of its transpose."""
 
     def __init__(
-        self, system: System, product: ExactProduct, factors: _FloatFactors, *, transposed: bool
+        self, system: System, product: ExactProduct, factors: FloatFactors, *, transposed: bool
     ) -> None:
         self.system = system
         self._product = product

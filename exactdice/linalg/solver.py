@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from exactdice.arith.lazy import lazy
 from exactdice.arith.rings import INTEGERS, Element
+from exactdice.linalg.ball_solver import BallSolver
 from exactdice.linalg.elimination import Elimination
 from exactdice.linalg.graph import Condensation, Graph
 from exactdice.linalg.system import System, Vector
@@ -67,6 +68,11 @@ class Solver:
     ) -> Vector | None:
         """Return the solution to about so many bits after the point; None if floats fail."""
         return self._refiner.refinement(transposed=transposed).enclose(right, wanted, bits)
+
+    @lazy
+    def balls(self) -> BallSolver:
+        """The enclosures for weights of any length, also where floats fail."""
+        return BallSolver(self._system, self._condensation, self.enclosed)
 
 
 class ComponentSolver:

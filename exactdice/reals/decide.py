@@ -135,7 +135,7 @@ def sign(form: Form, bits: int = 0) -> int:
                 return -1
             if ball.is_zero() or (gap is not None and is_below(ball, -gap)):
                 return 0
-            if may_resolve and is_below(ball, -_TIE_BITS):
+            if may_resolve and is_below(ball, -_TIE_BITS) and is_below(ball, -_tie_bits(form)):
                 may_resolve = False
                 exact = resolved(form)
                 if exact != form:
@@ -145,6 +145,12 @@ def sign(form: Form, bits: int = 0) -> int:
     except UndecidedError as error:
         raise UndecidedError(f"cannot tell whether two numbers are equal: {error}") from None
     raise AssertionError("refinements end by raising")
+
+
+def _tie_bits(form: Form) -> int:
+    """Return the most that a computed number in the form asks for, within the patience."""
+    hints = [atom.argument.tie_bits for atom in form.atoms() if isinstance(atom.argument, Computed)]
+    return min(max(hints, default=0), PATIENCE // 2)
 
 
 def resolved(form: Form) -> Form:

@@ -29,12 +29,14 @@ class Computed(NamedTuple):
     """A number that another layer encloses: ball(*arguments, bits).
 
     If exact(*arguments) returns a rational, that settles a tie; it may also raise LimitError. Both
-    functions need a stored name, for pickles.
+    functions need a stored name, for pickles. No tie is suspected until a ball is within
+    2**-tie_bits of it; pickles leave that hint out.
     """
 
     ball: Callable[..., arb]
     arguments: tuple[Hashable, ...]
     exact: Callable[..., object] | None = None
+    tie_bits: int = 0
 
 
 # The coefficients of an irreducible polynomial, lowest first, and the index of a real root.

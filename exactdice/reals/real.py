@@ -496,10 +496,13 @@ def _remainder(dividend: Form, divisor: Form) -> Form:
 
 
 def computed(
-    ball: Callable[..., arb], *arguments: Hashable, exact: Callable[..., Exact | Real] | None = None
+    ball: Callable[..., arb],
+    *arguments: Hashable,
+    exact: Callable[..., Exact | Real] | None = None,
+    tie_bits: int = 0,
 ) -> Real:
     """Return the Real that ball(*arguments, bits) encloses; see forms.Computed."""
-    return Real(forms.atomic("computed", forms.Computed(ball, arguments, exact)))
+    return Real(forms.atomic("computed", forms.Computed(ball, arguments, exact, tie_bits)))
 
 
 def as_fraction(x: Real) -> Fraction | None:
