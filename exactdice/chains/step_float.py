@@ -7,12 +7,16 @@ node's sum. Relative errors add up like that only while they are small.
 
 If the matrix is small and the way is long, it is squared. The search then strides by its powers,
 and goes back to a shorter stride once it has overshot.
+
+The threads of BLAS spin between calls, which on a busy machine takes the time from the thread that
+works. So a dense product goes to BLAS only in tiles that are too small for threads.
 """
 
 from collections.abc import Callable
 from enum import Enum
 from typing import NamedTuple
 
+import numpy as np
 from scipy.sparse import csr_array
 
 from exactdice import limits
@@ -29,6 +33,7 @@ _GIVEN_ERROR = 2.0**-50  # of the chances that the search is given, relative to 
 _MOST_ERROR = 2.0**-4  # up to this, relative errors are taken to add up
 _TINY = 1e-150  # smaller entries of a power are dropped, so that no product underflows
 _LOST = 1e-100  # more than all that underflows or is dropped can add up to
+_TILE = 64  # OpenBLAS starts threads for more than 64**3 products
 _STEPS_BEFORE_GUESS = 3 * 10**9  # then it pays to guess whether the search is hopeless
 
 
@@ -96,7 +101,7 @@ class QuantileSearch:
         strides_left = self._size**3 // 8 // self._roll_cost + TUNING.unsquared_rolls
         for step in progress(range(_FARTHEST), "rolling"):
             stride, matrix = powers[-1]
-            ahead = matrix @ masses
+            ahead = _rolled(matrix, masses)
             found = self._progress_at(ahead, n + stride)
             if found is _Progress.SURELY_BEFORE:
                 masses = ahead
@@ -127,6 +132,32 @@ class QuantileSearch:
             dense = dense.toarray()
         while stride == power.stride or stride * self._roll_cost < self._size**2:
             stride *= 2
-            dense = dense @ dense
+            dense = _square(dense)
             dense[dense < _TINY] = 0
         return _Power(stride, dense)
+
+
+def _rolled(matrix: csr_array | Floats, masses: Floats) -> Floats:
+    """Return the product of a matrix and a vector."""
+    product: Floats
+    if isinstance(matrix, csr_array):
+        product = matrix @ masses
+    else:
+        product = np.einsum("ij,j->i", matrix, masses)
+    return product
+
+
+def _square(dense: Floats) -> Floats:
+    """Return the square of a matrix, tile by tile. Tiles of zeros are skipped."""
+    size = len(dense)
+    count = -(-size // _TILE)
+    padded = np.pad(dense, (0, count * _TILE - size))
+    tiles = padded.reshape(count, _TILE, count, _TILE).swapaxes(1, 2).copy()
+    is_used = tiles.max(axis=(2, 3)) > 0
+    square = np.zeros_like(tiles)
+    for i, k in np.argwhere(is_used):
+        columns = np.flatnonzero(is_used[k])
+        if len(columns):
+            span = slice(columns[0], columns[-1] + 1)
+            square[i, span] += tiles[i, k] @ tiles[k, span]
+    return square.swapaxes(1, 2).reshape(padded.shape)[:size, :size].copy()

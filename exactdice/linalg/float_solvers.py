@@ -2,6 +2,9 @@
 
 A component gets sparse LU factors from SuperLU. Where those would fill in too much, it gets van der
 Vorst's BiCGSTAB, with incomplete factors as a preconditioner if it is slow without them.
+
+Its inner products are not left to BLAS, whose threads spin between calls. On a busy machine they
+take the time from the thread that works. So scipy's own BiCGSTAB is not used.
 """
 
 import itertools
@@ -10,7 +13,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array
-from scipy.sparse.linalg import LinearOperator, SuperLU, bicgstab, spilu, splu
+from scipy.sparse.linalg import SuperLU, spilu, splu
 
 from exactdice.arith.lazy import lazy
 from exactdice.linalg import array_graph, arrays
@@ -82,9 +85,8 @@ class _BiCGSTAB:
         # From a start of 0, a sparse right side would break the method down.
         x: Floats = np.random.default_rng(0).random(len(right))
         if self._incomplete_factors is None:
-            most = TUNING.plain_iterations
-            x, has_failed = bicgstab(matrix, right, x0=x, rtol=_TOLERANCE, maxiter=most)
-            if not has_failed:
+            x, has_converged = _bicgstab(matrix, right, x, TUNING.plain_iterations, np.copy)
+            if has_converged:
                 return x
             self._incomplete_factors = spilu(
                 self._scaled.tocsc(), 0.05, 2, permc_spec="NATURAL", diag_pivot_thresh=0
@@ -93,9 +95,52 @@ class _BiCGSTAB:
         def precondition(vector: Floats) -> Floats:
             return _solve_by_factors(self._incomplete_factors, vector, transposed)
 
-        inverse = LinearOperator(matrix.shape, precondition, dtype=float)
-        x, _ = bicgstab(matrix, right, x0=x, rtol=_TOLERANCE, maxiter=_MOST_ITERATIONS, M=inverse)
+        x, _ = _bicgstab(matrix, right, x, _MOST_ITERATIONS, precondition)
         return x
+
+
+def _dot(left: Floats, right: Floats) -> float:
+    return float(np.einsum("i,i", left, right))
+
+
+def _bicgstab(
+    matrix: csr_array, right: Floats, x: Floats, most: int, precondition: Callable[[Floats], Floats]
+) -> tuple[Floats, bool]:
+    """Improve x in place, for at most so many iterations. Also tell whether it has converged."""
+    if not right.any():
+        return np.zeros(len(right)), True
+    enough = _TOLERANCE**2 * _dot(right, right)
+    residual = right - matrix @ x
+    shadow = residual.copy()
+    direction = residual.copy()
+    rho = _dot(shadow, residual)
+    for _ in range(most):
+        step = precondition(direction)
+        image = matrix @ step
+        slope = _dot(shadow, image)
+        if not (abs(rho) > 0 and abs(slope) > 0):  # a breakdown, or no number
+            break
+        alpha = rho / slope
+        x += alpha * step
+        residual -= alpha * image
+        if _dot(residual, residual) < enough:
+            break
+        step = precondition(residual)
+        second_image = matrix @ step
+        overlap = _dot(second_image, residual)
+        length = _dot(second_image, second_image)
+        if not (abs(overlap) > 0 and length > 0):
+            break
+        omega = overlap / length
+        x += omega * step
+        residual -= omega * second_image
+        if _dot(residual, residual) < enough:
+            break
+        rho = _dot(shadow, residual)
+        direction -= omega * image
+        direction *= rho / slope * (length / overlap)
+        direction += residual
+    return x, _dot(residual, residual) < enough
 
 
 def component_solver(matrix: csr_array) -> FloatSolver:
