@@ -12,7 +12,7 @@ from exactdice.arith.types import Expression
 from exactdice.tuning import TUNING
 
 # A term of a polynomial: the exponent of each of its symbols, and its coefficient.
-_Powers: TypeAlias = tuple[dict[Expression, int], int]
+Powers: TypeAlias = tuple[dict[Expression, int], int]
 
 
 def in_lowest_terms(value: Expression) -> Expression:
@@ -33,14 +33,14 @@ def _is_long_and_reduced(value: Expression) -> bool:
         return False
     if len(bases[1].args) + len(bases[-1].args) < TUNING.flint_gcd_terms:
         return False
-    numerator = _monomials(bases[1])
-    denominator = _monomials(bases[-1])
+    numerator = monomials_of(bases[1])
+    denominator = monomials_of(bases[-1])
     if numerator is None or denominator is None:
         return False
     return _are_coprime(numerator, denominator)
 
 
-def _monomials(polynomial: Expression) -> list[_Powers] | None:
+def monomials_of(polynomial: Expression) -> list[Powers] | None:
     """Return the terms of an expanded polynomial with whole coefficients; else None."""
     import sympy
 
@@ -59,7 +59,7 @@ def _monomials(polynomial: Expression) -> list[_Powers] | None:
     return monomials
 
 
-def _are_coprime(first: list[_Powers], second: list[_Powers]) -> bool:
+def _are_coprime(first: list[Powers], second: list[Powers]) -> bool:
     symbols: set[Expression] = set()
     for exponents, _ in first + second:
         symbols.update(exponents)

@@ -3,6 +3,7 @@
 | Module | Its job |
 |---|---|
 | `weight_table` | Faces with their weights, in lowest terms |
+| `polynomial_weights` | Symbolic weights that stay in FLINT between operators |
 | `chances`, `die`, `deck` | The public classes |
 | `reading`, `notation`, `face_lists` | What users pass as a die; text such as 4d6kh3, and H:2,T:1 |
 | `float_weights` | Weights that were computed in floats |

@@ -10,6 +10,7 @@ from exactdice.arith.inputs import whole
 from exactdice.arith.text import brief
 from exactdice.die import float_weights, notation, unbounded, weight_table
 from exactdice.die.face_lists import is_list, read_list
+from exactdice.die.polynomial_weights import PolynomialWeights, is_in_lowest_terms
 from exactdice.die.weight_table import Face, Uniform, Weights
 from exactdice.errors import DiceError
 from exactdice.waiting import Law, WaitingTime, law_of
@@ -20,6 +21,8 @@ def weights_from(faces: Any, rest: Face = None) -> Weights:
     if isinstance(faces, str) and is_list(faces):
         faces = read_list(faces)
     if isinstance(faces, Uniform):
+        return faces
+    if isinstance(faces, PolynomialWeights) and is_in_lowest_terms(faces):
         return faces
     if hasattr(faces, "items"):  # not only a Mapping: a pandas Series would iterate its weights
         limits.FACES.check(len(faces), "the table of weights")

@@ -6,13 +6,13 @@ FLINT multiplies those quickly. The faces are first moved to 0, 1, 2, ..., to ke
 
 A random number of rolls with the generating function c is a compound distribution, c(f(x)).
 
-Any other dice are combined pair by pair.
+Any other dice are combined pair by pair; symbolic ones in `polynomial_weights`.
 """
 
 import math
 import operator
 from collections.abc import Callable, Sequence
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 from flint import fmpz, fmpz_poly
 
@@ -21,6 +21,7 @@ from exactdice.arith.convert import is_sympy
 from exactdice.arith.inputs import whole
 from exactdice.arith.progress import progress
 from exactdice.arith.sums import balanced, power
+from exactdice.die.polynomial_weights import PolynomialWeights, combined
 from exactdice.die.weight_table import (
     Face,
     Uniform,
@@ -35,6 +36,8 @@ from exactdice.die.weight_table import (
     numeric,
     total_of,
 )
+
+T = TypeVar("T")
 
 _SUBJECT = "the sum of the rolls"
 
@@ -149,23 +152,33 @@ def pairwise(operation: Callable[[Face, Face], Face], left: Weights, right: Weig
     """Return the weights of operation(a, b), pair by pair, with the faces in order."""
     pairs = count_of(left) * count_of(right)
     limits.TERMS.check(pairs * _cost_of_a_pair(left, right), "combining the dice")
-    rights = listed(numeric(right)).items()
+    left = listed(numeric(left))
+    right = listed(numeric(right))
+    symbolic = combined(operation, left, right)
+    if symbolic is not None:
+        return PolynomialWeights(symbolic.symbols, _by_rising_faces(symbolic.polynomials))
+    rights = right.items()
     table: dict[Face, Weight] = {}
-    for a, a_weight in progress(listed(numeric(left)).items(), "combining", count_of(left)):
+    for a, a_weight in progress(left.items(), "combining", count_of(left)):
         for b, b_weight in rights:
             face = operation(a, b)
             table[face] = table.get(face, 0) + a_weight * b_weight
+    return {face: _expanded(weight) for face, weight in _by_rising_faces(table).items()}
+
+
+def _by_rising_faces(table: dict[Face, T]) -> dict[Face, T]:
+    """Return a table with its faces as `number` gives them; in order, unless one has symbols."""
     faces = list(table)
     if not any(map(is_sympy, faces)):
         faces.sort()
-    return {number(face): _expanded(table[face]) for face in faces}
+    return {number(face): table[face] for face in faces}
 
 
 def _cost_of_a_pair(left: Weights, right: Weights) -> int:
     """Estimate the cost of a product of two weights, in those of short integers."""
     bits = 0
     for die in (left, right):
-        if type(next(iter(die.values()))) is not int:
+        if isinstance(die, PolynomialWeights) or type(next(iter(die.values()))) is not int:
             return 100
         total = total_of(die)
         if not isinstance(total, int):

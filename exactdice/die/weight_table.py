@@ -20,6 +20,7 @@ from exactdice.arith.convert import alike, is_sympy, public, to_sympy
 from exactdice.arith.inputs import is_number, rational, without_floats
 from exactdice.arith.text import brief
 from exactdice.arith.types import Exact
+from exactdice.die.polynomial_weights import PolynomialWeights
 from exactdice.errors import DiceError, LimitError, UndecidedError, warn
 from exactdice.reals import Real, as_fraction, readable
 from exactdice.tables import read_values, spells_number
@@ -71,6 +72,8 @@ def total_of(weights: Weights) -> Weight:
     """Return the sum of the weights."""
     if isinstance(weights, Uniform):
         return weights.count
+    if isinstance(weights, PolynomialWeights):
+        return weights.total()
     return sum(weights.values())
 
 
@@ -78,6 +81,8 @@ def are_whole(weights: Weights) -> TypeGuard[WholeWeights]:
     """Tell whether all faces and weights are ints."""
     if isinstance(weights, Uniform):
         return True
+    if isinstance(weights, PolynomialWeights):
+        return False
     return {*map(type, weights), *map(type, weights.values())} == {int}
 
 
@@ -125,7 +130,7 @@ def unrolled(face: Face) -> str:
 
 def numeric(weights: Weights) -> Weights:
     """Return the weights with each face as `number` gives it. Text such as 0.5 has its value."""
-    if isinstance(weights, Uniform) or set(map(type, weights)) == {int}:
+    if isinstance(weights, Uniform | PolynomialWeights) or set(map(type, weights)) == {int}:
         return weights
     values = face_values(weights)
     return merged((values[face], weight) for face, weight in weights.items())
