@@ -30,6 +30,9 @@ class Tuning:
     reduced_bits: int = 2048  # of a denominator, below which a quotient is kept in lowest terms
     lumped_width: int = 40  # nodes on an average level, above which finding equal rows pays
     shared_ends: int = 30  # up to so many, all starts share one solution for each end
+    guessed_class_nodes: int = 500  # with more, a short stationary law is guessed, or laps tried
+    lap_cuts: int = 40  # up to so many nodes may be cut to break the cycles of a lap
+    lap_width: int = 2  # nodes for each step of its longest path, up to which a class is a lap
 
     # Solutions in floats
     written_bits: int = 10_000  # a certified answer is the exact fraction, if that has fewer
@@ -55,6 +58,8 @@ class Tuning:
     recurrence_bits: int = 4 * 10**6  # if the terms behind its recurrence would have so many
     written_after_moves: int = 10**5  # rolls times moves, up to which certified `after` is exact
     listed_stride: int = 50  # strides in one reward, above which a finite total is listed
+    layered_nodes: int = 30  # with more, a total goes layer by layer if its chain would be dense
+    layered_fill: int = 3  # which shows by so many products for each move
 
     # Best play
     pruned_moves: int = 4_000  # with more, floats rule options out first

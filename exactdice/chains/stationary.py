@@ -7,16 +7,21 @@ stationary chance.
 The stationary law is in proportion to the mean visits in one cycle from a fixed node back to it
 (the cycle formula; Norris, Markov Chains, theorem 1.7.5). Those visits are the flow of the chain
 that is stopped at the fixed node.
+
+Elimination would meet long numbers in a large class, even where symmetry makes the answer short. So
+a short answer is first guessed from its digits, and checked. A long one may come from `laps`.
 """
 
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, proxy
 
 from exactdice.arith.precision import cached_precision
-from exactdice.arith.rings import Element
+from exactdice.arith.rings import INTEGERS, Element
 from exactdice.chains.chain import Chain, Scalar, question
 from exactdice.chains.fundamental import EXACT, FIRST_BITS
+from exactdice.chains.laps import balanced_flow
 from exactdice.chains.model import Model
 from exactdice.linalg import AnyVector, Solver, Vector, as_exact
+from exactdice.tuning import TUNING
 
 
 class CycleVisits:
@@ -28,7 +33,10 @@ class CycleVisits:
     def __init__(self, model: Model) -> None:
         free = {node for nodes in model.recurrent_classes for node in nodes[1:]}
         system, totals = model.system(node for node in range(model.graph.size) if node not in free)
+        self._model: Model = proxy(model)  # it is the weak key under which this object is kept
+        self._system = system
         self._solver = Solver(system)
+        self._is_large = model.ring is INTEGERS and len(free) > TUNING.guessed_class_nodes
         self._totals = list(totals)
         first_moves: list[Element] = [0] * system.size
         for nodes in model.recurrent_classes:
@@ -41,9 +49,26 @@ class CycleVisits:
     def exact(self) -> Vector:
         """Return the visits."""
         if EXACT not in self._known:
-            flow = self._solver.exact(self._first_moves, None, transposed=True)
-            self._known[EXACT] = flow.scaled(self._totals)
+            self._known[EXACT] = self._flow().scaled(self._totals)
         return as_exact(self._known[EXACT])
+
+    def _flow(self) -> Vector:
+        if not self._is_large:
+            return self._solver.exact(self._first_moves, None, transposed=True)
+        flow = self._short_flow() or _flow_by_laps(self._model)
+        if flow is not None:
+            return flow
+        # With factors of the transpose itself, back substitution keeps to one denominator.
+        return Solver(self._system.transposed).exact(self._first_moves, None, transposed=False)
+
+    def _short_flow(self) -> Vector | None:
+        from exactdice.linalg.reconstruction import Reconstruction
+
+        condensation = self._system.graph.condensation
+        if condensation.dag.size == self._system.size:  # without cycles, one sweep is quicker
+            return None
+        guesser = Reconstruction(self._system, condensation)
+        return guesser.solve_if_short(self._first_moves.numerators, transposed=True)
 
     def enclosed(self, bits: int) -> AnyVector:
         """Return the visits to about so many bits; exactly, if that is the better way."""
@@ -55,6 +80,20 @@ class CycleVisits:
             else:
                 self._known[bits] = flow.scaled(self._totals)
         return self._known[bits]
+
+
+def _flow_by_laps(model: Model) -> Vector | None:
+    """Return the flow of a cycle, if there is one recurrent class and it is played in laps."""
+    if len(model.recurrent_classes) > 1:
+        return None
+    [nodes] = model.recurrent_classes
+    y = balanced_flow(model, nodes)
+    if y is None:
+        return None
+    first = y[nodes[0]]
+    numerators: list[Element] = [y.get(node, 0) for node in range(model.graph.size)]
+    numerators[nodes[0]] = first * sum(weight for _, weight in model.row(nodes[0]))
+    return Vector(numerators, first)
 
 
 _CYCLE_VISITS: WeakKeyDictionary[Model, CycleVisits] = WeakKeyDictionary()

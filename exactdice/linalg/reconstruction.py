@@ -22,22 +22,25 @@ from gmpy2 import mpz
 from exactdice import limits
 from exactdice.arith.progress import progress
 from exactdice.arith.rings import Element
+from exactdice.errors import LimitError
 from exactdice.linalg.arrays import Limb, from_limbs
 from exactdice.linalg.float_solvers import FloatsFail
+from exactdice.linalg.graph import Condensation
 from exactdice.linalg.refinement import Refinement, Refiner
 from exactdice.linalg.system import System, Vector, as_integer, as_integers
 from exactdice.linalg.topological import SUBJECT
 
 _GUARD = 40  # bits by which a fraction must fit better than chance would have it
 _GROWTH = 1.2  # of the digits between two tries
+_SHORT = 50  # a short solution needs one digit for so many of the determinant
 _TRIAL = 30_000_000  # limbs that are spent on a solution that is probably too long
 
 
 class Reconstruction:
-    """A strongly connected system, factored once in floats."""
+    """A system, factored once in floats. Without a condensation, it is one component."""
 
-    def __init__(self, system: System) -> None:
-        self._refiner = Refiner(system)
+    def __init__(self, system: System, condensation: Condensation | None = None) -> None:
+        self._refiner = Refiner(system, condensation)
         self._last_denominator = mpz(1)  # which is probably that of the next solution too
         # The determinant is at most the product of the pivots.
         pivots = as_integers(system.pivots)
@@ -48,14 +51,26 @@ class Reconstruction:
     ) -> Vector | None:
         """Return the wanted entries of the solution, in their order; None if floats fail."""
         refinement = self._refiner.refinement(transposed=transposed)
+        most_bits = 2 * self._determinant_bits + 6 * _GUARD  # any true digits would have done
         while True:  # the steps can be narrowed only a few times
             try:
-                return self._reconstruct(refinement, right).at(wanted)
+                return self._reconstruct(refinement, right, most_bits).at(wanted)
             except (FloatsFail, OverflowError):
                 if not refinement.narrow():
                     return None
 
-    def _reconstruct(self, refinement: Refinement, right: Sequence[Element]) -> Vector:
+    def solve_if_short(self, right: Sequence[Element], *, transposed: bool) -> Vector | None:
+        """Return the solution if it is much shorter than the determinant may be; else None."""
+        refinement = self._refiner.refinement(transposed=transposed)
+        most_bits = 6 * _GUARD + self._determinant_bits // _SHORT
+        try:
+            return self._reconstruct(refinement, right, most_bits)
+        except (FloatsFail, OverflowError, LimitError):
+            return None
+
+    def _reconstruct(
+        self, refinement: Refinement, right: Sequence[Element], most_bits: int
+    ) -> Vector:
         system = refinement.system
         expansion = _BinaryExpansion(system.size, refinement.width())
         try_new_at = 3 * _GUARD
@@ -76,7 +91,7 @@ class Reconstruction:
                 if solution is not None and _is_solution(system, solution, right):
                     self._last_denominator = mpz(as_integer(solution.denominator))
                     return solution
-            if shift > 2 * self._determinant_bits + 6 * _GUARD:  # any true digits would have done
+            if shift > most_bits:
                 raise FloatsFail
             try_new_at = int(shift * _GROWTH)
         raise AssertionError("the steps never end")
