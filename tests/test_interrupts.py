@@ -158,6 +158,12 @@ KINDS = {
     "lifted game": (lambda: Game(ring), lambda game: game.duration.variance, ON_ARRAYS),
     "certified game": (lambda: Game(ring), certified, {"written_nodes": 0}),
     "total": (lambda: Game(ring, 0, 3).total(lambda state, face: face % 2), of_a_wait, {}),
+    "layered total": (
+        lambda: Game(ring, 0, 3).total(lambda state, face: face % 2),
+        lambda total: (total.cdf(2), digits(total.certified.sf(3))),
+        {"layered_nodes": 0, "layered_fill": 0, "written_bits": 0},
+    ),
+    "long weights": (lambda: Game(ring), certified, {"written_bits": 0, "long_weight_bits": 0}),
     "endless wait": (climbing, lambda game: (game.duration.cdf(8), dict(game.after(2))), {}),
     "endless outcome": (climbing, lambda game: game.outcomes[0].decimal(9), {}),
     "best play": (lambda: BestPlay(**games.pig(3, [1, 2])), advice, {}),

@@ -6,10 +6,13 @@ Read `model`, `fundamental` and `chain` first.
 |---|---|
 | `model`, `builder` | Nodes and moves in flat arrays |
 | `fundamental`, `chain` | The fundamental matrix; absorption chances and visits |
+| `length` | An estimate of the length of the fractions |
 | `duration`, `paths` | The time to absorption, and what the graph alone says of it |
 | `all_starts` | The mean and the absorption chances from every node |
 | `reward_moments`, `reward_law`, `reward_graph` | The total of a Markov reward process |
+| `reward_delays`, `reward_layers`, `layered_law` | Its chances: as a duration, or layer by layer |
 | `n_step`, `stationary` | Where the play is after n rolls, and in the long run |
+| `laps` | The long run of a class that is played in laps |
 | `step_exact`, `step_rounded`, `step_float` | Roll by roll: exactly, in fixed point, in floats |
 | `step_matrix` | The arrays on which the last two work |
 | `transforms` | The chain under a policy, or under a condition |

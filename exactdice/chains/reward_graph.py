@@ -70,6 +70,16 @@ def reward_graph(chain: Chain, rewards: Rewards) -> RewardGraph:
     return graph
 
 
+def endless_nodes(chain: Chain, rewards: Rewards) -> frozenset[int]:
+    """Return the nodes of the recurrent classes that earn."""
+    amounts = [mpq(fraction(amount)) for amount in rewards.amounts]
+    classes = chain.recurrent_classes
+    earning = [
+        nodes for nodes in classes if _fate_of_class(chain, nodes, rewards, amounts) == ENDLESS
+    ]
+    return frozenset[int]().union(*earning)
+
+
 def _fate_of_class(chain: Chain, nodes: list[int], rewards: Rewards, amounts: list[mpq]) -> int:
     earned = []
     for node in nodes:
@@ -147,3 +157,21 @@ def reweighted(graph: RewardGraph, bounds: dict[int, mpq]) -> RewardGraph:
                 new_reward = reward + bounds[target] - bounds[node]
             new_graph[node].append(RewardMove(target, weight, new_reward))
     return new_graph
+
+
+def greatest_total(chain: Chain, graph: RewardGraph) -> mpq | None:
+    """Return the most that a play earns until it is done; None if it can pass a cycle that earns.
+
+    No reward may be negative. So in any other component, the inner moves earn nothing.
+    """
+    most = {DONE: mpq(0)}
+    for nodes in _components(chain, graph):
+        moves = [move for node in nodes for move in graph[node]]
+        exits = [reward + most[target] for target, _, reward in moves if target in most]
+        if not exits:
+            continue
+        inside = set(nodes)
+        if any(move.reward and move.target in inside for move in moves):
+            return None
+        most.update(dict.fromkeys(nodes, max(exits)))
+    return most.get(START, mpq(0))

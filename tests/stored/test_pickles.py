@@ -15,6 +15,7 @@ from tests.stored.values import answers, values
 VERSION_1, VERSION_2, VERSION_3 = (
     pickle.loads((Path(__file__).parent / f"version-{k}.pickle").read_bytes()) for k in (1, 2, 3)
 )
+LAYERED_TOTAL = (Path(__file__).parent / "layered-total.pickle").read_bytes()
 RELEASE_0_2_0 = pickle.loads(
     lzma.decompress((Path(__file__).parent / "release-0.2.0.pickle.xz").read_bytes())
 )
@@ -83,6 +84,12 @@ def test_the_third_version_opens_whole():
     assert found["certified race"].outcomes[0].decimal(4) == "0.5454"
 
 
+def test_a_layered_total_opens_whole():
+    chance = Strict(io.BytesIO(LAYERED_TOTAL)).load()
+    assert chance.decimal(4) == "0.7407"
+    assert again(chance) == Fraction(4, 9) + 2 * Fraction(4, 27)  # 22, 122 and 212
+
+
 def test_a_matrix_of_the_second_version_knows_its_end_states():
     pickles, _ = VERSION_2["matrix"]
     assert pickle.loads(pickles[0]).after(2)[1] == Fraction(19, 100)
@@ -102,6 +109,7 @@ def test_every_stored_name_is_in_a_fixture(monkeypatch):
         pickle.loads(data)
     for data in VERSION_3.values():
         pickle.loads(data)
+    pickle.loads(LAYERED_TOTAL)
     assert asked == set(storing._BY_NAME)
 
 
