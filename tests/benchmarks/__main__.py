@@ -173,6 +173,34 @@ ROWS = [
         *("solving it", ("ours.chain_mean", "board", 1000), 1 / 3),
         same_answer=False,
     ),
+    Row(
+        "certified mean of resampling(300), with exploring",
+        ("growth.resampling_mean", 300),
+        *("exploring it", ("growth.resampling_made", 300), 1 / 2),
+        same_answer=False,
+    ),
+    Row("certified mean of resampling(1000)", ("growth.resampling_mean", 1000), megabytes=2000),
+    Row(
+        "the chance of 20 sixes in `until.total(400)`, by `total`",
+        ("growth.sixes_by_total", 400, 20),
+        *("the count kept in the state", ("growth.sixes_by_state", 400, 20), 1),
+    ),
+    Row(
+        "`long_run` of a cycle of 20,000 states",
+        ("growth.cycle", 20_000),
+        *("itself at 2,000", ("growth.cycle", 2_000), 1 / 20),
+        same_answer=False,
+    ),
+    Row(
+        "50 symbolic coins, by `total`",
+        ("growth.coins_by_total", 50),
+        *("a `Game`", ("growth.coins_by_game", 50), 1),
+    ),
+    Row(
+        "50 symbolic coins, by `sum`",
+        ("growth.coins_by_sum", 50),
+        *("a `Game`", ("growth.coins_by_game", 50), 1),
+    ),
 ]
 
 
