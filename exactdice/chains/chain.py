@@ -29,7 +29,7 @@ from exactdice.chains.length import has_fractions_below, has_short_fractions
 from exactdice.chains.model import Effect, Entry, Model
 from exactdice.errors import LimitError
 from exactdice.linalg import AnyVector, Mask, Vector, as_exact, ball_dot, intersection
-from exactdice.linalg.ball_solver import BALL_GUARD
+from exactdice.linalg.ball_vector import BALL_GUARD
 from exactdice.reals import Real, computed
 from exactdice.storing import Stored, stored_as
 from exactdice.tuning import TUNING

@@ -7,7 +7,7 @@ Its tail up to n comes from n sparse systems (`reward_layers`). The chain of del
 import math
 from collections.abc import Mapping, Sequence
 from itertools import starmap
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from flint import arb
 from gmpy2 import mpq
@@ -24,12 +24,14 @@ from exactdice.chains.reward_graph import (
     RewardMove,
     greatest_total,
 )
-from exactdice.chains.reward_layers import Layers
 from exactdice.reals import Real, computed
 from exactdice.storing import stored_as
 from exactdice.tuning import TUNING
 from exactdice.waiting import Law, exact_sf
 from exactdice.waiting.law import Chance, Moment
+
+if TYPE_CHECKING:
+    from exactdice.chains.reward_layers import Layers
 
 
 @stored_as("layered law")
@@ -53,7 +55,9 @@ class LayeredLaw(Law):
         return LayeredLaw, self._chain, graph, self._stride, self._endless
 
     @lazy
-    def _layers(self) -> Layers:
+    def _layers(self) -> "Layers":
+        from exactdice.chains.reward_layers import Layers
+
         return Layers(self._graph, self._stride)
 
     @lazy

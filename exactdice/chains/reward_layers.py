@@ -34,7 +34,7 @@ from exactdice.arith.types import Integer
 from exactdice.chains.fundamental import FIRST_BITS
 from exactdice.chains.reward_graph import DONE, START, RewardGraph
 from exactdice.linalg import Solver, System, Vector, as_integer, as_integers, balls_of, full_mask
-from exactdice.linalg.ball_solver import BALL_GUARD
+from exactdice.linalg.ball_vector import BALL_GUARD
 from exactdice.tuning import TUNING
 
 _SUBJECT = "the law of the total"

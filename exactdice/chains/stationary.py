@@ -18,7 +18,6 @@ from exactdice.arith.precision import cached_precision
 from exactdice.arith.rings import INTEGERS, Element
 from exactdice.chains.chain import Chain, Scalar, question
 from exactdice.chains.fundamental import EXACT, FIRST_BITS
-from exactdice.chains.laps import balanced_flow
 from exactdice.chains.model import Model
 from exactdice.linalg import AnyVector, Solver, Vector, as_exact
 from exactdice.tuning import TUNING
@@ -84,6 +83,8 @@ class CycleVisits:
 
 def _flow_by_laps(model: Model) -> Vector | None:
     """Return the flow of a cycle, if there is one recurrent class and it is played in laps."""
+    from exactdice.chains.laps import balanced_flow
+
     if len(model.recurrent_classes) > 1:
         return None
     [nodes] = model.recurrent_classes

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Protocol
 from exactdice import limits
 from exactdice.arith.lazy import lazy
 from exactdice.arith.precision import precision
-from exactdice.linalg.ball_vector import AnyVector, BallVector, balls_of
+from exactdice.linalg.ball_vector import BALL_GUARD, AnyVector, BallVector, balls_of
 from exactdice.linalg.graph import Condensation
 from exactdice.linalg.gth import GthFactors, TooDense
 from exactdice.linalg.system import System, Vector, as_integers
@@ -25,7 +25,6 @@ from exactdice.tuning import TUNING
 if TYPE_CHECKING:
     from exactdice.linalg.truncated import TruncatedSystem
 
-BALL_GUARD = 64  # the bits beyond those asked for, at which balls are worked out
 _STEPS_OF_A_MOVE = 100  # that elimination may take for each move, where it is not the only way
 
 

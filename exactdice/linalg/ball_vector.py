@@ -15,6 +15,8 @@ from exactdice.arith.convert import to_ball
 from exactdice.arith.rings import Element
 from exactdice.linalg.system import Vector, as_integer, as_integers
 
+BALL_GUARD = 64  # the bits beyond those asked for, at which balls are worked out
+
 
 class BallVector(NamedTuple):
     """Entry i lies in balls[i]."""

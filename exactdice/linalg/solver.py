@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 
 from exactdice.arith.lazy import lazy
 from exactdice.arith.rings import INTEGERS, Element
-from exactdice.linalg.ball_solver import BallSolver
 from exactdice.linalg.elimination import Elimination
 from exactdice.linalg.graph import Condensation, Graph
 from exactdice.linalg.system import System, Vector
@@ -18,6 +17,7 @@ from exactdice.linalg.topological import solve_by_levels
 from exactdice.tuning import TUNING
 
 if TYPE_CHECKING:
+    from exactdice.linalg.ball_solver import BallSolver
     from exactdice.linalg.reconstruction import Reconstruction
     from exactdice.linalg.refinement import Refiner
 
@@ -70,8 +70,10 @@ class Solver:
         return self._refiner.refinement(transposed=transposed).enclose(right, wanted, bits)
 
     @lazy
-    def balls(self) -> BallSolver:
+    def balls(self) -> "BallSolver":
         """The enclosures for weights of any length, also where floats fail."""
+        from exactdice.linalg.ball_solver import BallSolver
+
         return BallSolver(self._system, self._condensation, self.enclosed)
 
 

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from exactdice import Die, Game, Stop, until
-from exactdice.chains import layered_law, stationary
+from exactdice.chains import laps, layered_law, stationary
 from exactdice.linalg import Solver
 from tests import naive
 from tests.random_chains import ENDS, game_of, random_moves
@@ -79,7 +79,7 @@ def test_layers_agree_with_the_chain_of_delays(seed):
 @pytest.mark.parametrize("die", [6, {1: 1, 2: 2, 5: 7}, {1: 3, -1: 2, 2: 1}])
 def test_a_short_long_run_needs_no_elimination(monkeypatch, die):
     monkeypatch.setattr(Solver, "exact", None)
-    monkeypatch.setattr(stationary, "balanced_flow", None)
+    monkeypatch.setattr(laps, "balanced_flow", None)
     size = 1_000
     assert Game(lambda s, f: (s + f) % size, 0, die).long_run == Die(range(size))
 
