@@ -9,7 +9,7 @@ If the matrix is small and the way is long, it is squared. The search then strid
 and goes back to a shorter stride once it has overshot.
 
 The threads of BLAS spin between calls, which on a busy machine takes the time from the thread that
-works. So a dense product goes to BLAS only in tiles that are too small for threads.
+works. So a dense product goes to BLAS only in rows and tiles that are too small for threads.
 """
 
 from collections.abc import Callable
@@ -24,7 +24,7 @@ from exactdice.arith.progress import progress
 from exactdice.chains.step_exact import FEWER_ROLLS
 from exactdice.chains.step_matrix import CALL_STEPS, StepMatrix
 from exactdice.linalg import arrays
-from exactdice.linalg.arrays import Floats
+from exactdice.linalg.arrays import Flags, Floats
 from exactdice.tuning import TUNING
 
 _FARTHEST = 2**26  # rolls; past this, the bound on the rounding tells no roll from the next
@@ -143,7 +143,7 @@ def _rolled(matrix: csr_array | Floats, masses: Floats) -> Floats:
     if isinstance(matrix, csr_array):
         product = matrix @ masses
     else:
-        product = np.einsum("ij,j->i", matrix, masses)
+        product = (matrix[:, None, :] @ masses).ravel()  # row by row
     return product
 
 
@@ -151,13 +151,20 @@ def _square(dense: Floats) -> Floats:
     """Return the square of a matrix, tile by tile. Tiles of zeros are skipped."""
     size = len(dense)
     count = -(-size // _TILE)
-    padded = np.pad(dense, (0, count * _TILE - size))
-    tiles = padded.reshape(count, _TILE, count, _TILE).swapaxes(1, 2).copy()
+    shape = count, _TILE, count, _TILE
+    tiles = np.pad(dense, (0, count * _TILE - size)).reshape(shape).swapaxes(1, 2).copy()
     is_used = tiles.max(axis=(2, 3)) > 0
-    square = np.zeros_like(tiles)
-    for i, k in np.argwhere(is_used):
-        columns = np.flatnonzero(is_used[k])
-        if len(columns):
-            span = slice(columns[0], columns[-1] + 1)
-            square[i, span] += tiles[i, k] @ tiles[k, span]
-    return square.swapaxes(1, 2).reshape(padded.shape)[:size, :size].copy()
+    square = np.zeros((count * _TILE, count * _TILE))
+    for i, square_row in enumerate(square.reshape(shape).swapaxes(1, 2)):
+        for j in range(count):
+            both = _span(is_used[i] & is_used[:, j])
+            square_row[j] = (tiles[i, both] @ tiles[both, j]).sum(axis=0)
+    return square[:size, :size]
+
+
+def _span(flags: Flags) -> slice:
+    """Return the shortest slice that has all the true flags."""
+    places = np.flatnonzero(flags)
+    if len(places) == 0:
+        return slice(0)
+    return slice(places[0], places[-1] + 1)
