@@ -103,10 +103,15 @@ class Condensation:
         self._graph = Graph(graph.row_starts, graph.targets, on_arrays=graph.on_arrays)
 
     @lazy
+    def count(self) -> int:
+        """The number of components."""
+        return max(self.labels, default=-1) + 1
+
+    @lazy
     def _exits(self) -> list[set[int]]:
         """For each component, the others to which it has a move."""
         labels = self.labels
-        exits: list[set[int]] = [set() for _ in range(max(labels, default=-1) + 1)]
+        exits: list[set[int]] = [set() for _ in range(self.count)]
         for node, label in enumerate(labels):
             exits[label].update(map(labels.__getitem__, self._graph.row(node)))
             exits[label].discard(label)

@@ -18,6 +18,7 @@ from exactdice.linalg.topological import solve_by_levels
 from exactdice.tuning import TUNING
 
 if TYPE_CHECKING:
+    from exactdice.linalg.ball_solver import BallSolver
     from exactdice.linalg.reconstruction import Reconstruction
     from exactdice.linalg.refinement import Refiner
 
@@ -93,6 +94,13 @@ class Solver:
     ) -> Vector | None:
         """Return the solution to about so many bits after the point; None if floats fail."""
         return self._refiner.refinement(transposed=transposed).enclose(right, wanted, bits)
+
+    @lazy
+    def balls(self) -> "BallSolver":
+        """The enclosures for weights of any length, also where floats fail."""
+        from exactdice.linalg.ball_solver import BallSolver
+
+        return BallSolver(self._system, self._condensation, self.enclosed)
 
 
 class ComponentSolver:
