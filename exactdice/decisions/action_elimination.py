@@ -15,10 +15,11 @@ Where this cannot be shown, the error is infinite and every option stays.
 
 import itertools
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from gmpy2 import mpq
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from exactdice.arith.progress import progress
@@ -27,17 +28,17 @@ from exactdice.decisions.subgame import NOBODY, ScaledGame
 from exactdice.decisions.value_iteration import ROUNDING, BellmanEquations, Choices, Rolls
 from exactdice.errors import UndecidedError
 from exactdice.linalg import arrays
-from exactdice.linalg.arrays import Flags, Floats, Indices, view
+from exactdice.linalg.arrays import Flags, Floats, Indices, WholeArray, view
 from exactdice.tuning import TUNING
 
-_HEAVIEST = 2**300  # a heavier weight, gain or payoff is not left to floats
+_HEAVIEST = 2**300  # a larger gain or payoff is not left to floats, nor a sum of such weights
 _MARGIN_TRIES = 3
 
 
 class _FloatTables(NamedTuple):
     """The tables of a `ScaledGame`, rounded, and without its scale."""
 
-    weights: Floats
+    weights: Floats | WholeArray  # heavy ones stay whole, until they are divided
     signs: Floats
     gains: Floats
     amounts: Floats
@@ -123,7 +124,7 @@ class ActionElimination:
         known = gains + signs * earlier_values
 
         weights = tables.weights[view(self.game.model.weight_ids)[moves[:split]]]
-        chances = weights / np.repeat(arrays.row_sums(weights, roll_starts), np.diff(roll_starts))
+        chances = _chances(weights, roll_starts)
         amounts = tables.amounts[view(self.game.amount_ids)[rolls]]
         roll_equations = Rolls(
             _inner_matrix(roll_starts, places[:split], chances * signs[:split], len(nodes) + 1),
@@ -196,17 +197,26 @@ class ActionElimination:
 
 
 def _float_tables(game: ScaledGame) -> _FloatTables | None:
-    """Return the tables in floats; None if a number is above _HEAVIEST."""
-    weights = game.model.whole_weights
+    """Return the tables in floats; None if a gain or an amount is above _HEAVIEST."""
     largest_earning = max(arrays.largest(game.gains), arrays.largest(game.amounts)) // game.scale
-    if max(arrays.largest(weights), largest_earning) > _HEAVIEST:
+    if largest_earning > _HEAVIEST:
         return None
+    weights = game.model.whole_weights
+    weight_type: type = float
+    if arrays.largest(weights) > _HEAVIEST:
+        weight_type = object
     return _FloatTables(
-        weights=np.array(weights, float),
+        weights=np.array(weights, weight_type),
         signs=np.array(game.signs, float),
         gains=np.array([gain / game.scale for gain in game.gains]),
         amounts=np.array([amount / game.scale for amount in game.amounts]),
     )
+
+
+def _chances(weights: NDArray[Any], row_starts: Indices) -> Floats:
+    """Return each weight over its row's total. Python rounds a quotient of integers correctly."""
+    totals = np.repeat(arrays.row_sums(weights, row_starts), np.diff(row_starts))
+    return np.asarray(weights / totals, np.float64)
 
 
 def _inner_matrix(row_starts: Indices, places: Indices, values: Floats, width: int) -> csr_array:
@@ -272,8 +282,8 @@ def _rounding_bound(terms: int, largest: float) -> float:
 
     A chance is off by one rounding for each of the `terms` weights in its total, and the mean by
     one more for each term. A few more come from gains and from the residual. Errors add up like
-    that only while they are small. What underflows is far below 1e-200, as no weight is above
-    _HEAVIEST.
+    that only while they are small. A chance that underflows is off by less than 1e-300, which costs
+    far less than one rounding of `largest`. Any other underflow is far below 1e-200.
     """
     relative = (2 * terms + 12) * ROUNDING
     if relative > 2**-10:

@@ -1,7 +1,7 @@
 """The values and decisions of a game, worked out exactly as far as they have been asked for.
 
-A small game is solved whole. In a large one, floats first rule options out, and then only the
-subgame that a question depends on is solved.
+A small game is solved whole. In a large one, or one with long fractions, floats first rule options
+out. Then only the subgame that a question depends on is solved.
 
 Where a play has a chance of both infinities, the subgame is solved twice, with that chance counted
 as minus infinity and as plus infinity. A value is undefined where the two differ.

@@ -26,12 +26,11 @@ from exactdice.chains.model import SECOND, Entry, Model
 from exactdice.decisions.attractor import SEED, attractor, can_stop
 from exactdice.decisions.discount import discounted
 from exactdice.decisions.policy_evaluation import Evaluation, PolicyChain
-from exactdice.decisions.scaling import Objective, scaled_game
+from exactdice.decisions.scaling import Objective, is_large, scaled_game
 from exactdice.decisions.solution import Decision, has_swaps
 from exactdice.decisions.subgame import NOBODY, Subgame
 from exactdice.errors import DiceError
 from exactdice.reals import Real, computed
-from exactdice.tuning import TUNING
 
 _NEARLY_ONE = 1 - mpq(1, 2**20)
 _BITS = 128  # of the balls that compare options
@@ -80,16 +79,16 @@ class MeanRewardOptimizer:
 
     @lazy
     def _best(self) -> _BestPolicy:
-        is_large = len(self._model.targets) > TUNING.pruned_moves
+        uses_floats = is_large(self._model)
         policy = {node: self._game.hints[node] for node in self._choices}
-        if is_large:
+        if uses_floats:
             policy = self._policy_from_floats()
         # Each round has a better policy, and there are only so many.
         for _ in progress(itertools.count(), "improving the policy"):
             chain = self._chain_of(policy)
             evaluation = None
             switches = None
-            if is_large and chain.is_unichain:
+            if uses_floats and chain.is_unichain:
                 switches = self._switches_by_balls(policy, chain)
             if switches is None:
                 evaluation = chain.evaluate()

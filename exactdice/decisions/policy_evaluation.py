@@ -25,6 +25,7 @@ from exactdice.arith.rings import INTEGERS, FieldElement
 from exactdice.arith.types import Integer
 from exactdice.chains.model import Model
 from exactdice.linalg import Solver, Vector, as_integer, as_integers
+from exactdice.linalg.ball_vector import balls_of
 from exactdice.storing import Stored, stored_as
 
 
@@ -48,12 +49,6 @@ def _whole(vector: Vector) -> Numerators:
     if denominator < 0:
         return Numerators([-numerator for numerator in numerators], -denominator)
     return Numerators(numerators, denominator)
-
-
-def _balls(vector: Vector) -> list[arb]:
-    error = arb(0, to_ball(vector.radius))
-    denominator = to_ball(as_integer(vector.denominator))
-    return [(to_ball(entry) + error) / denominator for entry in as_integers(vector.numerators)]
 
 
 @stored_as("chain of a policy")
@@ -146,10 +141,10 @@ class PolicyChain(Stored):
         cycles = []
         for amounts in (self._rewards, self._rolls):
             right = self._until_reference(amounts)
-            solution = self._solver.enclosed(right, None, bits, transposed=False)
+            solution = self._solver.balls.enclosed(right, None, bits, transposed=False)
             if solution is None:
                 return None
-            balls = _balls(solution)
+            balls = balls_of(solution)
             cycle = to_ball(amounts[reference])
             for target, weight in self._model.row(reference):
                 cycle += to_ball(as_integer(weight)) * balls[target]

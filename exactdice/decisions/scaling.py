@@ -11,9 +11,11 @@ from typing import NamedTuple, cast
 import gmpy2
 from gmpy2 import mpq
 
+from exactdice.chains.length import has_short_fractions
 from exactdice.chains.model import FIRST, ROLL, SECOND, Effect, Model
 from exactdice.decisions.subgame import MAXIMISER, MINIMISER, NOBODY, ScaledGame
 from exactdice.linalg import index_array
+from exactdice.tuning import TUNING
 
 # The first amounts. After them comes the payoff of each end.
 _NOTHING = 0
@@ -28,6 +30,11 @@ class Objective(NamedTuple):
     per_roll: mpq
     never: mpq  # what a play that never stops is worth, beside its gains
     minimize: bool
+
+
+def is_large(model: Model) -> bool:
+    """Tell whether floats should go first: the game has many moves, or long fractions."""
+    return len(model.targets) > TUNING.pruned_moves or not has_short_fractions(model)
 
 
 def gain_of(effect: Effect) -> mpq:

@@ -14,10 +14,9 @@ from exactdice.chains.model import PLAIN, Effect, Entry, Model
 from exactdice.chains.transforms import unfolded
 from exactdice.decisions.attractor import attractor
 from exactdice.decisions.lazy_solution import Action, LazySolution, Undefined
-from exactdice.decisions.scaling import Objective, gain_of, scaled_game
+from exactdice.decisions.scaling import Objective, gain_of, is_large, scaled_game
 from exactdice.decisions.subgame import NOBODY
 from exactdice.linalg import Mask
-from exactdice.tuning import TUNING
 
 if TYPE_CHECKING:
     from exactdice.decisions.quotient import Quotient
@@ -72,15 +71,15 @@ class Solution:
         stand_ins: Sequence[int] = range(self._model.graph.size)
         quotient = None
         # Floats go by the size before the reduction: their hints repay even a small quotient.
-        is_large = len(self._model.targets) > TUNING.pruned_moves
-        if is_large:
+        uses_floats = is_large(self._model)
+        if uses_floats:
             from exactdice.decisions.quotient import quotient_of  # which needs numpy
 
             quotient = quotient_of(game)
         if quotient is not None:
             game = quotient.game
             stand_ins = quotient.stand_ins
-        solution = LazySolution(game, is_large=is_large, swaps_are_signs=self._swaps_are_signs)
+        solution = LazySolution(game, is_large=uses_floats, swaps_are_signs=self._swaps_are_signs)
         return _Solved(solution, stand_ins, quotient)
 
     @lazy

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from exactdice import BestPlay, Choice, Gain, Game, Stop, until
 from exactdice.chains import ExactStepper
+from exactdice.decisions.lazy_solution import LazySolution
 from exactdice.linalg import Solver
 from exactdice.reals import as_fraction
 from tests import naive
@@ -135,3 +136,41 @@ def test_rows_of_very_different_lengths(seed):
         found = game.certified.after(2)
         assert list(found) == list(places)
         assert all(naive.is_enclosed(found[place], places[place]) for place in places)
+
+
+def ring_with_choices(odds):
+    """Go round a ring with one of two loaded dice, each of which may end the play."""
+
+    def options(place):
+        return {"steady": (place, 1), "bold": (place, 2)}
+
+    def die(state):
+        place, stride = state
+        return {0: odds // 7 + place, stride: odds + stride * place, 5: stride * odds // 3, 6: 1}
+
+    def step(state, face):
+        place, _ = state
+        return Gain(place * face % 4, Choice(options, at=(place + face) % 11))
+
+    def stopping_step(state, face):
+        if face == 0:
+            return Stop()
+        return step(state, face)
+
+    return step, stopping_step, die
+
+
+@pytest.mark.parametrize("is_average", [False, True])
+def test_floats_choose_among_long_weights(monkeypatch, is_average):
+    step, stopping_step, die = ring_with_choices(3**1500)
+    if not is_average:
+        step = stopping_step
+    with tuned(written_bits=NEVER, written_solution_bits=NEVER):
+        exact = BestPlay(step, (0, 1), die, average=is_average)
+        value = exact.value
+        policy = dict(exact.policy)
+    monkeypatch.setattr(Solver, "exact", None)
+    monkeypatch.setattr(LazySolution, "_solve", None)
+    play = BestPlay(step, (0, 1), die, average=is_average)
+    assert naive.is_enclosed(play.certified.value, value)
+    assert dict(play.policy) == policy

@@ -21,7 +21,7 @@ from tests.tunings import NEVER, tuned, tuned_at_random
 
 ON = {"array_moves": 0, "pruned_moves": 0, "reduced_percent": 100, "lumped_width": 0}
 ON["uncontracted_nodes"] = 1
-OFF = {"array_moves": NEVER, "pruned_moves": NEVER}
+OFF = {"array_moves": NEVER, "pruned_moves": NEVER, "written_bits": NEVER}
 
 
 def spy(patch, module, name):
