@@ -175,9 +175,6 @@ class Explorer:
                 step = self._rule.step
                 state = states[node]
                 faces, weight_ids = self._only_die or self._die_at(state)
-            elif kinds[node] == END:
-                close_node(len(targets))
-                continue
             else:
                 step = operator.getitem
                 state = self._options_at(node)
@@ -371,7 +368,9 @@ class Explorer:
         return node
 
     def _options_at(self, node: int) -> Labelled:
-        """Return the options of a choice that are to be followed."""
+        """Return the options of a choice that are to be followed. An end has none."""
+        if self.model.kinds[node] == END:
+            return {}
         name = self.states[node]
         self._own_ancestors = self._ancestors.pop(node, _NO_ANCESTORS)
         return self._choose(name, _listed_options(name, self._waiting.pop(node)))
