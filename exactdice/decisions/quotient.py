@@ -2,7 +2,8 @@
 
 A choice that was lumped with another has options of the same effects into the same classes. If it
 takes one like its stand-in's, the play goes through the classes just as in the smaller game. So it
-earns as much, and stalls no more. A dead choice heads for an end, if it has a way to one.
+earns as much, and stalls no more. A dead choice takes its first option, as any tie does, unless
+the play could then never end: in that case it heads for where it can.
 
 Forced nodes are skipped only where all that can be earned again and again has one sign. Otherwise
 a play may swing between gains and losses for ever, and how such a play compares with an end
@@ -15,7 +16,7 @@ import numpy as np
 from scipy.sparse import csgraph
 
 from exactdice.arith.lazy import lazy
-from exactdice.chains.model import Model
+from exactdice.chains.model import ROLL, Model
 from exactdice.decisions.subgame import ScaledGame
 from exactdice.linalg import arrays, index_array
 from exactdice.linalg.arrays import Flags, Floats, Indices, flat, view
@@ -29,6 +30,7 @@ class Quotient:
         self.game = _smaller_game(whole, reduction)
         self.stand_ins = flat(reduction.stand_ins)
         self._graph = whole.model.graph
+        self._is_roll = np.frombuffer(whole.model.kinds, np.uint8) == ROLL
         self._is_dead = reduction.is_dead
         self._skips_forced = skips_forced
 
@@ -39,19 +41,28 @@ class Quotient:
         """
         targets = self._graph.row(choice)
         if self._is_dead[choice]:
-            return int(np.argmin(self._distances_to_ends[targets]))
+            if self._distances[choice] == 0:
+                return 0
+            return int(np.argmin(self._distances[targets]))
         if self._skips_forced and len(targets) == 1:
             return 0
         return None
 
     @lazy
-    def _distances_to_ends(self) -> Floats:
+    def _distances(self) -> Floats:
+        """The fewest moves to a node from which the play can end if it takes only first options."""
         row_starts = view(self._graph.row_starts)
-        backward = arrays.matrix(*arrays.turned_round(row_starts, view(self._graph.targets)))
+        targets = view(self._graph.targets)
         ends = np.flatnonzero(np.diff(row_starts) == 0)
         if len(ends) == 0:
             return np.zeros(self._graph.size)
-        distances = csgraph.dijkstra(backward, indices=ends, unweighted=True, min_only=True)
+        sources = arrays.sources(row_starts)
+        is_taken = self._is_roll[sources] | (row_starts[sources] == np.arange(len(targets)))
+        taken_starts = arrays.kept_row_starts(row_starts, is_taken).astype(np.intc)
+        can_end = arrays.reach(arrays.turned_round(taken_starts, targets[is_taken]), ends)
+        backward = arrays.matrix(*arrays.turned_round(row_starts, targets))
+        nearest = np.flatnonzero(can_end)
+        distances = csgraph.dijkstra(backward, indices=nearest, unweighted=True, min_only=True)
         return cast(Floats, distances)
 
 

@@ -363,7 +363,7 @@ class Explorer:
         node = len(self.states)
         self.choices[name] = node
         self.states.append(name)
-        self.model.kinds.append(FIRST + choice.player)
+        self.model.kinds.append(FIRST + int(choice.player))
         self._waiting[node] = choice.options
         return node
 
@@ -372,8 +372,10 @@ class Explorer:
         if self.model.kinds[node] == END:
             return {}
         name = self.states[node]
+        options = self._choose(name, _listed_options(name, self._waiting[node]))
+        del self._waiting[node]
         self._own_ancestors = self._ancestors.pop(node, _NO_ANCESTORS)
-        return self._choose(name, _listed_options(name, self._waiting.pop(node)))
+        return options
 
     # Dice
 
@@ -437,10 +439,12 @@ def _listed_options(name: Hashable, options: Labelled | Callable[[State], Labell
         except Exception as error:
             error.add_note(f"while listing the options of the choice {brief(name)}")
             raise
-    if type(options) is not dict and not isinstance(options, Mapping):  # the first test is quicker
-        raise DiceError(
-            f"the options of {brief(name)} must map labels to targets, got {brief(options)}"
-        )
+    if type(options) is not dict:
+        if not isinstance(options, Mapping):
+            raise DiceError(
+                f"the options of {brief(name)} must map labels to targets, got {brief(options)}"
+            )
+        options = dict(options.items())  # so that looking one up cannot fail
     if not options:
         raise DiceError(f"the choice {brief(name)} is empty; it needs at least one option")
     return options

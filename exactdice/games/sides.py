@@ -18,8 +18,9 @@ from exactdice.die import Die, DieLike, Face, weights
 from exactdice.die.weight_table import plain_face
 from exactdice.linalg import index_array
 
-_MOST_PATTERNS = 50_000
-_MOST_RECENT = 2_000  # dice and sets of labels. Many more would keep the garbage collector busy
+_MOST_REMEMBERED = 50_000  # patterns, and as many dice and sets of labels
+_MOST_IDENTITIES = 2_000
+_PATIENCE = 700  # new dice in a row, for each face, after which a pattern's are not looked up
 _HAVE_RATIOS = frozenset([int, Fraction])
 _ratio = operator.methodcaller("as_integer_ratio")
 
@@ -38,19 +39,22 @@ class _Reading:
 
 
 class SideTable:
-    """The id k stands for faces[k], with weights[k]. A die that soon comes again keeps its ids."""
+    """The id k stands for faces[k], with weights[k].
+
+    A die that comes again keeps its ids, as long as remembering dice pays. That only saves memory.
+    """
 
     def __init__(self, weights: list[Exact]) -> None:
         self.faces: list[Face] = []
         self.weights = weights
-        self._recent: dict[Hashable, Sides] = {}
+        self._known: dict[Hashable, Sides] = {}
         self._by_pattern: dict[Hashable, _Reading] = {}
         # The very same weights need not be compared. They stay here, so that their ids do.
         self._by_identity: dict[Hashable, tuple[_Reading, tuple[object, ...]]] = {}
 
     def roll_back(self, count: int) -> None:
         """Keep only so many ids."""
-        self._recent.clear()
+        self._known.clear()
         del self.faces[count:]
         del self.weights[count:]
 
@@ -58,7 +62,7 @@ class SideTable:
         """Return the sides of a choice. Each has the weight 1."""
         labels = tuple(options)
         key = labels, *map(type, labels)  # so that True is not taken for 1
-        return self._recent.get(key) or self._added(key, labels, [1] * len(labels))
+        return self._known.get(key) or self._added(key, labels, [1] * len(labels))
 
     def of_die(self, die: DieLike) -> Sides:
         """Return the sides of anything that `Die` takes."""
@@ -75,13 +79,13 @@ class SideTable:
         reading, _ = self._by_identity.get(identity) or self._identified(die, identity)
         if not reading.keeps_faces:
             faces = tuple(map(plain_face, itertools.compress(faces, reading.can_come_up)))
-        if reading.misses > _MOST_RECENT:  # its faces do not come again
+        if reading.misses > _PATIENCE * len(faces):
             first = len(self.faces)
             self.faces += faces
             self.weights += reading.weights
             return faces, range(first, len(self.faces))
         key = reading, faces
-        sides = self._recent.get(key)
+        sides = self._known.get(key)
         if sides is None:
             reading.misses += 1
             return self._added(key, faces, reading.weights)
@@ -92,15 +96,15 @@ class SideTable:
         key: Hashable
         if isinstance(die, int | str):
             key = die, isinstance(die, bool)  # since True is no number of sides
-            if key in self._recent:
-                return self._recent[key]
+            if key in self._known:
+                return self._known[key]
             table = weights(Die(die))
         else:
             if not isinstance(die, Die):
                 die = Die(die)
             table = weights(die)
             key = *table, *table.values(), *map(type, table), Die
-        return self._recent.get(key) or self._added(key, tuple(table), table.values())
+        return self._known.get(key) or self._added(key, tuple(table), table.values())
 
     def _identified(
         self, table: Mapping[Face, Any], identity: Hashable
@@ -108,7 +112,7 @@ class SideTable:
         """Return the reading of a table, and its weights. Remember both by their identity."""
         written = tuple(table.values())
         found = self._reading(table, written), written
-        if len(self._by_identity) >= _MOST_RECENT:
+        if len(self._by_identity) >= _MOST_IDENTITIES:
             self._by_identity.clear()
         self._by_identity[identity] = found
         return found
@@ -124,7 +128,7 @@ class SideTable:
             return _read(table)
         if reading is None:
             reading = _read(table)
-            if len(self._by_pattern) < _MOST_PATTERNS:
+            if len(self._by_pattern) < _MOST_REMEMBERED:
                 self._by_pattern[pattern] = reading
         return reading
 
@@ -134,10 +138,8 @@ class SideTable:
         self.faces += faces
         self.weights += weights
         sides = faces, index_array(range(first, first + len(faces)))
-        recent = self._recent
-        if len(recent) >= _MOST_RECENT:
-            recent.clear()
-        recent[key] = sides
+        if len(self._known) < _MOST_REMEMBERED:
+            self._known[key] = sides
         return sides
 
 

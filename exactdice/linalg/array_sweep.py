@@ -94,7 +94,7 @@ class ArraySweep:
         """Multiply these equations up to one pivot, if that can be done in short numbers."""
         pivots = self._pivots[rows]
         pivot = gmpy2.lcm(*set(pivots.tolist()))
-        if pivot * self._largest_entry < 2**63:
+        if pivots.dtype != object and pivot * self._largest_entry < 2**63:
             factors = int(pivot) // pivots
             row_starts = self._row_starts[rows.start : rows.stop + 1]
             move_factors = factors.repeat(row_starts[1:] - row_starts[:-1])

@@ -74,6 +74,7 @@ class GthFactors:
         # The methods of a context of our own neither read nor change gmpy2's settings.
         self._floats = gmpy2.context(precision=bits + _GUARD)
         self._zero = self._floats.fsum([])
+        self._check_precision()
         self._steps_left = most_steps
         self._stored = 0
         self._blocks = []
@@ -85,6 +86,13 @@ class GthFactors:
                 changed_rows += sum(len(step.shares) for step in steps)
             self._blocks.append(_Block(nodes, steps))
         self._roundings = _ROUNDINGS * (changed_rows + system.size + len(system.weight_ids))
+
+    def _check_precision(self) -> None:
+        """Refuse a gmpy2 whose division has other bits than its context, as that of 2.2 has."""
+        floats = self._floats
+        one = floats.add(self._zero, 1)
+        if {floats.div(one, 3).precision, floats.div(one, one).precision} != {floats.precision}:
+            raise UndecidedError("these digits need gmpy2 2.3 or later; please upgrade it")
 
     # Factoring
 

@@ -27,7 +27,7 @@ class ReducedSystem(NamedTuple):
     system: System
     condensation: Condensation
     right: Sequence[Element]
-    is_transposed: bool
+    is_transposed: bool  # its transpose is to be solved; not so if it was made from a transpose
     stand_ins: Sequence[int]
 
 

@@ -9,10 +9,12 @@ reconstructed from its digits (`reconstruction`). Enclosures come from `refineme
 from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
+from exactdice import limits
 from exactdice.arith.lazy import lazy
 from exactdice.arith.rings import INTEGERS, Element
 from exactdice.linalg.elimination import Elimination
 from exactdice.linalg.graph import Condensation, Graph
+from exactdice.linalg.sweep import SUBJECT
 from exactdice.linalg.system import System, Vector
 from exactdice.linalg.topological import solve_by_levels
 from exactdice.tuning import TUNING
@@ -60,10 +62,17 @@ class Solver:
         solver = Solver(smaller.system, smaller.condensation, self._solvers)
         smaller_right = Vector(smaller.right, right.denominator)
         stand_ins = smaller.stand_ins
-        if wanted is None:
-            return solver._by_levels(smaller_right, None, smaller.is_transposed).at(stand_ins)
-        needed = {stand_ins[node] for node in wanted}
+        needed = None
+        count = system.size
+        if wanted is not None:
+            needed = {stand_ins[node] for node in wanted}
+            count = len(wanted)
         solution = solver._by_levels(smaller_right, needed, smaller.is_transposed)
+        # The copies of an entry share their memory only until the caller works on them.
+        digits = INTEGERS.bits(solution.denominator // right.denominator) * 3 // 10
+        limits.MEMORY.check(digits * count, SUBJECT, limits.USE_CERTIFIED)
+        if wanted is None:
+            return solution.at(stand_ins)
         numerators: list[Element] = [0] * system.size
         for node in wanted:
             numerators[node] = solution.numerators[stand_ins[node]]

@@ -12,7 +12,7 @@ from gmpy2 import mpq
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from exactdice import BestPlay, Choice, DiceError, DiceWarning, Die, Gain, Game, Stop
+from exactdice import BestPlay, Choice, DiceError, DiceWarning, Die, EndlessGame, Gain, Game, Stop
 from exactdice.games import sides
 
 FACES = [0, 1, True, 2, np.int64(2), np.int64(3), "1", 1.0, F(1), (1, 2), None]
@@ -53,8 +53,9 @@ def test_dicts_are_read_as_their_dice(seed):
             expected_calls.append((state, face, type(face)))
             expected_mean += chance * len(repr(face)) * (state + 1)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(sides, "_MOST_RECENT", rng.choice([1, 3, 1000]))
-        patch.setattr(sides, "_MOST_PATTERNS", rng.choice([0, 2, 1000]))
+        patch.setattr(sides, "_PATIENCE", rng.choice([0, 1, 1000]))
+        patch.setattr(sides, "_MOST_IDENTITIES", rng.choice([1, 1000]))
+        patch.setattr(sides, "_MOST_REMEMBERED", rng.choice([0, 2, 1000]))
         assert calls_and_mean(dicts) == (expected_calls, expected_mean)
 
 
@@ -128,3 +129,17 @@ def test_gains_that_look_alike_stay_apart():
 
     with pytest.raises(DiceError, match="a Gain must be a rational number"):
         BestPlay(step)
+
+
+def test_an_endless_game_refuses_a_choice_each_time():
+    game = EndlessGame(lambda state, face: Choice({"stop": Stop(), "on": state + 1}), 0, 2)
+    for _ in range(2):
+        with pytest.raises(DiceError, match="has a Choice"):
+            game.duration.cdf(300)
+
+
+def test_a_player_may_be_any_number_that_equals_one():
+    def step(state, face):
+        return Choice(lambda at: {"face": Stop(at), "three": Stop(3)}, at=face, player=1.0)
+
+    assert BestPlay(step).value == F(15, 6)

@@ -9,6 +9,7 @@ from flint import arb
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from exactdice import UndecidedError, until
 from exactdice.arith.convert import fraction, from_ball, to_ball
 from exactdice.arith.precision import precision
 from exactdice.linalg import Solver, System, Vector, balls_of
@@ -133,3 +134,19 @@ def test_the_settings_of_gmpy2_neither_count_nor_change():
             found = factors_of(rare_ring(5)).solve([arb(1)] * 5, None, transposed=False)
         assert repr(gmpy2.get_context()) == before
     assert all(error_of(ball, 1) < F(1, 2**BITS) for ball in found.balls)
+
+
+def test_a_division_at_another_precision_is_refused(monkeypatch):
+    class CoarseContext:
+        def __init__(self, precision):
+            self._context = context(precision=precision)
+            self.div = context(precision=53).div
+
+        def __getattr__(self, name):
+            return getattr(self._context, name)
+
+    context = gmpy2.context
+    monkeypatch.setattr(gmpy2, "context", CoarseContext)
+    game = until.ruin(1, 40, {1: 3 * 10**100 + 1, -1: 10**100})
+    with pytest.raises(UndecidedError, match=r"gmpy2 2\.3"):
+        game.certified.visits[1].decimal(30)

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from exactdice import BestPlay, Choice, DiceError, Die, Gain, Game, Stop, Swap
+from exactdice import BestPlay, Choice, DiceError, Die, Gain, Game, LimitError, Stop, Swap, limits
 from exactdice.decisions import lazy_solution, quotient
 from exactdice.linalg import Graph, index_array, lumping, reduced_system
 from exactdice.proofs import solution
@@ -136,6 +136,35 @@ def test_forced_moves_count_for_a_duration_and_not_for_a_chance(monkeypatch):
     assert game.duration.mean == 4001
     assert found[0].graph.size == 3
     assert found[1] is None
+
+
+def test_a_long_pivot_of_a_node_that_does_not_matter():
+    def step(state, face):
+        if state == 0:
+            return face
+        return Stop(face and state < 9)
+
+    def die(state):
+        if state == 0:
+            return 9
+        return {True: 1, False: state + 10**20 * (state == 9)}
+
+    with tuned(array_moves=0, array_width=0, reduced_percent=0):
+        assert Game(step, 0, die).outcomes[True] == sum(F(1, 9 * k) for k in range(2, 10))
+
+
+def test_the_copies_of_a_lumped_solution_count_against_the_memory(monkeypatch):
+    def step(state, face):
+        if face == 0 or state[0] == 100:
+            return Stop()
+        return state[0] + 1, (state[1] + face) % 50
+
+    game = Game(step, (0, 0), {0: 1, 1: 10**6, 2: 10**6 + 2})
+    monkeypatch.setattr(limits, "MEMORY", limits.Limit(500_000, "digits"))
+    going_on = F(2 * 10**6 + 2, 2 * 10**6 + 3)
+    assert game.duration.mean == sum(going_on**n for n in range(101))
+    with pytest.raises(LimitError, match="the exact solution"):
+        _ = game.duration.variance
 
 
 @pytest.mark.parametrize("bits", [0, 1, 2])
@@ -327,6 +356,24 @@ def test_a_choice_that_earns_nothing_still_heads_for_an_end():
         assert play.best(0) == ("stay", "on")
         assert [play.policy[at] for at in ("fork", 0, 3, "pit")] == ["on", "on", "stop", "stay"]
         assert play.game.duration.never == 0
+
+
+def test_a_dead_choice_keeps_a_first_option_that_ends():
+    """Gambling is the shortest way to an end, but may never get there."""
+
+    def step(state, face):
+        if state == "start" and face == 1:
+            return Choice({"walk": "far", "gamble": "table"}, at="fork")
+        if state == "table" and face > 3:
+            return Stop(0)
+        ways = {"start": Stop(1), "far": "near", "near": Stop(0), "table": "pit", "pit": "pit"}
+        return ways[state]
+
+    for discount in (None, F(9, 10)):
+        with tuned(**ON):
+            play = BestPlay(step, "start", discount=discount)
+            assert play.policy["fork"] == "walk"
+            assert play.game.duration.mean == F(4, 3)
 
 
 def test_forced_moves_on_a_swinging_cycle_are_kept():
