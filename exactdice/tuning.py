@@ -1,8 +1,9 @@
 """The sizes at which one method takes over from another.
 
-They decide how fast an answer comes, and never its value. They may decide its form, as a fraction
-or a Real, and which of two equally good options a policy takes. Tests set them, so that a small
-input can take any path. So read them where they are used, as `TUNING.name`.
+They decide how fast an answer comes, or whether it comes within the limits, and never its value.
+They may decide its form, as a fraction or a Real, and which of two equally good options a policy
+takes. Tests set them, so that a small input can take any path. So read them where they are used, as
+`TUNING.name`.
 """
 
 from dataclasses import dataclass
@@ -61,7 +62,7 @@ class Tuning:
     unsquared_rolls: int = 100  # it makes at least so many rolls first
     squared_exact_nodes: int = 300  # up to so many, `after` reaches a far roll by squaring
     squared_ball_nodes: int = 300  # up to so many, a certified tail may be reached by squaring
-    recurrence_bits: int = 4 * 10**6  # if the terms behind its recurrence would have so many
+    recurrence_bits: int = 10**8  # in the terms behind a recurrence, from which squaring wins
     written_after_moves: int = 10**5  # rolls times moves, up to which certified `after` is exact
     listed_stride: int = 50  # strides in one reward, above which a finite total is listed
     layered_nodes: int = 30  # with more, a total goes layer by layer if its chain would be dense

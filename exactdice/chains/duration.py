@@ -51,6 +51,7 @@ if TYPE_CHECKING:
 
 _LEAST_FLOAT_CHANCE = 1e-80  # floats do not search for a quantile that is nearer to 0 or 1
 _BITS_OF_AN_ADDITION = 200  # a product with so many bits costs as much as a sum
+_USES_OF_A_RECURRENCE = 20  # it serves any n to any precision, where a squaring serves one
 _COSTLY_ORDER = 100  # of a recurrence, above which a limit is checked before it is found
 
 
@@ -257,16 +258,18 @@ class ChainLaw(Law):
         return TUNING.array_roll_steps + len(self.chain.model.targets) // 8
 
     def _is_squared(self, n: int) -> bool:
-        """Tell whether squaring in balls is shorter than rolling, and the recurrence is long."""
+        """Tell whether squaring in balls is shorter than rolling, and than a long recurrence."""
         size = self.chain.model.graph.size
         if size > TUNING.squared_ball_nodes or self.last() is not None:
             return False
         terms = self._terms_for_recurrence
-        if terms * terms * self._paths.roll_bits < TUNING.recurrence_bits:
-            return False
         if self._exact_work(min(n, terms)) <= TUNING.exact_steps:
             return False
-        return n * self._work_of_a_roll > size**3 * n.bit_length() // 4
+        work = size**3 * n.bit_length() // 4
+        recurrence_bits = terms * terms * self._paths.roll_bits  # each costs about a step
+        if recurrence_bits < min(TUNING.recurrence_bits, _USES_OF_A_RECURRENCE * work):
+            return False
+        return work < n * self._work_of_a_roll
 
     @stored_as("ball of a chain's tail")
     def _ball_sf(self, n: int, bits: int) -> arb:
@@ -291,7 +294,9 @@ class ChainLaw(Law):
 
     def certified_pmf(self, n: int) -> Real:
         exact_work = self._exact_work(min(n, self._terms_for_recurrence))
-        if self._is_squared(n) or (exact_work > 3 * TUNING.exact_steps and self._is_rounded(n)):
+        # Where a play may not end, two far tails cancel in all but their last digits.
+        is_squared = self._is_squared(n) and not self.may_not_end()
+        if is_squared or (exact_work > 3 * TUNING.exact_steps and self._is_rounded(n)):
             if not self._paths.may_have_length(n):
                 return Real(0)  # which no ball could show
             return super().certified_pmf(n)

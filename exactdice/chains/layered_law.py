@@ -1,7 +1,8 @@
 """The law of a total whose chain of delays would be dense.
 
 Its tail up to n comes from n sparse systems (`reward_layers`). The chain of delays
-(`reward_delays`) is made only for a recurrence, which a far n needs.
+(`reward_delays`) is made for a recurrence, which a far n needs. It also takes over a far tail or a
+long search, if making it takes no more work than the layers would.
 """
 
 import math
@@ -19,11 +20,12 @@ from exactdice.arith.rings import Element
 from exactdice.chains.chain import Chain, absorption_chance
 from exactdice.chains.duration import ChainLaw
 from exactdice.chains.length import has_short_fractions
-from exactdice.chains.reward_delays import timed_chain
+from exactdice.chains.reward_delays import FillsIn, timed_chain
 from exactdice.chains.reward_graph import (
     RewardMove,
     greatest_total,
 )
+from exactdice.errors import LimitError
 from exactdice.reals import Real, computed
 from exactdice.storing import stored_as
 from exactdice.tuning import TUNING
@@ -49,6 +51,9 @@ class LayeredLaw(Law):
         self._graph = {node: list(starmap(RewardMove, moves)) for node, moves in graph.items()}
         self._stride = stride
         self._endless = endless
+        self._moves = sum(map(len, graph.values()))
+        self._known_timed: ChainLaw | None = None
+        self._too_little_work: float = TUNING.layered_fill * self._moves  # to make that
 
     def _recipe(self) -> tuple[Any, ...]:
         graph = {node: list(map(tuple, moves)) for node, moves in self._graph.items()}
@@ -60,9 +65,27 @@ class LayeredLaw(Law):
 
         return Layers(self._graph, self._stride)
 
-    @lazy
+    def _made_timed(self, most_work: float) -> ChainLaw:
+        if self._known_timed is None:
+            timed = timed_chain(self._chain, self._graph, self._stride, most_work)
+            self._known_timed = ChainLaw(timed)
+        return self._known_timed
+
+    @property
     def _timed(self) -> ChainLaw:
-        return ChainLaw(timed_chain(self._chain, self._graph, self._stride, math.inf))
+        return self._made_timed(math.inf)
+
+    def _timed_for(self, n: int) -> ChainLaw | None:
+        """Return the law of the chain of delays, if it is no more work to make than n layers."""
+        work = n * self._moves
+        if work > 2 * self._too_little_work:  # so that all tries together cost twice the last
+            try:
+                return self._made_timed(work)
+            except FillsIn:
+                self._too_little_work = work
+            except LimitError:
+                self._too_little_work = math.inf
+        return self._known_timed
 
     @lazy
     def _last(self) -> int | None:
@@ -140,7 +163,9 @@ class LayeredLaw(Law):
         if self._is_past_the_last(n):
             return self.certified_never()
         if self._is_far(n):
-            return self._timed.certified_sf(n)
+            timed = self._timed_for(n)
+            if timed is not None:
+                return timed.certified_sf(n)
         if has_short_fractions(self._chain.model) and self._layers.advance(n, TUNING.written_bits):
             return Real(self.sf(n))
         tie_bits = self._chain.tie_bits
@@ -149,8 +174,9 @@ class LayeredLaw(Law):
     def search(self, p: mpq) -> int:
         """Go layer by layer, since each needs those before it."""
         n = 0
-        while not self._is_far(n):
-            if self.certified_sf(n) <= 1 - p:
-                return n
+        while self.certified_sf(n) > 1 - p:  # the layers have a limit
             n += 1
-        return self._timed.search(p)
+            timed = self._timed_for(n)
+            if timed is not None:
+                return timed.search(p)
+        return n

@@ -16,7 +16,7 @@ from exactdice.die.die import Die, DieLike
 from exactdice.die.face_lists import is_list, is_notation
 from exactdice.die.weight_table import Face, Uniform, listed, numeric
 from exactdice.errors import DiceError
-from exactdice.reals import Real
+from exactdice.reals import Real, resolved
 from exactdice.waiting import Law, WaitingTime, law_of
 
 _SIGNED = 50  # terms, past which sympy is slow to look for a polynomial's sign
@@ -25,15 +25,26 @@ _SIGNED = 50  # terms, past which sympy is slow to look for a polynomial's sign
 def weights(die: Die[object]) -> Mapping[Face, Exact]:
     """Return the table of whole or polynomial weights."""
     if is_irrational(die):
+        return weights(_written_out(die))
+    return cast(Mapping[Face, Exact], listed(die._weights))
+
+
+def _written_out(die: Die[object]) -> Die[object]:
+    """Return a die of Reals with its fractions, if it is made of certified rationals."""
+    table = {face: resolved(Real(weight)) for face, weight in die._weights.items()}
+    written: Die[object] = Die(table)
+    if is_irrational(written):
         raise DiceError(
             "this needs a die with rational or symbolic chances, not irrational ones; "
             "a Scheme plays those"
         )
-    return cast(Mapping[Face, Exact], listed(die._weights))
+    return written
 
 
 def total_weight(die: Die[object]) -> Exact:
-    """Return the sum of the weights, of a die that `weights` takes."""
+    """Return the sum of the weights that `weights` gives."""
+    if is_irrational(die):
+        die = _written_out(die)
     return cast(Exact, die._total)
 
 

@@ -146,9 +146,11 @@ def _in_flint(weights: Mapping[Face, object], symbols: _Symbols) -> dict[Face, f
 
 
 def is_in_lowest_terms(weights: PolynomialWeights) -> bool:
-    """Tell whether the weights have symbols and no common factor, and none of them is 0."""
+    """Tell whether the weights have symbols and no common factor, and any constant is above 0."""
     polynomials = list(weights.polynomials.values())
     if not all(polynomials) or all(polynomial.is_constant() for polynomial in polynomials):
+        return False
+    if any(p.is_constant() and p.leading_coefficient() < 0 for p in polynomials):
         return False
     common = polynomials[0]
     for polynomial in reversed(polynomials):

@@ -6,7 +6,7 @@ ball, and the precision rises until all of the ball gives the same answer. Read 
 
     The normal form     forms, products, flat
     Enclosures          balls, constants
-    Signs and floors    decide, liouville
+    Signs and floors    decide, liouville, resolve
     Functions           exponentials, trigonometry, special, vocabulary
     Input               parser, from_sympy, algebraic, sequences
     Output              digits, rounding, to_sympy

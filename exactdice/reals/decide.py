@@ -27,7 +27,7 @@ from exactdice.arith.types import Integer
 from exactdice.errors import LimitError, LooseBounds, UndecidedError
 from exactdice.reals import liouville
 from exactdice.reals.balls import enclose
-from exactdice.reals.forms import Atom, Computed, Form, height, number, product, total
+from exactdice.reals.forms import Computed, Form, height, number
 
 PATIENCE = 2**16  # extra bits that are always tried
 MOST_EXTRA = 2**22  # extra bits that are tried while they still tighten a loose ball
@@ -136,6 +136,8 @@ def sign(form: Form, bits: int = 0) -> int:
             if ball.is_zero() or (gap is not None and is_below(ball, -gap)):
                 return 0
             if may_resolve and is_below(ball, -_TIE_BITS) and is_below(ball, -_tie_bits(form)):
+                from exactdice.reals.resolve import resolved  # which decides signs itself
+
                 may_resolve = False
                 exact = resolved(form)
                 if exact != form:
@@ -151,37 +153,6 @@ def _tie_bits(form: Form) -> int:
     """Return the most that a computed number in the form asks for, within the patience."""
     hints = [atom.argument.tie_bits for atom in form.atoms() if isinstance(atom.argument, Computed)]
     return min(max(hints, default=0), PATIENCE // 2)
-
-
-def resolved(form: Form) -> Form:
-    """Return the form with each computed rational written out, where the limits allow."""
-    terms = []
-    for monomial, c in form.terms.items():
-        kept = []
-        for atom, exponent in monomial:
-            value = _exact_power(atom, exponent)
-            if value is None:
-                kept.append((atom, exponent))
-            else:
-                c *= value
-        terms.append(product(c, kept))
-    return total(terms)
-
-
-def _exact_power(atom: Atom, exponent: mpq) -> mpq | None:
-    """Return a low power of a computed rational, if it can be written out."""
-    computed = atom.argument
-    if not isinstance(computed, Computed) or computed.exact is None:
-        return None
-    if abs(exponent) not in (1, 2):
-        return None
-    try:
-        value = computed.exact(*computed.arguments)
-    except LimitError:
-        return None
-    if not isinstance(value, int | mpz | mpq | Fraction):
-        return None
-    return mpq(value) ** int(exponent)
 
 
 def size_bound(form: Form) -> int:

@@ -19,7 +19,17 @@ from exactdice.arith.resumable import resumable
 from exactdice.arith.text import brief, fraction_text
 from exactdice.arith.types import Exact, Expression
 from exactdice.errors import DiceError, LimitError, UndecidedError
-from exactdice.reals import balls, decide, digits, exponentials, flat, forms, products, rounding
+from exactdice.reals import (
+    balls,
+    decide,
+    digits,
+    exponentials,
+    flat,
+    forms,
+    products,
+    resolve,
+    rounding,
+)
 from exactdice.reals.forms import Form
 from exactdice.reals.from_sympy import from_sympy
 from exactdice.reals.parser import parse
@@ -172,7 +182,7 @@ class Real:
             >>> Real("1/7").expansion(base=6)
             '0.(05)'
         """
-        form = decide.resolved(self._form)
+        form = resolve.resolved(self._form)
         if not form.is_rational:
             raise DiceError(
                 f"{brief(self)} is not known as a fraction, so it has no repeating block; "
@@ -216,7 +226,7 @@ class Real:
         """
         from exactdice.reals.to_sympy import as_expression
 
-        return as_expression(decide.resolved(self._form))
+        return as_expression(resolve.resolved(self._form))
 
     @property
     def __sympy__(self) -> NoReturn:
@@ -536,7 +546,7 @@ def plainest(x: Real) -> Fraction | Real:
 
 def resolved(x: Real) -> Real:
     """Return x with each computed rational in it written out, where the limits allow."""
-    return Real(decide.resolved(x._form))
+    return Real(resolve.resolved(x._form))
 
 
 def ball_of(x: Real, bits: int) -> arb:

@@ -23,7 +23,7 @@ def sixes(state, face):
 
 
 def test_the_sixes_on_the_way_to_a_total(monkeypatch):
-    monkeypatch.setattr(layered_law, "timed_chain", None)
+    monkeypatch.setattr(layered_law, "ChainLaw", None)
     target = 90
     counts = {so_far: {0: F(1)} for so_far in range(target, target + 6)}
     for so_far in reversed(range(target)):
@@ -127,3 +127,27 @@ def test_laps_in_any_class(seed):
         assert all(game.long_run[state] == share / 3 for state, share in shares.items())
         assert game.certified.long_run[size - 1] == shares[size - 1] / 3
     assert math.isinf(game.duration.mean)
+
+
+def test_a_long_search_hands_over_to_the_chain_of_delays():
+    def step(place, face):
+        if place == 59 and face == 6:
+            return Stop()
+        return (place + face) % 60
+
+    def reward(place, face):
+        return 1000 * (place == 7 and face == 1) + (place % 5 == 0 and face == 6)
+
+    with tuned(layered_nodes=NEVER):
+        median = Game(step).total(reward).median
+    layers = []
+    with pytest.MonkeyPatch.context() as patch:
+        certified_sf = layered_law.LayeredLaw.certified_sf
+
+        def counting(law, n):
+            layers.append(n)
+            return certified_sf(law, n)
+
+        patch.setattr(layered_law.LayeredLaw, "certified_sf", counting)
+        assert Game(step).total(reward).median == median
+    assert 0 < len(layers) < median // 4

@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from exactdice import BestPlay, Choice, Gain, Game, Stop, until
-from exactdice.chains import ExactStepper
+from exactdice import BestPlay, Choice, DiceError, Gain, Game, Real, Stop, until
+from exactdice.chains import ExactStepper, duration
 from exactdice.decisions.lazy_solution import LazySolution
 from exactdice.linalg import Solver
 from exactdice.reals import as_fraction
@@ -174,3 +174,39 @@ def test_floats_choose_among_long_weights(monkeypatch, is_average):
     play = BestPlay(step, (0, 1), die, average=is_average)
     assert naive.is_enclosed(play.certified.value, value)
     assert dict(play.policy) == policy
+
+
+def test_a_round_answer_with_a_long_estimate_serves_as_its_fraction():
+    die = {1: 7**400 + 1, -1: 7**400 + 1, 0: 1}
+
+    def step(place, face):
+        if place + face in (0, 20):
+            return Stop(place + face)
+        return place + face
+
+    half = Game(step, 10, die).certified.outcomes[20]
+    assert as_fraction(half) is None
+    assert ((half / 2) ** F(1, 2)).decimal(3) == "0.500"
+    assert half**5 == F(1, 32)
+    assert 2 ** (2 * half) == 2
+    assert 1 / (1 + half**3) == F(8, 9)
+    assert (1 + half) ** F(1, 3) != F(8, 7)
+    assert until.ruin(1, 3, {1: half, -1: 1 - half}).outcomes[3] == F(1, 3)
+    with pytest.raises(DiceError, match="not irrational ones"):
+        _ = until.ruin(1, 3, {1: half, -1: Real("pi")}).duration.mean
+
+
+def test_far_tails_keep_to_a_recurrence_that_is_quick(monkeypatch):
+    def step(place, face):
+        if place + face == 50:
+            return Stop()
+        if place + face <= 0:
+            return -1
+        return place + face
+
+    monkeypatch.setattr(duration, "ball_of_playing", None)
+    wait = Game(step, 10, {1: 3**400, -1: 3**400 + 1}).duration.certified
+    # The tail of a nearly fair walk between walls falls by cos(pi / 50) with each roll.
+    ratio = wait.pmf(10**9 + 2) / wait.pmf(10**9)
+    assert float(ratio) == pytest.approx(math.cos(math.pi / 50) ** 2, rel=1e-12)
+    assert wait.sf(10**100) > F(2, 3)

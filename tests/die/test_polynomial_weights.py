@@ -11,7 +11,7 @@ import sympy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from exactdice import Die, LimitError, limits, until
+from exactdice import DiceError, Die, LimitError, limits, until
 
 p, q = sympy.symbols("p q")
 WEIGHTS = [1, 2, p, 1 - p, 2 * p, q, p * q, 1 + q**2, 1 / (1 + p), sympy.sqrt(q)]
@@ -60,3 +60,8 @@ def test_too_many_terms_are_refused(monkeypatch):
     monkeypatch.setattr(limits, "MEMORY", limits.MEMORY._replace(most=10_000))
     with pytest.raises(LimitError):
         Die({0: 1, 1: p, 2: q}).total(30)
+
+
+def test_a_negative_constant_in_a_sum_is_refused():
+    with pytest.raises(DiceError, match="the weight of 2 cannot be negative"):
+        Die({0: p - 1, 1: -p}) + Die(3)
