@@ -9,7 +9,7 @@ takes. Tests set them, so that a small input can take any path. So read them whe
 from dataclasses import dataclass
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)  # those would slow the start of every command
 class Tuning:
     """The thresholds of chains, best play and waits, between methods with the same answer."""
 

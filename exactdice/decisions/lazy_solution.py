@@ -16,7 +16,6 @@ from gmpy2 import mpq
 
 from exactdice.arith.lazy import lazy
 from exactdice.arith.types import Integer
-from exactdice.decisions.stretches import contracted
 from exactdice.decisions.subgame import MAXIMISER, ScaledGame, Subgame
 from exactdice.decisions.topological import SubgameSolution
 from exactdice.errors import DiceError, LimitError
@@ -91,8 +90,7 @@ class LazySolution:
                 return
         subgame = _live_subgame(self._bounds, nodes)
         self._spent += subgame.graph.size + size / 100
-        is_left = self._bounds.is_left(subgame.original_nodes).tolist()
-        subgame = contracted(subgame, _places(subgame, nodes), is_left)
+        subgame = _contracted(self._bounds, subgame, nodes)
         self._solve_subgame(subgame, _places(subgame, nodes))
 
     def _solve_subgame(self, subgame: Subgame, wanted: Collection[int] | None) -> None:
@@ -210,6 +208,13 @@ def _live_subgame(bounds: "ActionElimination", wanted: Collection[int]) -> Subga
     from exactdice.decisions.live_moves import live_subgame  # which needs numpy
 
     return live_subgame(bounds, wanted)
+
+
+def _contracted(bounds: "ActionElimination", subgame: Subgame, wanted: Collection[int]) -> Subgame:
+    from exactdice.decisions.stretches import contracted  # which only large games need
+
+    is_left = bounds.is_left(subgame.original_nodes).tolist()
+    return contracted(subgame, _places(subgame, wanted), is_left)
 
 
 def _places(subgame: Subgame, nodes: Collection[int]) -> set[int]:

@@ -36,7 +36,8 @@ from exactdice.games.rule import (
 from exactdice.games.sides import Sides, SideTable
 from exactdice.linalg import index_array
 
-_CHUNK = 64  # nodes between two looks at the limits
+_CHUNK = 256  # nodes between two looks at the limits
+_EARLY_NODES = 8_192  # states that grow mostly show it by then, so there are four times the looks
 _MANY_FACES = 1_000  # after a roll of more, the limits are looked at at once
 _FACES_SEARCHED = 99  # for a Stop, in a die that a step returned
 
@@ -130,7 +131,11 @@ class Explorer:
     def finished(self) -> Model:
         """Find every node, and return the model."""
         for count in progress(self._chunks(), "finding states", scale=_CHUNK):
-            self.run(count)
+            if self.done < _EARLY_NODES:
+                for _ in range(4):
+                    self.run(count // 4)
+            else:
+                self.run(count)
         model = self.model
         # The model's ring must have the symbols of the start too.
         model.weights += [entry.weight for entry in self.start if type(entry.weight) is not int]
@@ -153,6 +158,8 @@ class Explorer:
         handles the usual targets itself: a plain state, a choice that has a name and a function,
         and a Swap to a known state. To look up an option is a choice's step, so one loop does both.
         """
+        rule_step = self._rule.step
+        only_die = self._only_die
         states = self.states
         nodes = self.nodes
         kinds = self.model.kinds
@@ -172,9 +179,9 @@ class Explorer:
             if node == len(states):
                 break
             if kinds[node] == ROLL:
-                step = self._rule.step
+                step = rule_step
                 state = states[node]
-                faces, weight_ids = self._only_die or self._die_at(state)
+                faces, weight_ids = only_die or self._die_at(state)
             else:
                 step = operator.getitem
                 state = self._options_at(node)

@@ -28,7 +28,7 @@ _ratio = operator.methodcaller("as_integer_ratio")
 Sides: TypeAlias = tuple[Sequence[Face], Sequence[int]]
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class _Reading:
     """What `Die` makes of a pattern."""
 

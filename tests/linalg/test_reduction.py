@@ -419,7 +419,7 @@ def test_turns_are_contracted(monkeypatch, stretch_bits, gain, per_roll):
     with tuned(**OFF):
         expected = answers()
     whole = spy(monkeypatch, lazy_solution, "_live_subgame")
-    smaller = spy(monkeypatch, lazy_solution, "contracted")
+    smaller = spy(monkeypatch, lazy_solution, "_contracted")
     with tuned(**ON, stretch_bits=stretch_bits):
         assert answers() == expected
     assert smaller[0].graph.size < whole[0].graph.size
