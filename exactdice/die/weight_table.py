@@ -354,6 +354,8 @@ def _polynomials(weights: Mapping[Face, Exact]) -> Weights:
         scaled[face] = numerator * (scale / denominator).cancel()
     common = sympy.gcd_list([weight.expand() for weight in scaled.values()])
     lowest = {face: (weight / common).cancel().expand() for face, weight in scaled.items()}
+    if any(weight.is_Rational and weight < 0 for weight in lowest.values()):
+        lowest = {face: -weight for face, weight in lowest.items()}  # a gcd may have either sign
     if sympy.Add(*lowest.values()) == 0:
         raise DiceError("the weights add up to 0")
     if all(weight.is_Rational for weight in lowest.values()):

@@ -65,3 +65,9 @@ def test_too_many_terms_are_refused(monkeypatch):
 def test_a_negative_constant_in_a_sum_is_refused():
     with pytest.raises(DiceError, match="the weight of 2 cannot be negative"):
         Die({0: p - 1, 1: -p}) + Die(3)
+
+
+def test_a_common_factor_leaves_no_negative_weight():
+    assert Die({0: 1 - p, 1: 2 - 2 * p}) == Die({0: 1, 1: 2})
+    die = Die({0: 1 - p, 1: (1 - p) * q})
+    assert pickle.loads(pickle.dumps(die)) == die == Die({0: 1, 1: q})
