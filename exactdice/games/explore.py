@@ -37,7 +37,9 @@ from exactdice.games.sides import Sides, SideTable
 from exactdice.linalg import index_array
 
 _CHUNK = 256  # nodes between two looks at the limits
-_EARLY_NODES = 8_192  # states that grow mostly show it by then, so there are four times the looks
+# States that grow without a bound mostly show it early, so the first nodes go in shorter runs.
+_EARLY_NODES = 8_192
+_EARLY_RUN = 64
 _MANY_FACES = 1_000  # after a roll of more, the limits are looked at at once
 _FACES_SEARCHED = 99  # for a Stop, in a die that a step returned
 
@@ -132,8 +134,8 @@ class Explorer:
         """Find every node, and return the model."""
         for count in progress(self._chunks(), "finding states", scale=_CHUNK):
             if self.done < _EARLY_NODES:
-                for _ in range(4):
-                    self.run(count // 4)
+                for _ in range(0, count, _EARLY_RUN):
+                    self.run(_EARLY_RUN)
             else:
                 self.run(count)
         model = self.model

@@ -69,7 +69,7 @@ class Solver:
             count = len(wanted)
         solution = solver._by_levels(smaller_right, needed, smaller.is_transposed)
         # The copies of an entry share their memory only until the caller works on them.
-        digits = INTEGERS.bits(solution.denominator // right.denominator) * 3 // 10
+        digits = limits.digits_in_bits(INTEGERS.bits(solution.denominator // right.denominator))
         limits.MEMORY.check(digits * count, SUBJECT, limits.USE_CERTIFIED)
         if wanted is None:
             return solution.at(stand_ins)

@@ -29,7 +29,7 @@ def check_growth(
     ring: Ring, denominator: Element, depth: int, levels: int, *, values: int, moves: int
 ) -> None:
     """Refuse early, from the digits that the denominator is heading for after so many levels."""
-    digits = ring.bits(denominator) * 3 // 10
+    digits = limits.digits_in_bits(ring.bits(denominator))
     if depth >= _TREND_LEVELS:
         digits = digits * levels // depth
     advice = advice_for(ring)

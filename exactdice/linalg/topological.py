@@ -87,24 +87,11 @@ def _substitute(
     runs = list(_runs(system, levels))
     spans = [run.span for run in runs]
     sweep = Sweep(system.ring, system.graph, [run.level for run in runs], wanted, spans)
-    row_starts = system.graph.row_starts
-    targets = system.graph.targets
-    weight_ids = system.weight_ids
-    weight_of = system.weights.__getitem__
     value_of = sweep.numerators.__getitem__
 
     def right_sides(nodes: Iterable[int]) -> list[Element]:
-        """Return right + the sum of weight * x[target]. The values of this level are still 0."""
-        sides = []
-        for node in nodes:
-            low = row_starts[node]
-            high = row_starts[node + 1]
-            constant = right[node]
-            if constant:
-                constant = constant * sweep.denominator
-            terms = map(mul, map(weight_of, weight_ids[low:high]), map(value_of, targets[low:high]))
-            sides.append(sum(terms, constant))
-        return sides
+        """Return what is known of these equations. The values of their level are still 0."""
+        return list(_right_sides(system, right, nodes, value_of, sweep.denominator))
 
     for (singles, components), run in zip(sweep, runs, strict=True):
         if run.span > 1:
@@ -121,6 +108,28 @@ def _substitute(
             pivots += [solution.denominator] * len(places)
         sweep.record(nodes, numerators, pivots)
     return sweep.finished()
+
+
+def _right_sides(
+    system: System,
+    right: Sequence[Element],
+    nodes: Iterable[int],
+    value_of: Callable[[int], Element],
+    denominator: Element,
+) -> Iterator[Element]:
+    """Yield right + the sum of weight * x[target] for each node, over the values' denominator."""
+    row_starts = system.graph.row_starts
+    targets = system.graph.targets
+    weight_ids = system.weight_ids
+    weight_of = system.weights.__getitem__
+    for node in nodes:
+        low = row_starts[node]
+        high = row_starts[node + 1]
+        constant = right[node]
+        if constant:
+            constant = constant * denominator
+        terms = map(mul, map(weight_of, weight_ids[low:high]), map(value_of, targets[low:high]))
+        yield sum(terms, constant)
 
 
 def _runs(system: System, levels: list[Level]) -> Iterator[_Run]:
@@ -152,20 +161,11 @@ def _runs(system: System, levels: list[Level]) -> Iterator[_Run]:
 
 def _solve_run(system: System, right: Sequence[Element], run: _Run, sweep: Sweep) -> None:
     """Record the values of a run that are needed after it."""
-    row_starts = system.graph.row_starts
-    targets = system.graph.targets
-    weight_ids = system.weight_ids
-    weight_of = system.weights.__getitem__
-    denominator = sweep.denominator * run.factor
+    nodes = run.level.singles
     numerators = {node: sweep.numerators[node] * run.factor for node in sweep.inputs}
     value_of = numerators.__getitem__
-    for node in run.level.singles:
-        low = row_starts[node]
-        high = row_starts[node + 1]
-        constant = right[node]
-        if constant:
-            constant = constant * denominator
-        terms = map(mul, map(weight_of, weight_ids[low:high]), map(value_of, targets[low:high]))
-        numerators[node] = sum(terms, constant) // system.pivots[node]
-    needed = list(filter(sweep.is_needed, run.level.singles))
+    sides = _right_sides(system, right, nodes, value_of, sweep.denominator * run.factor)
+    for node, side in zip(nodes, sides, strict=True):  # each side reads the values before it
+        numerators[node] = side // system.pivots[node]
+    needed = list(filter(sweep.is_needed, nodes))
     sweep.record(needed, list(map(value_of, needed)), [run.factor] * len(needed))

@@ -151,3 +151,21 @@ def test_a_long_search_hands_over_to_the_chain_of_delays():
         patch.setattr(layered_law.LayeredLaw, "certified_sf", counting)
         assert Game(step).total(reward).median == median
     assert 0 < len(layers) < median // 4
+
+
+@pytest.mark.parametrize("is_bounded", [False, True])
+def test_a_layered_total_serves_sums_and_generating_functions(is_bounded):
+    def step(rolls, face):
+        if face == 1 or (is_bounded and rolls == 3):
+            return Stop()
+        return (rolls + 1) % 4
+
+    def answers():
+        total = Game(step).total(sixes)
+        capped = total.capped(50)
+        return total.pgf(), (total + total).pmf(2), capped.mean, (2 * total + 1).variance
+
+    with tuned(layered_nodes=NEVER):
+        expected = answers()
+    with tuned(layered_nodes=0, layered_fill=-1):
+        assert answers() == expected

@@ -4,6 +4,7 @@ import math
 import pickle
 import random
 from fractions import Fraction as F
+from functools import partial
 
 import pytest
 from hypothesis import given, settings
@@ -12,8 +13,8 @@ from hypothesis import strategies as st
 from exactdice import BestPlay, Choice, DiceError, Gain, Game, Real, Stop, until
 from exactdice.chains import ExactStepper, duration
 from exactdice.decisions.lazy_solution import LazySolution
-from exactdice.linalg import Solver
-from exactdice.reals import as_fraction
+from exactdice.linalg import Solver, ball_solver
+from exactdice.reals import as_fraction, vocabulary
 from tests import naive
 from tests.benchmarks import growth
 from tests.random_chains import game_of, random_moves, reward
@@ -192,6 +193,11 @@ def test_a_round_answer_with_a_long_estimate_serves_as_its_fraction():
     assert 1 / (1 + half**3) == F(8, 9)
     assert (1 + half) ** F(1, 3) != F(8, 7)
     assert until.ruin(1, 3, {1: half, -1: 1 - half}).outcomes[3] == F(1, 3)
+    thirds = {1: half, 2: 1}
+    for rule in (partial(until.total, 5), partial(until.run, 3), partial(until.pattern, (1, 2, 1))):
+        assert rule(die=thirds).duration.mean == rule(die={1: 1, 2: 2}).duration.mean
+        assert rule(die=thirds).duration.sf(4) == rule(die={1: 1, 2: 2}).duration.sf(4)
+    assert Real("erf(7 / 2)") == Real(vocabulary.call("erf", [(7 * half)._form]))
     with pytest.raises(DiceError, match="not irrational ones"):
         _ = until.ruin(1, 3, {1: half, -1: Real("pi")}).duration.mean
 
@@ -210,3 +216,15 @@ def test_far_tails_keep_to_a_recurrence_that_is_quick(monkeypatch):
     ratio = wait.pmf(10**9 + 2) / wait.pmf(10**9)
     assert float(ratio) == pytest.approx(math.cos(math.pi / 50) ** 2, rel=1e-12)
     assert wait.sf(10**100) > F(2, 3)
+
+
+def test_a_system_too_dense_to_eliminate_still_gives_its_digits(monkeypatch):
+    """Floats cannot see the exit of this ring, and elimination is allowed no step."""
+    odds = 10**17
+    monkeypatch.setattr(ball_solver, "_STEPS_OF_A_MOVE", 0)
+    with tuned(written_nodes=0, gth_steps=0):
+        ring = Game(lambda s, f: Stop() if f == 0 else (s + f) % 9, 0, {0: 1, 1: odds, 2: odds})
+        assert naive.is_enclosed(ring.duration.certified.mean, 2 * odds + 1)
+        ones = ring.total(lambda state, face: face == 1)
+        with tuned(layered_nodes=0, layered_fill=-1):
+            assert naive.is_enclosed(ones.certified.sf(2), F(odds, odds + 1) ** 3)

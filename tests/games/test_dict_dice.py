@@ -4,6 +4,7 @@ import random
 import warnings
 from collections import Counter
 from fractions import Fraction as F
+from types import MappingProxyType
 
 import numpy as np
 import pytest
@@ -143,3 +144,23 @@ def test_a_player_may_be_any_number_that_equals_one():
         return Choice(lambda at: {"face": Stop(at), "three": Stop(3)}, at=face, player=1.0)
 
     assert BestPlay(step).value == F(15, 6)
+
+
+def test_options_may_be_any_mapping():
+    def step(state, face):
+        return Choice(MappingProxyType({"face": Stop(face), "three": Stop(3)}))
+
+    assert BestPlay(step).value == 4
+    with pytest.raises(DiceError, match="must map labels to targets"):
+        BestPlay(lambda state, face: Choice(lambda at: [Stop(1)], at=face))
+
+
+def test_nameless_choices_may_lead_back_to_each_other():
+    def step(state, face):
+        outer = Choice({"face": Stop(face)})
+        outer.options["on"] = Choice({"back": outer, "three": Stop(3)})
+        return outer
+
+    play = BestPlay(step)
+    assert play.value == 4
+    assert len(play.policy) == 12
