@@ -27,15 +27,16 @@ def discounted(model: Model, objective: Objective, discount: mpq) -> tuple[Model
     builder = ModelBuilder([*weights, *(going_on * weight for weight in weights)], model.effects)
     stop = model.graph.size
     for node, kind in enumerate(model.kinds):
+        is_discounted = kind == ROLL and node not in objective.rerolls
         total = 0
         for move in model.graph.moves(node):
             weight_id = model.weight_ids[move]
             total += weights[weight_id]
-            if kind != ROLL:
+            if not is_discounted:
                 builder.add_move(model.targets[move], weight_id, model.effect_id(move))
             elif going_on:
                 builder.add_move(model.targets[move], scaled_ids + weight_id, model.effect_id(move))
-        if kind == ROLL:
+        if is_discounted:
             builder.add_move(stop, builder.weight_id(stopping * total))
         builder.close_node(kind)
     builder.close_node(END)

@@ -119,7 +119,7 @@ class MeanRewardOptimizer:
             if node in policy:
                 moves = [policy[node]]
                 rewards[node] = game.gains[policy[node]]
-            elif moves:
+            elif moves and node not in self._objective.rerolls:
                 rolls[node] = game.totals[node]
             rows.append([(game.graph.targets[move], game.weights[move]) for move in moves])
         return PolicyChain(model_of_rows(rows), rewards, rolls)

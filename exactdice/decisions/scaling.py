@@ -30,6 +30,7 @@ class Objective(NamedTuple):
     per_roll: mpq
     never: mpq  # what a play that never stops is worth, beside its gains
     minimize: bool
+    rerolls: range = range(0)  # the rolls that belong to an earlier one, and so do not count
 
 
 def is_large(model: Model) -> bool:
@@ -52,11 +53,15 @@ def scaled_game(model: Model, objective: Objective, *, is_unfolded: bool) -> Sca
     by_kind[ROLL] = _OWN_ROLL
     amount_ids = index_array(map(by_kind.__getitem__, model.kinds))
     payoffs = objective.payoffs
+    rerolls = objective.rerolls
     if is_unfolded:
+        rerolls = range(2 * rerolls.start, 2 * rerolls.stop)
         payoffs = _unfolded_payoffs(payoffs)
         for node in range(1, len(model.kinds), 2):
             if model.kinds[node] == ROLL:
                 amount_ids[node] = _OTHERS_ROLL
+    for node in rerolls:
+        amount_ids[node] = _NOTHING
     for end, payoff in payoffs.items():
         amount_ids[end] = len(amounts)
         amounts.append(payoff - objective.never)

@@ -13,6 +13,8 @@ Read `rule`, `explore`, `state_space` and `game`, in that order.
 | `questions`, `end_states`, `lazy_mapping` | A chain's answers, by those names |
 | `process` | The base of all that has outcomes and a duration |
 | `stakes`, `decision_arrays` | What best play is played for; a Markov decision process in arrays |
+| `decision_space` | A model with choices, with the user's names |
+| `adviser`, `zero_sum` | What `BestPlay` asks of a solver; the answers for one player or two |
 | `game`, `ready`, `best_play` | The public classes of finite games |
 | `frontier`, `endless` | Games with infinitely many states, by truncation |
 """

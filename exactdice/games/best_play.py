@@ -1,43 +1,30 @@
 """The public class of games with choices: Markov decision processes and stochastic games.
 
-`exactdice.decisions` solves their Bellman equations, on numbered nodes. This module gives its
-answers the user's names.
+An `Adviser` solves their Bellman equations, on the numbered nodes of a `DecisionSpace`. This module
+picks the adviser, and gives its answers the user's names.
 """
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
-from fractions import Fraction
-from functools import partial
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, Self
 
 from gmpy2 import mpq
 
 from exactdice import limits
-from exactdice.arith.convert import is_sympy, public
 from exactdice.arith.inputs import Number, rational, whole
 from exactdice.arith.lazy import lazy
 from exactdice.arith.types import Exact
-from exactdice.chains import FIRST, ROLL, SECOND, Effect, Entry, Model, certified_mean_total
-from exactdice.decisions import MeanRewardOptimizer, Objective, Optimizer, discounted
+from exactdice.chains import Effect, Entry, Model
 from exactdice.die import DieLike, Face
 from exactdice.errors import DiceError
+from exactdice.games.adviser import Adviser, CertifiedWorth, Worth
+from exactdice.games.decision_space import ActionSpace, DecisionSpace
 from exactdice.games.explore import Explorer
-from exactdice.games.game import Game, game_on, state_space_of
+from exactdice.games.game import Game, game_on
 from exactdice.games.lazy_mapping import LazyMapping, node_named
-from exactdice.games.rule import (
-    DieFunction,
-    Labelled,
-    State,
-    StepFunction,
-    Stop,
-    Target,
-    checked_rule,
-)
+from exactdice.games.rule import DieFunction, Labelled, State, StepFunction, Target, checked_rule
 from exactdice.games.stakes import Stakes
-from exactdice.games.state_space import StateSpace
-from exactdice.games.strategy import payoff, under_policy
-from exactdice.reals import Real
+from exactdice.games.zero_sum import ZeroSumAdviser
 from exactdice.storing import Stored, stored_as
-from exactdice.waiting import as_certified, as_ratio
 
 _ADVICE = "if it is finite, raise max_states; else keep a growing score out of the state with Gain"
 
@@ -109,9 +96,9 @@ class BestPlay(Stored):
             )
         if explorer.swaps and never is None:
             settings = settings._replace(never=mpq(1, 2))
-        name = f"BestPlay({getattr(step, '__name__', 'step')})"
-        self._set(model, explorer.start, explorer.states, explorer.faces, settings, name)
-        self._names = explorer.choices
+        space = DecisionSpace(model, explorer.start, explorer.states, explorer.faces)
+        space.choice_nodes = explorer.choices
+        self._set(space, settings, f"BestPlay({getattr(step, '__name__', 'step')})")
 
     @classmethod
     def from_arrays(
@@ -168,72 +155,24 @@ class BestPlay(Stored):
             P, R, start, steps, minimize=settings.minimize, is_discounted=settings.discount != 1
         )
         play = cls.__new__(cls)
-        play._set(*found, settings, "BestPlay.from_arrays(P, R)")
+        play._set(ActionSpace(*found), settings, "BestPlay.from_arrays(P, R)")
         return play
 
-    def _set(
-        self,
-        model: Model,
-        start: Sequence[Entry],
-        states: Sequence[State],
-        faces: Sequence[Face],
-        settings: Stakes,
-        name: str,
-    ) -> None:
-        self._model = model
-        self._start = start
-        self._states = states
-        self._faces = faces
+    def _set(self, space: DecisionSpace, settings: Stakes, name: str) -> None:
+        self._space = space
         self._settings = settings
         self._name = name
-        paid = {end: payoff(states[end]) for end in model.ends}
-        amounts = [*model.weights, *paid.values(), *(effect.gain for effect in model.effects)]
-        if any(map(is_sympy, amounts)):
-            raise DiceError(
-                "best play needs numbers, but a weight, gain or outcome has symbols, and the best "
-                "option may depend on them; substitute them, or give Game a strategy with choose="
-            )
-        payoffs = {end: mpq(as_ratio(value)) for end, value in paid.items()}
-        objective = Objective(payoffs, settings.per_roll, settings.never, settings.minimize)
-        self._solved_model, objective = discounted(model, objective, settings.discount)
-        self._play: Optimizer | MeanRewardOptimizer
-        if settings.is_average:
-            self._play = MeanRewardOptimizer(model, start, objective)
-        else:
-            self._play = Optimizer(self._solved_model, start, objective)
+        self._adviser: Adviser = ZeroSumAdviser(space, settings)
 
     def _recipe(self) -> tuple[Any, ...]:
-        start = [(node, weight, tuple(effect)) for node, weight, effect in self._start]
+        space = self._space
+        start = [(node, weight, tuple(effect)) for node, weight, effect in space.start]
         per_roll, never, minimize, *later_settings = self._settings
-        data = self._model, start, self._states, self._faces, per_roll, never, minimize, self._name
+        data = space.model, start, space.states, space.faces, per_roll, never, minimize, self._name
         return _restored, *data, *later_settings
 
-    @lazy
-    def _state_nodes(self) -> dict[Hashable, int]:
-        """The node of each state."""
-        model = self._model
-        if not self._settings.do_states_choose:
-            states = zip(self._states, model.kinds, strict=True)
-            return {state: node for node, (state, kind) in enumerate(states) if kind == ROLL}
-        # With a horizon, each state has an end, where no step is left.
-        return self._names | {(0, state): end for state, end in enumerate(model.ends)}
-
-    @lazy
-    def _names(self) -> dict[Hashable, int]:
-        """The node of each choice."""
-        kinds = self._model.kinds
-        names = {}
-        for node, name in enumerate(self._states):
-            if kinds[node] in (FIRST, SECOND):
-                names[name] = node
-        return names
-
-    def _labels(self, node: int) -> list[Hashable]:
-        model = self._model
-        return [self._faces[model.weight_ids[move]] for move in model.graph.moves(node)]
-
     @property
-    def value(self) -> Fraction | float:
+    def value(self) -> Worth:
         """The value of the start under best play: a Fraction, math.inf or -math.inf.
 
         Raises:
@@ -244,9 +183,9 @@ class BestPlay(Stored):
             >>> BestPlay(lambda state, face: Choice({"face": Stop(face), "three": Stop(3)})).value
             Fraction(4, 1)
         """
-        return _public(self._play.value())
+        return self._adviser.value()
 
-    def value_at(self, state: Hashable) -> Fraction | float:
+    def value_at(self, state: Hashable) -> Worth:
         """Return the value of being about to roll in a state, to the player who rolls.
 
         After a Swap, a play that never stops is worth 1 - `never` to that player.
@@ -267,7 +206,7 @@ class BestPlay(Stored):
             >>> BestPlay(step, start=3).value_at(2)
             Fraction(17, 4)
         """
-        return _public(self._play.value_at(node_named(self._state_nodes, state, "state")))
+        return self._adviser.value_at(node_named(self._space.state_nodes, state, "state"))
 
     @property
     def certified(self) -> "CertifiedPlay":
@@ -298,11 +237,11 @@ class BestPlay(Stored):
             >>> game.best((0, 3))
             ('face', 'three')
         """
-        node = node_named(self._names, at, "choice")
-        labels = self._labels(node)
-        return tuple(labels[place] for place in self._play.decide(node).best)
+        node = node_named(self._space.choice_nodes, at, "choice")
+        labels = self._space.labels(node)
+        return tuple(labels[place] for place in self._adviser.best(node))
 
-    def values(self, at: Hashable) -> dict[Hashable, Fraction | float]:
+    def values(self, at: Hashable) -> dict[Hashable, Worth]:
         """Return the value of each label at a choice. The argument and errors are those of `best`.
 
         Examples:
@@ -311,9 +250,8 @@ class BestPlay(Stored):
             >>> game.values((0, 4))
             {'keep': Fraction(4, 1), 'roll': Fraction(6, 1)}
         """
-        node = node_named(self._names, at, "choice")
-        values = map(_public, self._play.values(node))
-        return dict(zip(self._labels(node), values, strict=True))
+        node = node_named(self._space.choice_nodes, at, "choice")
+        return dict(zip(self._space.labels(node), self._adviser.values(node), strict=True))
 
     @property
     def policy(self) -> Mapping[State, Hashable]:
@@ -327,54 +265,16 @@ class BestPlay(Stored):
         """
 
         def label(node: int) -> Hashable:
-            return self._labels(node)[self._play.policy(node)]
+            return self._space.labels(node)[self._adviser.policy(node)]
 
         def prepare() -> None:
-            self._play.prepare(everywhere=True)
+            self._adviser.prepare(everywhere=True)
 
-        return LazyMapping(self._names, label, ("choice", "take"), prepare)
-
-    def _under_policy(
-        self, model: Model, start: Sequence[Entry], faces: Sequence[Face]
-    ) -> StateSpace:
-        """Return the chain that the policy makes of the model, or of its discounted twin."""
-
-        def choose(node: int, side: int) -> int:
-            return model.row_starts[node] + self._play.decide(node, side).policy
-
-        states = list(self._states)
-        if self._settings.do_states_choose:  # only one action of each state is left
-            for node, kind in enumerate(self._model.kinds):
-                if kind == ROLL:
-                    states[node] = _without_action(states[node])
-        states.append(Stop())  # at which a discount ends the play
-        return under_policy(model, start, states, faces, choose, pays=True)
+        return LazyMapping(self._space.choice_nodes, label, ("choice", "take"), prepare)
 
     @lazy
     def _game(self) -> Game:
-        self._play.prepare(everywhere=False)
-        space = self._under_policy(self._model, self._start, self._faces)
-        return game_on(space, f"{self._name}.game")
-
-    def _solved_space(self, start: Sequence[Entry]) -> StateSpace:
-        """Return the chain whose mean worth is the value. A discount is a chance to stop there."""
-        model = self._solved_model
-        return self._under_policy(model, start, [None] * len(model.weights))
-
-    @lazy
-    def _space_from_start(self) -> StateSpace:
-        if self._solved_model is self._model:
-            return state_space_of(self.game)
-        self._play.prepare(everywhere=False)
-        return self._solved_space(self._start)
-
-    @lazy
-    def _space_from_states(self) -> tuple[StateSpace, dict[int, Entry]]:
-        """That chain from all states at once, and the way into it from the node of each."""
-        self._play.prepare(everywhere=True)
-        nodes = list(self._state_nodes.values())
-        space = self._solved_space([Entry(node) for node in nodes])
-        return space, dict(zip(nodes, space.chain.start, strict=True))
+        return game_on(self._adviser.game_space, f"{self._name}.game")
 
     @property
     def game(self) -> Game:
@@ -392,21 +292,8 @@ class BestPlay(Stored):
         return f"<{self._name}>"
 
 
-def _without_action(name: tuple[int, ...]) -> State:
-    """Return the state of (state, action), or the pair of (steps left, state, action)."""
-    if len(name) == 2:
-        return name[0]
-    return name[:-1]
-
-
 def _every_option(name: Hashable, options: Labelled) -> Labelled:
     return options
-
-
-def _public(value: mpq | float) -> Fraction | float:
-    if isinstance(value, float):
-        return value
-    return public(value)
 
 
 @stored_as("best play")
@@ -422,70 +309,30 @@ def _restored(
     *later_settings: Any,  # which pickles of version 2 lack
 ) -> BestPlay:
     entries = [Entry(node, weight, Effect(*effect)) for node, weight, effect in start]
+    settings = Stakes(per_roll, never, minimize, *later_settings)
+    kind_of_space = DecisionSpace
+    if settings.do_states_choose:
+        kind_of_space = ActionSpace
     play = BestPlay.__new__(BestPlay)
-    play._set(
-        model, entries, states, faces, Stakes(per_roll, never, minimize, *later_settings), name
-    )
+    play._set(kind_of_space(model, entries, states, faces), settings, name)
     return play
 
 
 class CertifiedPlay:
-    """The value of a BestPlay as a Real. `BestPlay.certified` returns one.
-
-    Where floats have proved the policy best and the value finite, the value is the mean worth of a
-    play under that policy. That is a question about a Markov chain, whose digits need no fraction.
-    """
+    """The value of a BestPlay as a Real. `BestPlay.certified` returns one."""
 
     def __init__(self, play: BestPlay) -> None:
         self._play = play
 
     @property
-    def value(self) -> Real | float:
+    def value(self) -> CertifiedWorth:
         """The value of the start: a Real, math.inf or -math.inf."""
-        optimizer = self._play._play
-        if isinstance(optimizer, MeanRewardOptimizer):
-            return _mean_reward(optimizer, optimizer.value)
-        if optimizer.is_proved_finite():
-            return self._mean_worth(self._play._space_from_start)
-        return as_certified(self._play.value)
+        return self._play._adviser.certified_value()
 
-    def value_at(self, state: Hashable) -> Real | float:
+    def value_at(self, state: Hashable) -> CertifiedWorth:
         """Return the value of a state. The argument and the errors are those of `value_at`."""
-        play = self._play
-        optimizer = play._play
-        node = node_named(play._state_nodes, state, "state")
-        if isinstance(optimizer, MeanRewardOptimizer):
-            return _mean_reward(optimizer, partial(optimizer.value_at, node))
-        if optimizer.are_players_apart or not optimizer.is_proved_finite(everywhere=True):
-            return as_certified(play.value_at(state))
-        space, entries = play._space_from_states
-        first, _, effect = entries[node]  # its gain stays outside, so that all share one solution
-        later = self._mean_worth(space.with_chain(space.chain.starting([Entry(first)])))
-        return later + Real(effect.gain)
-
-    def _mean_worth(self, space: StateSpace) -> Real | float:
-        """Return the mean worth of a play under the policy, whose gains and paid rolls must end."""
-        per_roll = self._play._settings.per_roll
-        never = self._play._settings.never
-        certified = game_on(space, "").certified
-        mean = Real(0)
-        for paid, chance in certified.outcomes.items():
-            if paid != 0:
-                mean += paid * chance
-        if space.has_gains:
-            mean += certified.expected()
-        if per_roll != 0:
-            mean += certified_mean_total(space.chain, space.signed_rolls()) * Real(per_roll)
-        if never != 0:
-            mean += certified.duration.never * never
-        return mean
+        node = node_named(self._play._space.state_nodes, state, "state")
+        return self._play._adviser.certified_value_at(node)
 
     def __repr__(self) -> str:
         return "<the certified answers of a BestPlay>"
-
-
-def _mean_reward(optimizer: MeanRewardOptimizer, exact: Callable[[], mpq]) -> Real:
-    mean = optimizer.certified_mean()
-    if mean is None:
-        return Real(exact())
-    return mean

@@ -22,6 +22,7 @@ from exactdice.games.state_space import StateSpace
 
 # The label to take, by the name of the choice.
 Strategy: TypeAlias = Callable[[State], Hashable] | Mapping[State, Hashable]
+StopAt: TypeAlias = Callable[[int, int], Stop]  # the outcome of an end, on a side
 
 
 def explored(rule: Rule, max_states: int, advice: str, strategy: Strategy | None) -> StateSpace:
@@ -32,12 +33,18 @@ def explored(rule: Rule, max_states: int, advice: str, strategy: Strategy | None
         chain = Chain(model, explorer.start)
         return StateSpace(chain, explorer.states, explorer.faces, explorer.nodes)
 
+    has_swaps = explorer.swaps
+
     def only_move(node: int, side: int) -> int:
         return model.row_starts[node]
 
-    return under_policy(
-        model, explorer.start, explorer.states, explorer.faces, only_move, pays=explorer.swaps
-    )
+    def stop_at(node: int, side: int) -> Stop:
+        if has_swaps:
+            return paying_stop(explorer.states, node, side)
+        stop: Stop = explorer.states[node]
+        return stop
+
+    return under_policy(model, explorer.start, explorer.states, explorer.faces, only_move, stop_at)
 
 
 def _chosen_option(strategy: Strategy | None, name: Hashable, options: Labelled) -> Labelled:
@@ -76,29 +83,25 @@ def payoff(stop: Stop) -> Exact:
         ) from None
 
 
+def paying_stop(states: Sequence[State], node: int, side: int) -> Stop:
+    """Return the Stop whose outcome is what an end pays the first mover."""
+    if side == 0:
+        return Stop(payoff(states[node]))
+    return Stop(1 - payoff(states[node]))
+
+
 def under_policy(
     model: Model,
     start: Sequence[Entry],
     states: Sequence[State],
     faces: Sequence[Face],
     choose: Callable[[int, int], int],
-    *,
-    pays: bool,
+    stop_at: StopAt,
 ) -> StateSpace:
     """Return the chain without choices and swaps, in which choose(node, side) is the move made.
 
-    The side is 1 after an odd number of swaps, and else 0. If the game `pays`, its outcomes are
-    the first mover's payoffs.
+    The side is 1 after an odd number of swaps, and else 0.
     """
-
-    def stop_at(node: int, side: int) -> Stop:
-        stop: Stop = states[node]
-        if not pays:
-            return stop
-        if side == 0:
-            return Stop(payoff(stop))
-        return Stop(1 - payoff(stop))
-
     induced, induced_start, origins = induced_chain(model, start, choose, stop_at)
     names: list[State] = []
     for origin in origins:

@@ -35,7 +35,7 @@ def show_solution(game: UnfoldedGame, values: Sequence[ProvedValue], proof: Proo
     unknowns = game.inner_nodes()
     shown = unknowns[:SHOWN]
     definition = f"Let {meaning_of_unknowns(game, 'value')}"
-    discount = game.play._settings.discount
+    discount = game.stakes.discount
     if discount != 1:
         definition += f", under the discount {_value_text(discount).plain}"
     if any(side for _, side in game.places):
@@ -48,7 +48,7 @@ def show_solution(game: UnfoldedGame, values: Sequence[ProvedValue], proof: Proo
 
 def meaning_of_unknowns(game: UnfoldedGame, noun: str) -> str:
     """Return the words that say what v and c are."""
-    if game.play._settings.do_states_choose:
+    if game.stakes.do_states_choose:
         return f"c(s) be the {noun} of the state s, and v(s, a) that of what follows its action a"
     if game.choices():
         return f"v(s) be the {noun} of the state s, and c(a) that of the choice a"
@@ -70,13 +70,13 @@ def show_policy(game: UnfoldedGame, policy: Mapping[int, int], proof: Proof) -> 
 
 def _bellman_equation(game: UnfoldedGame, node: int) -> Printed:
     moves, owner = game.nodes[node]
-    discount = game.play._settings.discount
+    discount = game.stakes.discount
     if owner or discount == 1:
         return equation(unknown(game, node), right_side(game, moves, owner))
     # The last move stands for the discount. Every move earns per_roll, which is not discounted.
     others = moves[:-1]
     terms = []
-    per_roll = game.play._settings.per_roll
+    per_roll = game.stakes.per_roll
     if per_roll != 0:
         terms.append(_value_text(per_roll))
     if others:

@@ -19,7 +19,9 @@ from exactdice import limits
 from exactdice.arith.inputs import rational
 from exactdice.arith.types import Exact
 from exactdice.chains import END, FIRST, ROLL, Effect
-from exactdice.games import BestPlay, Stop
+from exactdice.games import Stop
+from exactdice.games.decision_space import DecisionSpace
+from exactdice.games.stakes import Stakes
 from exactdice.proofs.checker import Node
 from exactdice.proofs.solutions.names import DistinctNames
 from exactdice.waiting import as_ratio
@@ -43,7 +45,8 @@ class UnfoldedGame(NamedTuple):
     that both ends and endless plays are worth 0.
     """
 
-    play: BestPlay
+    space: DecisionSpace
+    stakes: Stakes
     nodes: list[Node[int]]
     places: list[Position]
     scale: int
@@ -60,7 +63,7 @@ class UnfoldedGame(NamedTuple):
 
     def state_nodes(self) -> list[int]:
         """Return the nodes of the states in which the first mover moves."""
-        origins = set(self.play._state_nodes.values())
+        origins = set(self.space.state_nodes.values())
         nodes = []
         for node in self.inner_nodes():
             origin, side = self.places[node]
@@ -70,12 +73,12 @@ class UnfoldedGame(NamedTuple):
 
     def state(self, node: int) -> Hashable:
         """Return the user's name for a state or a choice."""
-        state: Hashable = self.play._states[self.places[node].origin]
+        state: Hashable = self.space.states[self.places[node].origin]
         return state
 
     def labels(self, node: int) -> list[Hashable]:
         """Return the user's name for each option of a choice."""
-        return self.play._labels(self.places[node].origin)
+        return list(self.space.labels(self.places[node].origin))
 
 
 def _payoff(stop: Stop, side: int) -> mpq:
@@ -101,17 +104,17 @@ def _owner(kind: int, side: int, minimize: bool) -> int:
 _Row: TypeAlias = list[tuple[int, int, mpq]]  # the target, the weight and the gain of each move
 
 
-def unfold(play: BestPlay) -> UnfoldedGame:
+def unfold(space: DecisionSpace, stakes: Stakes) -> UnfoldedGame:
     """Return all that the start leads to."""
-    limits.ROWS.check(len(play._model.kinds), "the proof of best play")
-    search = _Search(play)
+    limits.ROWS.check(len(space.model.kinds), "the proof of best play")
+    search = _Search(space, stakes)
     rows = []
     owners = []
     for place in search.places:  # which grows
         row, owner = search.row_at(place)
         rows.append(row)
         owners.append(owner)
-    denominators = {int(play._settings.per_roll.denominator)}
+    denominators = {int(stakes.per_roll.denominator)}
     for row in rows:
         denominators.update(int(gain.denominator) for _, _, gain in row)
     scale = math.lcm(*denominators)
@@ -119,15 +122,15 @@ def unfold(play: BestPlay) -> UnfoldedGame:
     for row, owner in zip(rows, owners, strict=True):
         moves = [(target, weight, int(gain * scale)) for target, weight, gain in row]
         nodes.append(Node(moves, owner))
-    return UnfoldedGame(play, nodes, search.places, scale, play._settings.never, DistinctNames())
+    return UnfoldedGame(space, stakes, nodes, search.places, scale, stakes.never, DistinctNames())
 
 
 class _Search:
     """Gives the moves of a position, and numbers the positions that they lead to."""
 
-    def __init__(self, play: BestPlay) -> None:
-        self._play = play
-        self._settings = play._settings
+    def __init__(self, space: DecisionSpace, stakes: Stakes) -> None:
+        self._space = space
+        self._settings = stakes
         self._numbers = {_START: 0}
         self.places = [_START]
 
@@ -140,8 +143,8 @@ class _Search:
     def row_at(self, place: Position) -> tuple[_Row, int]:
         """Return the moves of a position, and its owner."""
         if place == _START:
-            return [self._move(0, *entry, mpq(0)) for entry in self._play._start], 0
-        model = self._play._model
+            return [self._move(0, *entry, mpq(0)) for entry in self._space.start], 0
+        model = self._space.model
         origin, side = place
         if place == _DISCOUNTED or model.kinds[origin] == END:
             return [], 0
@@ -165,8 +168,8 @@ class _Search:
             gain = -gain
         if effect.swaps:
             side = 1 - side
-        if self._play._model.kinds[target] == END and not self._settings.is_average:
-            gain += _payoff(self._play._states[target], side) - self._settings.never
+        if self._space.model.kinds[target] == END and not self._settings.is_average:
+            gain += _payoff(self._space.states[target], side) - self._settings.never
         return self._node_at(Position(target, side)), int(weight), gain
 
     def _with_discount(self, row: _Row) -> _Row:

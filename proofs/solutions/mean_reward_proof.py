@@ -45,7 +45,7 @@ def mean_reward_verdict(
     play: BestPlay, optimizer: MeanRewardOptimizer, claim: ExpressionLike | None
 ) -> Verdict:
     """Return the verdict on a claim about the best mean gain; without one, on the library's own."""
-    game = unfold(play)
+    game = unfold(play._adviser.space, play._settings)
     policy = {}
     for node in game.choices():
         policy[node] = game.labels(node).index(play.policy[game.state(node)])
@@ -57,7 +57,7 @@ def mean_reward_verdict(
         step = "step"
     _show_equations(game, witness, means, step, proof)
     fault = checker.mean_reward_fault(game.nodes, policy, witness)
-    fault = fault or next(_public_faults(game, means), "")
+    fault = fault or next(_public_faults(play, game, means), "")
     if fault:
         say(proof, f"The check fails: {fault}.", holds=False)
     else:
@@ -88,9 +88,8 @@ def _witness(game: UnfoldedGame, optimizer: MeanRewardOptimizer) -> Witness:
     return Witness(drifts, values, unit)
 
 
-def _public_faults(game: UnfoldedGame, means: list[mpq]) -> Iterator[str]:
+def _public_faults(play: BestPlay, game: UnfoldedGame, means: list[mpq]) -> Iterator[str]:
     """Yield each public answer that is not the proved one."""
-    play = game.play
     if play.value != means[0] or not encloses(play.certified.value, means[0]):
         yield "the library gives another value for the start"
     for node in game.state_nodes():

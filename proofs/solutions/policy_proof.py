@@ -14,6 +14,7 @@ from exactdice.arith.text import brief
 from exactdice.decisions import MeanRewardOptimizer, Optimizer, Undefined
 from exactdice.errors import DiceError
 from exactdice.games import BestPlay
+from exactdice.games.zero_sum import ZeroSumAdviser
 from exactdice.proofs.algebra.expressions import ExpressionLike
 from exactdice.proofs.algebra.proof import Proof
 from exactdice.proofs.solutions.bellman_text import show_policy, show_solution
@@ -36,20 +37,25 @@ from exactdice.proofs.verdict import Verdict
 
 def best_play_verdict(play: BestPlay, claim: ExpressionLike | None) -> Verdict:
     """Return the verdict on a claim about the value; without one, on the library's own."""
-    if isinstance(play._play, MeanRewardOptimizer):
-        return mean_reward_verdict(play, play._play, claim)
+    adviser = play._adviser
+    if not isinstance(adviser, ZeroSumAdviser):
+        raise DiceError(f"there is no proof for {brief(play)}")
+    optimizer = adviser.optimizer
+    if isinstance(optimizer, MeanRewardOptimizer):
+        return mean_reward_verdict(play, optimizer, claim)
     answer = play.value
-    play._play.prepare(everywhere=True)
-    return _PolicyProof(play, play._play).verdict(answer, claim)
+    adviser.prepare(everywhere=True)
+    return _PolicyProof(play, adviser, optimizer).verdict(answer, claim)
 
 
 class _PolicyProof:
     """A BestPlay's public answers, beside the values that its policy proves."""
 
-    def __init__(self, play: BestPlay, optimizer: Optimizer) -> None:
+    def __init__(self, play: BestPlay, adviser: ZeroSumAdviser, optimizer: Optimizer) -> None:
         self._play = play
+        self._adviser = adviser
         self._optimizer = optimizer
-        self._game = unfold(play)
+        self._game = unfold(adviser.space, adviser.stakes)
         self._proof = Proof("")
         self._refused: set[int] = set()  # the choices for which `policy` names no option
         self._policy = {node: self._option_taken(node) for node in self._game.choices()}
@@ -156,16 +162,15 @@ class _PolicyProof:
         value = self._values[0]
         if value is None:
             return
-        certified = self._play.certified
-        if not encloses(certified.value, value):
+        if not encloses(self._play.certified.value, value):
             yield "the certified value is another one"
         # Where rolls are paid for ever, gains may cancel them; the two have no means of their own.
         if isinstance(value, float):
             return
-        space = self._play._space_from_start
+        space = self._adviser.space_from_start
         if self._play._settings.per_roll and space.chain.recurrent_classes:
             return
-        if not encloses(certified._mean_worth(space), value):
+        if not encloses(self._adviser.mean_worth(space), value):
             yield "the game under the policy does not earn the value"
 
     def _show_check(self) -> None:

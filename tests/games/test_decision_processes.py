@@ -231,7 +231,7 @@ def test_a_wrong_policy_or_mean_is_not_proved(monkeypatch):
         patch.setattr(BestPlay, "policy", {0: 0, 1: 0})
         assert "the policy falls short" in str(solution(play))
     with monkeypatch.context() as patch:
-        patch.setattr(type(play._play), "_switches", lambda *_: {})
+        patch.setattr(type(play._adviser.optimizer), "_switches", lambda *_: {})
         assert "is better than its value" in str(
             solution(BestPlay.from_arrays(*MACHINE, average=True))
         )

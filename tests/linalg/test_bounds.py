@@ -42,7 +42,7 @@ def test_a_swap_does_not_cancel_a_plain_move_in_the_bound():
         return Gain(1, state) if face == 1 else Gain(1, Swap(state))
 
     with tuned(pruned_moves=0):
-        assert not BestPlay(step, 0, 2)._play.is_proved_finite()
+        assert not BestPlay(step, 0, 2)._adviser.optimizer.is_proved_finite()
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from exactdice import BestPlay, Choice, Die, Gain, Game, Real, Stop, Swap, Waiti
 from exactdice.chains import ChainLaw
 from exactdice.decisions import Optimizer, Undefined, scaling
 from exactdice.decisions.subgame import ScaledGame
-from exactdice.games import best_play
+from exactdice.games import best_play, decision_space, zero_sum
 from exactdice.games.strategy import under_policy
 from exactdice.proofs import identity, solution
 from exactdice.until.coupon_collector import CollectLaw
@@ -56,9 +56,9 @@ def refuse(*_):
     raise Undefined
 
 
-def under_the_first_option(model, start, states, faces, choose, pays):
+def under_the_first_option(model, start, states, faces, choose, stop_at):
     return under_policy(
-        model, start, states, faces, lambda node, _: model.row_starts[node], pays=pays
+        model, start, states, faces, lambda node, _: model.row_starts[node], stop_at
     )
 
 
@@ -70,7 +70,7 @@ def offer():
     ("owner", "name", "bug"),
     [
         (Optimizer, "policy", lambda play, node: 0),
-        (BestPlay, "policy", property(lambda play: dict.fromkeys(play._names, "pay"))),
+        (BestPlay, "policy", property(lambda play: dict.fromkeys(play._space.choice_nodes, "pay"))),
         (BestPlay, "value", property(lambda play: F(5))),
         (BestPlay, "best", lambda play, at: ("take",)),
         (BestPlay, "values", lambda play, at: {"take": at[1], "pay": 2}),
@@ -78,8 +78,8 @@ def offer():
         (BestPlay, "best", refuse),
         (BestPlay, "values", refuse),
         (best_play.CertifiedPlay, "value", Real(99)),
-        (best_play, "under_policy", under_the_first_option),
-        (best_play, "payoff", lambda stop: 2 * stop.outcome),
+        (decision_space, "under_policy", under_the_first_option),
+        (zero_sum, "payoff", lambda stop: 2 * stop.outcome),
         (
             scaling,
             "ScaledGame",
