@@ -13,6 +13,7 @@ Read `system` first, for the equations, and then `solver`, which picks among the
 | `refinement` | The digits of a solution, with a proved bound on the error |
 | `ball_solver`, `ball_vector` | The choice of a method for digits; vectors of balls |
 | `truncated`, `gth` | Digits where weights are long; and where floats fail, or entries are tiny |
+| `limbs` | Arrays of long integers, to add and to compare |
 | `arrays`, `array_graph`, `product`, `float_solvers` | What numpy and scipy do in bulk |
 
 The names below need neither numpy nor scipy. Import a module that does where it is first needed.
