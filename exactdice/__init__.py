@@ -1,10 +1,10 @@
 """Exact answers to "roll until..." questions: fractions, guaranteed digits and proofs."""
 
-from exactdice import legacy, until
+from exactdice import legacy, storing, until
 from exactdice.cards import card_trick
 from exactdice.die import Deck, Die
 from exactdice.errors import DiceError, DiceWarning, LimitError, UndecidedError
-from exactdice.games import BestPlay, Choice, EndlessGame, Gain, Game, Stop, Swap
+from exactdice.games import BestPlay, Choice, EndlessGame, Gain, Game, Stop, Swap, Turn
 from exactdice.reals import Real
 from exactdice.repeats import FirstRepeat, fewest_sides
 from exactdice.schemes import Scheme
@@ -30,6 +30,7 @@ __all__ = [
     "Snake",
     "Stop",
     "Swap",
+    "Turn",
     "UndecidedError",
     "WaitingTime",
     "card_trick",
@@ -38,3 +39,4 @@ __all__ = [
 ]
 
 legacy.install()
+storing.LATE_MODULES.append("exactdice.turns.induction")

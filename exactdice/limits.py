@@ -71,6 +71,7 @@ TIMES = Limit(5_000, "times")
 DECK = Limit(500, "cards")
 HAND_CARDS = Limit(50_000_000, "dice or cards in all its hands")
 HANDS = Limit(200_000_000, "counters")
+KEEPS = Limit(1_000_000, "hands and keeps")
 ROWS = Limit(100_000, "rows")
 SHEET = Limit(1_048_576, "rows")
 SAMPLES = Limit(10_000_000, "samples")
@@ -79,6 +80,7 @@ SIMULATION = Limit(200_000_000, "rolls")
 # Work
 STATES = 1_000_000
 MOVES_PER_STATE = 20
+TURN_MOVES_PER_STATE = 150
 BYTES_PER_STATE = 800
 LONGEST_STATE = 20_000
 KINDS = Limit(20_000, "kinds")

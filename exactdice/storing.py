@@ -4,6 +4,7 @@ A pickle of ours refers to `restore` alone. A name that was released must keep l
 data changes, raise VERSION and convert the older data in `restore`.
 """
 
+import importlib
 from collections.abc import Callable
 from typing import Any, SupportsIndex, TypeVar
 
@@ -15,6 +16,9 @@ VERSION = 3
 
 _BY_NAME: dict[str, Callable[..., Any]] = {}
 _NAMES: dict[Callable[..., Any], str] = {}
+
+# Modules that have stored names, but are imported only when needed. `exactdice` lists them.
+LATE_MODULES: list[str] = []
 
 # For a class that older pickles name, what turns their attributes into today's. It sees those of a
 # user's subclass too, of any version. `exactdice.legacy` fills it.
@@ -39,6 +43,9 @@ def name_of(function: Callable[..., Any]) -> str:
 
 def named(name: str) -> Callable[..., Any]:
     """Return what `stored_as` gave this name."""
+    if name not in _BY_NAME:
+        for module in LATE_MODULES:
+            importlib.import_module(module)
     return _BY_NAME[name]
 
 

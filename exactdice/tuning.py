@@ -76,6 +76,12 @@ class Tuning:
     stretch_bits: int = 1_000  # of the totals of a stretch of rolls, up to which it is made one
     hinted_nodes: int = 50  # up to so many, a component is first tried with the floats' policy
 
+    # Turns
+    batch_hands: int = 32_000  # so many hands, of as many turns as that takes, go together
+    limb_hands: int = 1_000  # from so many in a batch, limbs of int64 beat Python's integers
+    limb_bits: int = 1_200  # as long as the numbers have no more than so many
+    rounded_share: int = 4  # rounding pays for digits up to 1/this of the length of the fractions
+
     # Waits and walks
     direct_terms: int = 300  # up to this n, adding terms is quicker than finding a recurrence
     far_term_bits: int = 16  # from so long an n on, a recurrence's largest rate may be enough

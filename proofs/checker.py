@@ -232,18 +232,23 @@ def gaining_for_ever(nodes: Sequence[Node[Whole]], policy: Mapping[int, int]) ->
 
 
 def mean_reward_fault(
-    nodes: Sequence[Node[Whole]], policy: Mapping[int, int], witness: Witness
+    nodes: Sequence[Node[Whole]],
+    policy: Mapping[int, int],
+    witness: Witness,
+    rerolls: Collection[int] = (),
 ) -> str:
     """Return "" if the drifts are the best mean gains for each roll, and the policy earns them.
 
     The values are relative ones. A roll keeps the drift on average, and adds just that drift to the
     gains so far plus the value. No option betters the drift, nor with the same drift that sum, and
-    the policy's keep both. The values are bounded, so in the long run only the drift counts.
+    the policy's keep both. The values are bounded, so in the long run only the drift counts. A
+    reroll belongs to an earlier roll, and adds nothing to that sum.
     """
     drifts, values, unit = witness
     choices = [i for i, node in enumerate(nodes) if node.owner != 0]
-    others = set(range(len(nodes))) - set(choices)
-    if len(_attractor(others, [node.targets() for node in nodes], choices)) < len(nodes):
+    timeless = {*choices, *rerolls}
+    others = set(range(len(nodes))) - timeless
+    if len(_attractor(others, [node.targets() for node in nodes], timeless)) < len(nodes):
         return "the choices can go round without a roll"
     if len({nodes[i].owner for i in choices}) > 1:
         return "there are two players"
@@ -257,7 +262,9 @@ def mean_reward_fault(
             value_slack = gain * unit + values[j] - values[i]
             if owner == 0:
                 total_drift_slack += weight * drift_slack
-                total_value_slack += weight * (value_slack - drifts[i])
+                if i not in rerolls:
+                    value_slack -= drifts[i]
+                total_value_slack += weight * value_slack
             elif (owner * drift_slack, owner * value_slack) > (0, 0):
                 return f"an option of node {i} is better than its value"
             elif place == policy[i] and (drift_slack, value_slack) != (0, 0):

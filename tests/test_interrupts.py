@@ -29,6 +29,7 @@ from exactdice import (
     Snake,
     Stop,
     Swap,
+    Turn,
     until,
 )
 from exactdice.arith.precision import precision
@@ -125,6 +126,10 @@ def stalling():
     return BestPlay(lambda state, face: Choice(options, at=face), 0, [0, 1])
 
 
+def two_turns():
+    return BestPlay(lambda left, hand: Gain(sum(hand), left - 1 or Stop()), 2, Turn(2, 2, rolls=2))
+
+
 def six():
     return until.pattern([6]).duration
 
@@ -168,6 +173,12 @@ KINDS = {
     "endless outcome": (climbing, lambda game: game.outcomes[0].decimal(9), {}),
     "best play": (lambda: BestPlay(**games.pig(3, [1, 2])), advice, {}),
     "pruned play": (lambda: BestPlay(**games.pig(3, [1, 2])), advice, {"pruned_moves": 0}),
+    "turns": (two_turns, advice, {"limb_hands": 0}),
+    "rounded turns": (
+        two_turns,
+        lambda play: digits(play.certified.value / 7, play.certified.value_at(1) / 7),
+        {"written_solution_bits": 0, "rounded_share": 0},
+    ),
     "stalling play": (stalling, advice, {}),
     "unfolded play": (both_infinities, lambda play: (play.value, play.policy["start"]), {}),
     "sum": (lambda: six() + six(), lambda wait: (wait.cdf(5), wait.median), {"direct_terms": 4}),

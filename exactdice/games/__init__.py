@@ -15,6 +15,8 @@ Read `rule`, `explore`, `state_space` and `game`, in that order.
 | `stakes`, `decision_arrays` | What best play is played for; a Markov decision process in arrays |
 | `decision_space` | A model with choices, with the user's names |
 | `adviser`, `zero_sum` | What `BestPlay` asks of a solver; the answers for one player or two |
+| `turn`, `turn_menus`, `explore_turns` | A turn of roll and keep, as stated and as explored |
+| `turn_space`, `turn_adviser` | The names of the positions in a turn, and the advice for them |
 | `game`, `ready`, `best_play` | The public classes of finite games |
 | `frontier`, `endless` | Games with infinitely many states, by truncation |
 """
@@ -42,6 +44,7 @@ from exactdice.games.rule import (
     checked_rule,
 )
 from exactdice.games.state_space import StateSpace
+from exactdice.games.turn import Turn
 
 __all__ = [
     "BestPlay",
@@ -63,6 +66,7 @@ __all__ = [
     "StateSpace",
     "Stop",
     "Swap",
+    "Turn",
     "check_hashable",
     "checked_rule",
     "conditioned_name",

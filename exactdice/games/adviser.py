@@ -63,3 +63,10 @@ class Adviser(ABC):
         """The chain under the policy."""
         self.prepare(everywhere=False)
         return self.space.under_policy(self.policy_on_side, self.stop_at)
+
+    def solution(self) -> Any:
+        """Return, as plain data, what a pickle keeps of the work that is done."""
+        return None
+
+    def take_over(self, solution: Any) -> None:  # noqa: B027
+        """Go on from what `solution` returned. It may have come from another kind of adviser."""

@@ -5,7 +5,7 @@ picks the adviser, and gives its answers the user's names.
 """
 
 from collections.abc import Hashable, Mapping, Sequence
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 from gmpy2 import mpq
 
@@ -18,13 +18,19 @@ from exactdice.die import DieLike, Face
 from exactdice.errors import DiceError
 from exactdice.games.adviser import Adviser, CertifiedWorth, Worth
 from exactdice.games.decision_space import ActionSpace, DecisionSpace
-from exactdice.games.explore import Explorer
 from exactdice.games.game import Game, game_on
 from exactdice.games.lazy_mapping import LazyMapping, node_named
 from exactdice.games.rule import DieFunction, Labelled, State, StepFunction, Target, checked_rule
 from exactdice.games.stakes import Stakes
+from exactdice.games.turn import Turn
 from exactdice.games.zero_sum import ZeroSumAdviser
 from exactdice.storing import Stored, stored_as
+
+if TYPE_CHECKING:
+    from exactdice.games.explore_turns import TurnExplorer
+    from exactdice.turns.model import TurnModel
+
+StoredStart: TypeAlias = list[tuple[int, Exact, tuple[Exact, bool]]]
 
 _ADVICE = "if it is finite, raise max_states; else keep a growing score out of the state with Gain"
 
@@ -38,7 +44,7 @@ class BestPlay(Stored):
     Args:
         step: step(state, face) returns a state, a Stop or a Choice, perhaps in a Gain or a Swap.
         start: The first state or Choice, or a Die over those.
-        die: The die, or a function that gives the die for a state.
+        die: The die or a Turn, or a function that gives one for a state.
         minimize: Whether player 0 wants the value low, and player 1 high.
         per_roll: What each roll adds.
         never: What a play that never stops is worth, beside its gains. By default it is 0, or 1/2
@@ -71,7 +77,7 @@ class BestPlay(Stored):
         self,
         step: StepFunction,
         start: Target = 0,
-        die: DieLike | DieFunction = 6,
+        die: DieLike | Turn | DieFunction = 6,
         *,
         minimize: bool = False,
         per_roll: Number = 0,
@@ -86,9 +92,8 @@ class BestPlay(Stored):
             if average:
                 raise DiceError("average=True takes no never: an endless play has its mean gain")
             settings = settings._replace(never=rational(never, "never"))
-        rule = checked_rule(step, start, die)
-        explorer = Explorer(rule, whole(max_states, "max_states", 1), _ADVICE, _every_option)
-        model = explorer.finished()
+        explorer = _explorer_for(step, start, die, whole(max_states, "max_states", 1))
+        space = explorer.decision_space(settings)
         if explorer.swaps and discount is not None:
             raise DiceError(
                 "a rule that swaps takes no discount, since a Swap turns a chance to win into 1 "
@@ -96,8 +101,6 @@ class BestPlay(Stored):
             )
         if explorer.swaps and never is None:
             settings = settings._replace(never=mpq(1, 2))
-        space = DecisionSpace(model, explorer.start, explorer.states, explorer.faces)
-        space.choice_nodes = explorer.choices
         self._set(space, settings, f"BestPlay({getattr(step, '__name__', 'step')})")
 
     @classmethod
@@ -162,13 +165,18 @@ class BestPlay(Stored):
         self._space = space
         self._settings = settings
         self._name = name
-        self._adviser: Adviser = ZeroSumAdviser(space, settings)
+        self._adviser = _adviser_for(space, settings)
 
     def _recipe(self) -> tuple[Any, ...]:
         space = self._space
         start = [(node, weight, tuple(effect)) for node, weight, effect in space.start]
+        names = space.states, space.faces
+        if space.turns is not None:
+            settings = tuple(self._settings)
+            solution = self._adviser.solution()
+            return _restored_with_turns, space.turns, start, *names, settings, self._name, solution
         per_roll, never, minimize, *later_settings = self._settings
-        data = space.model, start, space.states, space.faces, per_roll, never, minimize, self._name
+        data = space.model, start, *names, per_roll, never, minimize, self._name
         return _restored, *data, *later_settings
 
     @property
@@ -292,14 +300,38 @@ class BestPlay(Stored):
         return f"<{self._name}>"
 
 
+def _explorer_for(
+    step: StepFunction, start: Target, die: DieLike | Turn | DieFunction, max_states: int
+) -> "TurnExplorer":
+    from exactdice.games.explore_turns import TurnExplorer
+
+    if isinstance(die, Turn):
+        turn = die
+        rule = checked_rule(step, start, lambda state: turn)
+    else:
+        rule = checked_rule(step, start, die)
+    return TurnExplorer(rule, max_states, _ADVICE, _every_option)
+
+
 def _every_option(name: Hashable, options: Labelled) -> Labelled:
     return options
+
+
+def _adviser_for(space: DecisionSpace, settings: Stakes) -> Adviser:
+    """Return the solver of a game. Its modules are imported late, to start the command quickly."""
+    from exactdice.games.turn_space import TurnSpace
+
+    if isinstance(space, TurnSpace) and not space.must_unfold(settings):
+        from exactdice.games.turn_adviser import TurnAdviser
+
+        return TurnAdviser(space, settings)
+    return ZeroSumAdviser(space.unfolded(), settings)
 
 
 @stored_as("best play")
 def _restored(
     model: Model,
-    start: list[tuple[int, Exact, tuple[Exact, bool]]],
+    start: StoredStart,
     states: Sequence[State],
     faces: Sequence[Face],
     per_roll: mpq,
@@ -308,14 +340,35 @@ def _restored(
     name: str,
     *later_settings: Any,  # which pickles of version 2 lack
 ) -> BestPlay:
-    entries = [Entry(node, weight, Effect(*effect)) for node, weight, effect in start]
     settings = Stakes(per_roll, never, minimize, *later_settings)
     kind_of_space = DecisionSpace
     if settings.do_states_choose:
         kind_of_space = ActionSpace
     play = BestPlay.__new__(BestPlay)
-    play._set(kind_of_space(model, entries, states, faces), settings, name)
+    play._set(kind_of_space(model, _entries(start), states, faces), settings, name)
     return play
+
+
+@stored_as("best play with turns")
+def _restored_with_turns(
+    turns: "TurnModel",
+    start: StoredStart,
+    states: Sequence[State],
+    faces: Sequence[Face],
+    settings: tuple[Any, ...],
+    name: str,
+    solution: Any,
+) -> BestPlay:
+    from exactdice.games.turn_space import TurnSpace
+
+    play = BestPlay.__new__(BestPlay)
+    play._set(TurnSpace(turns, _entries(start), states, faces), Stakes(*settings), name)
+    play._adviser.take_over(solution)
+    return play
+
+
+def _entries(start: StoredStart) -> list[Entry]:
+    return [Entry(node, weight, Effect(*effect)) for node, weight, effect in start]
 
 
 class CertifiedPlay:

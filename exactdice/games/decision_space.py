@@ -1,7 +1,7 @@
 """A model with choices, together with the user's names for its nodes and moves."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from exactdice.arith.lazy import lazy
 from exactdice.chains import END, ROLL, Entry, Model
@@ -9,6 +9,9 @@ from exactdice.die import Face
 from exactdice.games.rule import State, Stop
 from exactdice.games.state_space import StateSpace
 from exactdice.games.strategy import StopAt, under_policy
+
+if TYPE_CHECKING:
+    from exactdice.turns.model import TurnModel
 
 # The place of the option that is taken at a node, on a side. The side is 1 after an odd number of
 # swaps, and else 0.
@@ -23,6 +26,7 @@ class DecisionSpace:
 
     # The rolls that belong to an earlier one, as in a Turn. They earn no `per_roll`.
     rerolls = range(0)
+    turns: "TurnModel | None" = None  # if some rolls of the model only stand for turns
 
     def __init__(
         self, model: Model, start: Sequence[Entry], states: Sequence[State], faces: Sequence[Face]
@@ -44,6 +48,9 @@ class DecisionSpace:
     @lazy
     def choice_nodes(self) -> Mapping[Hashable, int]:
         """The node of each choice."""
+        return self._nodes_of_choices()
+
+    def _nodes_of_choices(self) -> dict[Hashable, int]:
         nodes = {}
         for node, kind in enumerate(self.model.kinds):
             if kind not in (ROLL, END):
@@ -66,6 +73,10 @@ class DecisionSpace:
 
     def _names_in_chain(self) -> Sequence[State]:
         return self.states
+
+    def unfolded(self) -> "DecisionSpace":
+        """Return the same game in ordinary choices and rolls."""
+        return self
 
     def with_model(self, model: Model, start: Sequence[Entry]) -> "DecisionSpace":
         """Return the names on another model, which may have one more end. It has no faces."""

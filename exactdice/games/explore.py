@@ -34,6 +34,7 @@ from exactdice.games.rule import (
     note_move,
 )
 from exactdice.games.sides import Sides, SideTable
+from exactdice.games.turn import NEEDS_BEST_PLAY, Turn
 from exactdice.linalg import index_array
 
 _CHUNK = 256  # nodes between two looks at the limits
@@ -239,8 +240,11 @@ class Explorer:
         moves_to_come = rolling
         if self._only_die is not None:
             moves_to_come *= len(self._only_die[0])
-        moves = max(len(self.model.targets), moves_to_come)
+        moves = max(self._count_moves(), moves_to_come)
         self._limits.check_counts(self.states, rolling, moves, self._stops + len(self.choices))
+
+    def _count_moves(self) -> int:
+        return len(self.model.targets)
 
     # From a target to its node
 
@@ -390,10 +394,17 @@ class Explorer:
 
     def _die_at(self, state: State) -> Sides:
         try:
-            return self._sides.of_die(self._die_function(state))
+            die = self._die_function(state)
+            if not isinstance(die, Turn):
+                return self._sides.of_die(die)
         except Exception as error:
             error.add_note(f"while choosing the die for the state {brief(state)}")
             raise
+        return self._take_turn(die, state)
+
+    def _take_turn(self, turn: Turn, state: State) -> Sides:
+        """Find the moves of a turn. Only a `TurnExplorer` can."""
+        raise DiceError(NEEDS_BEST_PLAY)
 
     # Going back after an exception
 

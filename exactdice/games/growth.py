@@ -14,6 +14,7 @@ from exactdice.arith.text import brief
 from exactdice.errors import LimitError
 from exactdice.games.rule import State, Stop
 
+_LAST_INDEX = 2**31 - 1  # of a flat array
 _WORD_BITS = 64  # a number up to this length costs nothing more than its place
 _SHARED_CHARACTERS = 16  # shorter text is a name that many states share
 
@@ -54,6 +55,20 @@ class GrowthLimits:
             raise self._refusal(states, "more moves than", self._room * limits.MOVES_PER_STATE)
         if others > 4 * self._room:
             raise self._refusal(states, "more choices and outcomes than", 4 * self._room)
+
+    def check_turn_moves(self, states: Sequence[State], moves: int) -> None:
+        """Check the number of moves with which turns end."""
+        most = min(self._room * limits.TURN_MOVES_PER_STATE, _LAST_INDEX)
+        if moves > most:
+            raise self._refusal(states, "more readings in its turns than", most)
+
+    def check_unfolded_moves(self, moves: int) -> None:
+        """Check the number of moves that the turns have as ordinary choices and rolls."""
+        limits.Limit(self._room * limits.MOVES_PER_STATE, "moves").check(
+            moves,
+            "with a cycle, several players or average=True, each keep is a choice, so the game",
+            "raise max_states, or " + limits.FEWER_STATES,
+        )
 
     def _refusal(
         self, states: Sequence[State], excess: str, most: int, unit: str = ""

@@ -70,6 +70,8 @@ def node_named(nodes: Mapping[Any, int], key: Hashable, kind: str) -> int:
     """Return the node of a key, or say which keys there are."""
     try:
         return nodes[key]
+    except UnknownKey:  # which says why
+        raise
     except (KeyError, TypeError):
         known = ", ".join(map(brief, itertools.islice(nodes, _NAMED_KEYS)))
         if not nodes:

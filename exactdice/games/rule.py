@@ -13,12 +13,13 @@ from exactdice.arith.inputs import Number
 from exactdice.arith.text import brief
 from exactdice.die import Die, DieLike, Face
 from exactdice.errors import DiceError
+from exactdice.games.turn import NEEDS_BEST_PLAY, Turn
 from exactdice.storing import recipe, stored_as
 
 State: TypeAlias = Any  # anything hashable
 Target: TypeAlias = Any  # a state, a Stop, a Choice, a Gain or a Swap
 StepFunction: TypeAlias = Callable[[State, Face], Target]
-DieFunction: TypeAlias = Callable[[State], DieLike]
+DieFunction: TypeAlias = Callable[[State], DieLike | Turn]
 Labelled: TypeAlias = Mapping[Face, Target]  # the options of a choice, by their labels
 
 
@@ -170,6 +171,20 @@ def _choice(player: int, at: Hashable) -> Choice:
     return Choice({}, player=player, at=at)
 
 
+class Kept:
+    """The name of a reroll in a Turn: the dice that lie on the table, before one more is rolled."""
+
+    __slots__ = ("dice", "rolls_left", "state")
+
+    def __init__(self, state: State, rolls_left: int, dice: tuple[Face, ...]) -> None:
+        self.state = state
+        self.rolls_left = rolls_left
+        self.dice = dice
+
+    def __repr__(self) -> str:
+        return f"kept({self.state!r}, {self.rolls_left}, {self.dice!r})"
+
+
 class StateKind(Enum):
     """What the states of a ready rule hold, so that a proof can put them into words."""
 
@@ -192,6 +207,8 @@ def checked_rule(step: StepFunction, start: Target, die: DieLike | DieFunction) 
     """Return the rule, with its start and its die as dice."""
     if not callable(step):
         raise DiceError(f"step must be a function of the state and the face, got {brief(step)}")
+    if isinstance(die, Turn):
+        raise DiceError(NEEDS_BEST_PLAY)
     if callable(die):
         return Rule(step, start_die(start), die)
     return Rule(step, start_die(start), Die(die))

@@ -17,7 +17,7 @@ from exactdice.chains import END, ROLL, Chain, Entry, ModelBuilder, Rewards, h_t
 from exactdice.die import Die, Face, weights
 from exactdice.display import diagram
 from exactdice.errors import DiceError
-from exactdice.games.rule import Choice, State, Stop, Swap, note_move, start_die
+from exactdice.games.rule import Choice, Kept, State, Stop, Swap, note_move, start_die
 from exactdice.linalg import index_array
 from exactdice.storing import Stored, stored_as
 
@@ -212,7 +212,7 @@ class StateSpace(Stored):
         mine, theirs, no_roll = range(3)
         amount_ids = index_array()
         for node, state in enumerate(self.states):
-            if isinstance(_unswapped(state), Choice):
+            if isinstance(_unswapped(state), Choice | Kept):
                 amount_id = no_roll
             elif isinstance(state, Swap):
                 amount_id = theirs

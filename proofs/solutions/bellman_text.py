@@ -50,6 +50,11 @@ def meaning_of_unknowns(game: UnfoldedGame, noun: str) -> str:
     """Return the words that say what v and c are."""
     if game.stakes.do_states_choose:
         return f"c(s) be the {noun} of the state s, and v(s, a) that of what follows its action a"
+    if game.space.rerolls:
+        return (
+            f"v(s) be the {noun} of the state s, and c(s, r, h) that of the hand h with r rolls "
+            "left. In kept(s, r, d), the dice d lie on the table, and the next one is rolled"
+        )
     if game.choices():
         return f"v(s) be the {noun} of the state s, and c(a) that of the choice a"
     return f"v(s) be the {noun} of the state s"
@@ -71,7 +76,7 @@ def show_policy(game: UnfoldedGame, policy: Mapping[int, int], proof: Proof) -> 
 def _bellman_equation(game: UnfoldedGame, node: int) -> Printed:
     moves, owner = game.nodes[node]
     discount = game.stakes.discount
-    if owner or discount == 1:
+    if owner or discount == 1 or game.is_reroll(node):
         return equation(unknown(game, node), right_side(game, moves, owner))
     # The last move stands for the discount. Every move earns per_roll, which is not discounted.
     others = moves[:-1]

@@ -6,7 +6,8 @@ After a Swap, a value v is worth 1 - v to the one who moved before. Here each ex
 once for each player who can be to move in it, and all values are the first mover's. That leaves an
 ordinary game of a maximiser against a minimiser.
 
-A discount d is a last move of each roll, which stops the play with the chance 1 - d.
+A discount d is a last move of each roll, which stops the play with the chance 1 - d. A reroll
+within a Turn is no roll of the game: it has no discount, and earns no `per_roll`.
 """
 
 import math
@@ -15,7 +16,6 @@ from typing import NamedTuple, TypeAlias
 
 from gmpy2 import mpq
 
-from exactdice import limits
 from exactdice.arith.inputs import rational
 from exactdice.arith.types import Exact
 from exactdice.chains import END, FIRST, ROLL, Effect
@@ -56,6 +56,10 @@ class UnfoldedGame(NamedTuple):
     def choices(self) -> list[int]:
         """Return the nodes at which a player decides."""
         return [i for i, node in enumerate(self.nodes) if node.owner]
+
+    def is_reroll(self, node: int) -> bool:
+        """Tell whether a node is a roll within a Turn, after its first."""
+        return self.places[node].origin in self.space.rerolls
 
     def inner_nodes(self) -> list[int]:
         """Return the nodes that are neither the start nor an end."""
@@ -106,7 +110,6 @@ _Row: TypeAlias = list[tuple[int, int, mpq]]  # the target, the weight and the g
 
 def unfold(space: DecisionSpace, stakes: Stakes) -> UnfoldedGame:
     """Return all that the start leads to."""
-    limits.ROWS.check(len(space.model.kinds), "the proof of best play")
     search = _Search(space, stakes)
     rows = []
     owners = []
@@ -149,13 +152,16 @@ class _Search:
         if place == _DISCOUNTED or model.kinds[origin] == END:
             return [], 0
         kind = model.kinds[origin]
+        is_reroll = origin in self._space.rerolls
         paid = mpq(0)
-        if kind == ROLL:
+        if kind == ROLL and not is_reroll:
             paid = self._settings.per_roll
         row = []
         for k in range(model.row_starts[origin], model.row_starts[origin + 1]):
             weight = model.weights[model.weight_ids[k]]
             row.append(self._move(side, model.targets[k], weight, model.effect(k), paid))
+        if is_reroll:
+            return row, 0
         if kind == ROLL:
             return self._with_discount(row), 0
         return row, _owner(kind, side, self._settings.minimize)

@@ -56,7 +56,8 @@ def mean_reward_verdict(
     if play._settings.do_states_choose:
         step = "step"
     _show_equations(game, witness, means, step, proof)
-    fault = checker.mean_reward_fault(game.nodes, policy, witness)
+    rerolls = set(filter(game.is_reroll, game.inner_nodes()))
+    fault = checker.mean_reward_fault(game.nodes, policy, witness, rerolls)
     fault = fault or next(_public_faults(play, game, means), "")
     if fault:
         say(proof, f"The check fails: {fault}.", holds=False)
@@ -135,7 +136,7 @@ def _show_equations(
         left = unknown
         if owner:
             moves = [move for move in moves if means[move[0]] == means[node]]
-        else:
+        elif not game.is_reroll(node):
             left = joined(" + ", [mean, unknown])
         lines.append(equation(left, bellman_text.right_side(game, moves, owner)))
         value = mpq(witness.values[node], witness.unit * game.scale)

@@ -9,11 +9,13 @@ from collections.abc import Callable, Hashable, Iterator, Mapping
 
 from gmpy2 import mpq
 
+from exactdice import limits
 from exactdice.arith.convert import public
 from exactdice.arith.text import brief
 from exactdice.decisions import MeanRewardOptimizer, Optimizer, Undefined
 from exactdice.errors import DiceError
 from exactdice.games import BestPlay
+from exactdice.games.turn_adviser import TurnAdviser
 from exactdice.games.zero_sum import ZeroSumAdviser
 from exactdice.proofs.algebra.expressions import ExpressionLike
 from exactdice.proofs.algebra.proof import Proof
@@ -38,6 +40,12 @@ from exactdice.proofs.verdict import Verdict
 def best_play_verdict(play: BestPlay, claim: ExpressionLike | None) -> Verdict:
     """Return the verdict on a claim about the value; without one, on the library's own."""
     adviser = play._adviser
+    size = adviser.space.model.graph.size
+    if adviser.space.turns is not None:
+        size += len(adviser.space.turns.positions)
+    limits.ROWS.check(size, "the proof of best play")
+    if isinstance(adviser, TurnAdviser):  # the checker needs an equation for each hand and keep
+        adviser = ZeroSumAdviser(adviser.space.unfolded(), play._settings)
     if not isinstance(adviser, ZeroSumAdviser):
         raise DiceError(f"there is no proof for {brief(play)}")
     optimizer = adviser.optimizer
@@ -167,7 +175,10 @@ class _PolicyProof:
         # Where rolls are paid for ever, gains may cancel them; the two have no means of their own.
         if isinstance(value, float):
             return
-        space = self._adviser.space_from_start
+        if self._play._settings.discount == 1:
+            space = self._play._adviser.game_space
+        else:
+            space = self._adviser.space_from_start
         if self._play._settings.per_roll and space.chain.recurrent_classes:
             return
         if not encloses(self._adviser.mean_worth(space), value):

@@ -7,15 +7,16 @@ from pathlib import Path
 
 import pytest
 
-from exactdice import DiceError, storing
+from exactdice import BestPlay, DiceError, storing
 from exactdice.chains import chain
-from tests.stored import release_0_2_0
+from tests.stored import release_0_2_0, turns
 from tests.stored.values import answers, values
 
 VERSION_1, VERSION_2, VERSION_3 = (
     pickle.loads((Path(__file__).parent / f"version-{k}.pickle").read_bytes()) for k in (1, 2, 3)
 )
 LAYERED_TOTAL = (Path(__file__).parent / "layered-total.pickle").read_bytes()
+TURNS = (Path(__file__).parent / "turns.pickle").read_bytes()
 RELEASE_0_2_0 = pickle.loads(
     lzma.decompress((Path(__file__).parent / "release-0.2.0.pickle.xz").read_bytes())
 )
@@ -110,6 +111,7 @@ def test_every_stored_name_is_in_a_fixture(monkeypatch):
     for data in VERSION_3.values():
         pickle.loads(data)
     pickle.loads(LAYERED_TOTAL)
+    pickle.loads(TURNS)
     assert asked == set(storing._BY_NAME)
 
 
@@ -126,6 +128,15 @@ def test_every_question_of_a_chain_is_in_a_fixture():
 def test_todays_values_have_the_answers_of_the_first_release_after_a_pickle():
     for name, value in values().items():
         assert answers(again(value)) == VERSION_1[name][1], name
+
+
+def test_stored_turns_keep_their_answers():
+    turn, fresh, solved, certified = Strict(io.BytesIO(TURNS)).load()
+    assert (turn.dice, turn.rolls, turn.options, turn.die[3]) == (2, 2, ("pair", "sum"), 0.5)
+    today = BestPlay(turns.step, 2, turn)
+    assert fresh.value == solved.value == certified == today.value
+    for at in today.policy:
+        assert fresh.values(at) == solved.values(at) == today.values(at)
 
 
 def test_a_later_version_is_refused():
