@@ -64,6 +64,11 @@ def best_play(work, name, size, ratio):
     return Row(f"{work}, solving only", ours, "Storm", peer, ratio)
 
 
+def yahtzee(work, job, times, **more):
+    ours, peer = (f"yahtzee.{job}",), ("yahtzee.bare_steps",)
+    return Row(f"Yahtzee, {work}", ours, "bare steps", peer, 1 / times, same_answer=False, **more)
+
+
 def bare(work, job, name, size, times, **more):
     peer = "peers.bare_steps", name, size
     return Row(work, (job, name, size), "bare steps", peer, 1 / times, same_answer=False, **more)
@@ -155,6 +160,8 @@ ROWS = [
         ("newer.best_value", "shared_coin", 4),
         *("Storm", ("peers.storm_play", "shared_coin", 4), 0.7),
     ),
+    yahtzee("8 certain places", "certified", 2),
+    yahtzee("exact", "exact", 4, megabytes=1500),
     Row("best play: Shut the Box", ("newer.best_value", "shut_the_box", 9)),
     Row("a race of two on board(100)", ("newer.race",), seconds=1),
     Row(
