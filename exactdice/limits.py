@@ -75,12 +75,14 @@ ROWS = Limit(100_000, "rows")
 SHEET = Limit(1_048_576, "rows")
 SAMPLES = Limit(10_000_000, "samples")
 SIMULATION = Limit(200_000_000, "rolls")
+PLAYERS = Limit(250, "players")  # the kind of a node is one byte
 
 # Work
 STATES = 1_000_000
 MOVES_PER_STATE = 20
 BYTES_PER_STATE = 800
 LONGEST_STATE = 20_000
+REPLY_ROUNDS = 50
 KINDS = Limit(20_000, "kinds")
 DENSE = Limit(4_000, "unknowns")
 MATRIX = Limit(2_500, "rows")

@@ -125,6 +125,14 @@ def stalling():
     return BestPlay(lambda state, face: Choice(options, at=face), 0, [0, 1])
 
 
+def three_players():
+    def step(who, face):
+        options = {"pass": (who + 1) % 3, "take": Stop((3**face + who,) * 3)}
+        return Choice(options, player=who)
+
+    return BestPlay(step, 0, 2, players=3)
+
+
 def six():
     return until.pattern([6]).duration
 
@@ -169,6 +177,7 @@ KINDS = {
     "best play": (lambda: BestPlay(**games.pig(3, [1, 2])), advice, {}),
     "pruned play": (lambda: BestPlay(**games.pig(3, [1, 2])), advice, {"pruned_moves": 0}),
     "stalling play": (stalling, advice, {}),
+    "three players": (three_players, advice, {}),
     "unfolded play": (both_infinities, lambda play: (play.value, play.policy["start"]), {}),
     "sum": (lambda: six() + six(), lambda wait: (wait.cdf(5), wait.median), {"direct_terms": 4}),
     "race": (lambda: until.first(six(), six() + 1), lambda race: dict(race.outcomes), {}),

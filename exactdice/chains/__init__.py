@@ -22,7 +22,7 @@ from exactdice.chains.builder import ModelBuilder, model_of_rows
 from exactdice.chains.chain import Chain, absorption_chance, mean_visits
 from exactdice.chains.duration import ChainLaw
 from exactdice.chains.fundamental import EXACT, RightSide
-from exactdice.chains.model import END, FIRST, PLAIN, ROLL, SECOND, Effect, Entry, Model
+from exactdice.chains.model import END, FIRST, PLAIN, ROLL, SECOND, Effect, Entry, Model, VectorGain
 from exactdice.chains.n_step import after, certified_after
 from exactdice.chains.reward_law import TotalLaw
 from exactdice.chains.reward_moments import Rewards, certified_mean_total, mean_total
@@ -48,6 +48,7 @@ __all__ = [
     "RightSide",
     "TotalLaw",
     "TransitionRows",
+    "VectorGain",
     "absorption_chance",
     "after",
     "certified_after",

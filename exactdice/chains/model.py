@@ -1,6 +1,6 @@
 """A game as numbers alone: a Markov chain, a Markov decision process or a stochastic game.
 
-A node is a roll, an end, or a choice of one of two players. A roll takes each of its moves with a
+A node is a roll, an end, or a choice of one of the players. A roll takes each of its moves with a
 chance in proportion to the move's weight. An end has no moves: it is an absorbing state. The moves
 lie in flat arrays, as the compressed rows of a sparse matrix do.
 """
@@ -14,7 +14,9 @@ from gmpy2 import mpq
 from exactdice.arith.convert import alike
 from exactdice.arith.lazy import lazy
 from exactdice.arith.rings import INTEGERS, Element, Polynomials, Ring
+from exactdice.arith.text import brief
 from exactdice.arith.types import Exact
+from exactdice.errors import DiceError
 from exactdice.linalg import Graph, IndexArray, System, index_array, nodes_in
 from exactdice.storing import Stored, stored_as
 
@@ -22,9 +24,50 @@ from exactdice.storing import Stored, stored_as
 ROLL = 0  # a die
 END = 1  # nobody
 FIRST = 2  # player 0
-SECOND = 3  # player 1
+SECOND = 3  # player 1; and so on, for player k has FIRST + k
 
 _IS_END = bytes(kind == END for kind in range(256))  # a table for bytes.translate
+
+
+@stored_as("vector gain")
+class VectorGain(Stored):
+    """A gain with an amount for each player. In an `Effect`, it stands where a number does.
+
+    It adds to others of its length, and to 0, which is the gain of a plain move. Whatever reads the
+    gains of a model must take it apart, or refuse it.
+    """
+
+    __slots__ = ("amounts",)
+
+    def __init__(self, amounts: Iterable[mpq]) -> None:
+        self.amounts = tuple(amounts)
+
+    def _recipe(self) -> tuple[Any, ...]:
+        return VectorGain, self.amounts
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, VectorGain) and self.amounts == other.amounts
+
+    def __hash__(self) -> int:
+        return hash(self.amounts)
+
+    def __repr__(self) -> str:
+        return brief(self.amounts)
+
+    def __add__(self, other: object) -> "VectorGain":
+        if other == 0:
+            return self
+        if not isinstance(other, VectorGain) or len(other.amounts) != len(self.amounts):
+            raise DiceError(
+                f"the Gains {self} and {brief(other)} do not add up; each must be a tuple with an "
+                "entry for each player"
+            )
+        return VectorGain(x + y for x, y in zip(self.amounts, other.amounts, strict=True))
+
+    __radd__ = __add__
+
+    def __neg__(self) -> "VectorGain":
+        return VectorGain(-amount for amount in self.amounts)
 
 
 class Effect(NamedTuple):
@@ -37,7 +80,7 @@ class Effect(NamedTuple):
         """Return this effect followed by another."""
         first, later = alike(self.gain, other.gain)
         if self.swaps:
-            return Effect(first - later, not other.swaps)
+            return Effect(first + -later, not other.swaps)
         return Effect(first + later, other.swaps)
 
 

@@ -1,4 +1,4 @@
-"""Best play: Markov decision processes, and zero-sum stochastic games of perfect information.
+"""Best play: Markov decision processes, and stochastic games of perfect information.
 
 A play is worth the sum of its gains, and may go on for ever. Read `subgame` first,
 for the Bellman equations, and then `optimizer`, which is the way in.
@@ -19,6 +19,7 @@ for the Bellman equations, and then `optimizer`, which is the way in.
 | `solution`, `optimizer` | The answers at the nodes of the model, for either player |
 | `discount` | A discount, as a chance to stop |
 | `mean_reward`, `policy_evaluation` | The best mean reward for each roll, and that of one policy |
+| `general_sum`, `cyclic_game`, `equilibrium` | Apart from those: a payoff for each player |
 | `certificate` | The numbers with which a checker can verify a policy |
 """
 

@@ -22,7 +22,7 @@ from exactdice.games.explore import Explorer
 from exactdice.games.game import Game, game_on
 from exactdice.games.lazy_mapping import LazyMapping, node_named
 from exactdice.games.rule import DieFunction, Labelled, State, StepFunction, Target, checked_rule
-from exactdice.games.stakes import Stakes
+from exactdice.games.stakes import Stakes, stakes_of_players
 from exactdice.games.zero_sum import ZeroSumAdviser
 from exactdice.storing import Stored, stored_as
 
@@ -33,7 +33,7 @@ class BestPlay(Stored):
     """The exact value of a game with choices, and how to play it.
 
     A play is worth its Stop's outcome, its Gains, and `per_roll` for each roll. Player 0 makes the
-    mean of that as high as it can, and player 1 as low.
+    mean of that as high as it can, and player 1 as low. With `players`, each has their own total.
 
     Args:
         step: step(state, face) returns a state, a Stop or a Choice, perhaps in a Gain or a Swap.
@@ -47,6 +47,9 @@ class BestPlay(Stored):
             the mean worth of what its step returns. A rule that swaps takes none.
         average: Whether the value is the mean gain for each roll, in the long run. A play that
             stops then earns 0. This is for one player, without `discount` and `never`.
+        players: Their number. Each outcome and gain, `per_roll` and each value is then a tuple with
+            an entry for each, and player k makes entry k as high as it can. A tie goes to the first
+            option. It excludes `minimize`, `never`, `discount`, `average` and Swaps.
         max_states: The most states that are looked for.
 
     Raises:
@@ -74,13 +77,23 @@ class BestPlay(Stored):
         die: DieLike | DieFunction = 6,
         *,
         minimize: bool = False,
-        per_roll: Number = 0,
+        per_roll: Number | tuple[Number, ...] = 0,
         never: Number | None = None,
         discount: Number | None = None,
         average: bool = False,
+        players: int | None = None,
         max_states: int = limits.STATES,
     ) -> None:
-        settings = Stakes(rational(per_roll, "per_roll"), mpq(0), bool(minimize))
+        if players is None:
+            settings = Stakes(rational(per_roll, "per_roll"), mpq(0), bool(minimize))
+        else:
+            excluded = {
+                "minimize": minimize,
+                "never": never is not None,
+                "discount": discount is not None,
+                "average": average,
+            }
+            settings = stakes_of_players(players, per_roll, excluded)
         settings = settings.with_criterion(discount, average)
         if never is not None:
             if average:
@@ -162,7 +175,13 @@ class BestPlay(Stored):
         self._space = space
         self._settings = settings
         self._name = name
-        self._adviser: Adviser = ZeroSumAdviser(space, settings)
+        self._adviser: Adviser
+        if settings.per_roll_by_player:
+            from exactdice.games.players import PlayersAdviser
+
+            self._adviser = PlayersAdviser(space, settings)
+        else:
+            self._adviser = ZeroSumAdviser(space, settings)
 
     def _recipe(self) -> tuple[Any, ...]:
         space = self._space
@@ -175,8 +194,12 @@ class BestPlay(Stored):
     def value(self) -> Worth:
         """The value of the start under best play: a Fraction, math.inf or -math.inf.
 
+        With `players`, it is a tuple of Fractions: what each gets in an equilibrium.
+
         Raises:
-            DiceError: If endless gains meet endless losses, so that it is not defined.
+            DiceError: If endless gains meet endless losses, so that it is not defined. With
+                `players`, also if a total is infinite.
+            UndecidedError: If the best replies of `players` do not settle.
 
         Examples:
             >>> from exactdice import Choice, Stop
@@ -256,6 +279,8 @@ class BestPlay(Stored):
     @property
     def policy(self) -> Mapping[State, Hashable]:
         """A label for each choice. Following them earns `value`, so they never stall on a tie.
+
+        It is a mapping, and its `table()` shows the thresholds at which the label changes.
 
         Examples:
             >>> from exactdice import Choice, Stop

@@ -12,7 +12,6 @@ from fractions import Fraction
 from typing import Any, NamedTuple, TypeAlias
 
 from exactdice import limits
-from exactdice.arith.inputs import amount
 from exactdice.arith.progress import progress
 from exactdice.arith.text import brief
 from exactdice.chains import END, FIRST, PLAIN, ROLL, Effect, Entry, Model, ModelBuilder
@@ -34,6 +33,7 @@ from exactdice.games.rule import (
     note_move,
 )
 from exactdice.games.sides import Sides, SideTable
+from exactdice.games.stakes import checked_gain
 from exactdice.linalg import index_array
 
 _CHUNK = 256  # nodes between two looks at the limits
@@ -283,7 +283,7 @@ class Explorer:
         if key not in self._followed_by:
             own = _SWAP
             if isinstance(wrapper, Gain):
-                own = Effect(amount(wrapper.amount, "a Gain"))
+                own = Effect(checked_gain(wrapper.amount))
             effects = self.model.effects
             effect = effects[effect_id].then(own)
             if effect not in self._known_effects:

@@ -206,7 +206,10 @@ class Game(Process):
     def _rewards(self, reward: Reward | None) -> Rewards:
         return self._space.rewards(reward)
 
-    def _certified_expected(self, reward: Reward | None) -> Real | float:
+    def _certified_expected(self, reward: Reward | None) -> Real | float | Any:
+        if reward is None and self._space.players:
+            by_player = self._space.gains_by_player()
+            return tuple(certified_mean_total(self._space.chain, gains) for gains in by_player)
         return certified_mean_total(self._space.chain, self._rewards(reward))
 
     @property
@@ -248,8 +251,10 @@ class Game(Process):
         kept = frozenset(selected(self._possible_outcomes(), outcome))
         return self._keeping(kept, conditioned_name(self._name, outcome))
 
-    def expected(self, reward: Reward | None = None) -> Rational | float:
+    def expected(self, reward: Reward | None = None) -> Rational | float | Any:
         """Return the mean of what a play earns; math.inf or -math.inf if it earns for ever.
+
+        If the Gains are tuples, so is their mean.
 
         Args:
             reward: reward(state, face) is what one roll earns. By default, its Gains count.
@@ -262,13 +267,16 @@ class Game(Process):
             >>> until.pattern([6]).expected(lambda state, face: face)
             Fraction(21, 1)
         """
+        if reward is None and self._space.players:
+            by_player = self._space.gains_by_player()
+            return tuple(public(mean_total(self._space.chain, gains)) for gains in by_player)
         return public(mean_total(self._space.chain, self._rewards(reward)))
 
     def total(self, reward: Reward | None = None) -> WaitingTime:
         """Return the distribution of what a play earns. The argument is that of `expected`.
 
         Raises:
-            DiceError: If a reward is no number.
+            DiceError: If a reward is no number, as when the Gains are tuples.
 
         Examples:
             >>> from exactdice import until
@@ -439,7 +447,7 @@ class CertifiedGame(CertifiedProcess):
         """The chance of each outcome."""
         return self._process._certified_outcomes()
 
-    def expected(self, reward: Reward | None = None) -> Real | float:
+    def expected(self, reward: Reward | None = None) -> Real | float | Any:
         """Return the mean sum of reward(state, face) over a play; by default, of the Gains."""
         return self._process._certified_expected(reward)
 

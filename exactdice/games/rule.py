@@ -7,8 +7,10 @@ Gains and Swaps.
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
+from numbers import Integral
 from typing import Any, NamedTuple, SupportsIndex, TypeAlias
 
+from exactdice import limits
 from exactdice.arith.inputs import Number
 from exactdice.arith.text import brief
 from exactdice.die import Die, DieLike, Face
@@ -29,6 +31,7 @@ class Stop:
 
     Args:
         outcome: Anything hashable. In a game with choices or swaps, it is the number that is paid.
+            With `players`, it is a tuple of those.
 
     Examples:
         >>> from exactdice import Game
@@ -73,7 +76,7 @@ class Gain(_Wrapper):
     """Add to the score, and go on. It keeps a growing score out of the state.
 
     Args:
-        amount: A rational number, or a sympy expression.
+        amount: A rational number, a sympy expression, or a tuple with a number for each player.
         then: The next state, or any other target.
 
     Examples:
@@ -84,7 +87,7 @@ class Gain(_Wrapper):
 
     __slots__ = ("amount", "then")
 
-    def __init__(self, amount: Number, then: Target) -> None:
+    def __init__(self, amount: Number | tuple[Number, ...], then: Target) -> None:
         self.amount = amount
         self.then = then
 
@@ -121,12 +124,12 @@ class Choice:
 
     Args:
         options: {label: target}, or a function of `at` that returns that.
-        player: 0 or 1.
+        player: 0 or 1. In a BestPlay with `players`, they count on from there.
         at: The name of the decision; equal names are one decision. By default it is the
             (state, face) that led to it.
 
     Raises:
-        DiceError: If the player is another.
+        DiceError: If the player is no whole number from 0 on.
 
     Examples:
         >>> from exactdice import BestPlay
@@ -146,7 +149,7 @@ class Choice:
         at: Hashable = None,
     ) -> None:
         if player not in (0, 1):
-            raise DiceError(f"the player of a Choice is 0 or 1, got {brief(player)}")
+            player = player_number(player)
         self.options = options
         self.player = player
         self.at = at
@@ -163,6 +166,14 @@ class Choice:
         function, arguments = recipe(_choice, self.player, self.at)
         slots = {"options": self.options}  # they are set last, since they may lead back to it
         return function, arguments, (None, slots)
+
+
+def player_number(player: object) -> int:
+    """Return the number of a player, if some game can have that player."""
+    count = limits.PLAYERS.most
+    if isinstance(player, int | Integral) and 0 <= int(player) < count:
+        return int(player)
+    raise DiceError(f"a player is a whole number from 0 to {count - 1}, got {brief(player)}")
 
 
 @stored_as("choice")

@@ -13,11 +13,12 @@ from exactdice.arith.progress import progress
 from exactdice.arith.rings import Element
 from exactdice.arith.text import brief
 from exactdice.arith.types import Exact, Expression, Rational
-from exactdice.chains import END, ROLL, Chain, Entry, ModelBuilder, Rewards, h_transform
+from exactdice.chains import END, ROLL, Chain, Entry, ModelBuilder, Rewards, VectorGain, h_transform
 from exactdice.die import Die, Face, weights
 from exactdice.display import diagram
 from exactdice.errors import DiceError
 from exactdice.games.rule import Choice, State, Stop, Swap, note_move, start_die
+from exactdice.games.stakes import amounts_for
 from exactdice.linalg import index_array
 from exactdice.storing import Stored, stored_as
 
@@ -159,6 +160,11 @@ class StateSpace(Stored):
 
     def rewards(self, reward: Reward | None) -> Rewards:
         """Return the rewards of the moves that a play can make; without a function, the Gains."""
+        if reward is None and self.players:
+            raise DiceError(
+                "the Gains are tuples, so a play has no one total; expected() gives each player's "
+                "mean, and total(reward) takes a function that gives one number for each roll"
+            )
         if reward is None:
             return self._gains()
         if not callable(reward):
@@ -200,6 +206,28 @@ class StateSpace(Stored):
         if not effect_ids:
             effect_ids = index_array([0]) * len(model.targets)
         return Rewards(effect_ids, gains, range(len(model.effects), len(gains)))
+
+    @lazy
+    def players(self) -> int:
+        """The length of the Gains, if they are tuples; else 0."""
+        for gain in self._gains().amounts:
+            if isinstance(gain, VectorGain):
+                return len(gain.amounts)
+        return 0
+
+    def gains_by_player(self) -> list[Rewards]:
+        """Return the rewards of each player, where the Gains are tuples."""
+        gains = self._gains()
+        rows = []
+        for gain in gains.amounts:
+            written: object = gain
+            if isinstance(gain, VectorGain):
+                written = gain.amounts
+            elif gain == 0:
+                written = (0,) * self.players
+            rows.append(amounts_for(self.players, written, "a Gain"))
+        columns = zip(*rows, strict=True)
+        return [Rewards(gains.amount_ids, column, gains.starts) for column in columns]
 
     @property
     def has_gains(self) -> bool:

@@ -12,14 +12,15 @@ from gmpy2 import mpq
 
 from exactdice.arith.convert import is_sympy, public
 from exactdice.arith.lazy import lazy
-from exactdice.chains import Entry, certified_mean_total
+from exactdice.arith.text import brief
+from exactdice.chains import Entry, VectorGain, certified_mean_total
 from exactdice.decisions import MeanRewardOptimizer, Objective, Optimizer, discounted
 from exactdice.errors import DiceError
 from exactdice.games.adviser import Adviser
 from exactdice.games.decision_space import DecisionSpace
 from exactdice.games.game import game_on
 from exactdice.games.rule import Stop
-from exactdice.games.stakes import Stakes
+from exactdice.games.stakes import Stakes, check_choosers
 from exactdice.games.state_space import StateSpace
 from exactdice.games.strategy import paying_stop, payoff
 from exactdice.reals import Real
@@ -27,8 +28,17 @@ from exactdice.waiting import as_certified, as_ratio
 
 
 def checked_payoffs(space: DecisionSpace) -> dict[int, mpq]:
-    """Return what each end pays. Refuse a game that has symbols."""
+    """Return what each end pays. Refuse a game that has symbols, or that is not zero-sum."""
     model = space.model
+    check_choosers(model, None)
+    advice = "if that has an entry for each player, give BestPlay players="
+    for gain, _ in model.effects:
+        if isinstance(gain, VectorGain):
+            raise DiceError(f"a Gain must be a rational number, got {gain}; {advice}")
+    for end in model.ends:
+        outcome = space.states[end].outcome
+        if isinstance(outcome, tuple):
+            raise DiceError(f"an outcome must be a rational number, got {brief(outcome)}; {advice}")
     paid = {end: payoff(space.states[end]) for end in model.ends}
     amounts = [*model.weights, *paid.values(), *(effect.gain for effect in model.effects)]
     if any(map(is_sympy, amounts)):

@@ -38,6 +38,11 @@ from exactdice.proofs.verdict import Verdict
 def best_play_verdict(play: BestPlay, claim: ExpressionLike | None) -> Verdict:
     """Return the verdict on a claim about the value; without one, on the library's own."""
     adviser = play._adviser
+    if play._settings.per_roll_by_player:
+        raise DiceError(
+            f"there is no proof for {brief(play)}, since it has players=; the proofs are for one "
+            "player, or two with opposed aims. solution(play.game) proves the answers of its game"
+        )
     if not isinstance(adviser, ZeroSumAdviser):
         raise DiceError(f"there is no proof for {brief(play)}")
     optimizer = adviser.optimizer

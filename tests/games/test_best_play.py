@@ -123,7 +123,7 @@ def test_a_strategy_of_ones_own():
     ("make", "words"),
     [
         (lambda: decide({}), "option"),
-        (lambda: Choice({1: 0}, player=2), "player"),
+        (lambda: Choice({1: 0}, player=-1), "player"),
         (lambda: decide({1: Stop("win")}), "number"),
         (lambda: BestPlay(paid, 3, Die({1: sympy.Symbol("p"), 2: 1})), "symbol"),
         (lambda: BestPlay(paid, 3).best("nowhere"), "nowhere"),

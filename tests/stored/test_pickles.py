@@ -16,6 +16,7 @@ VERSION_1, VERSION_2, VERSION_3 = (
     pickle.loads((Path(__file__).parent / f"version-{k}.pickle").read_bytes()) for k in (1, 2, 3)
 )
 LAYERED_TOTAL = (Path(__file__).parent / "layered-total.pickle").read_bytes()
+PLAYERS = (Path(__file__).parent / "players.pickle").read_bytes()
 RELEASE_0_2_0 = pickle.loads(
     lzma.decompress((Path(__file__).parent / "release-0.2.0.pickle.xz").read_bytes())
 )
@@ -90,6 +91,13 @@ def test_a_layered_total_opens_whole():
     assert again(chance) == Fraction(4, 9) + 2 * Fraction(4, 27)  # 22, 122 and 212
 
 
+def test_a_play_of_three_players_opens_whole():
+    play, game = Strict(io.BytesIO(PLAYERS)).load()
+    # The last player takes a 2 or a 3, and so after 3/2 rolls.
+    assert play.value == again(play).value == (Fraction(-1, 2), Fraction(1, 4), Fraction(5, 2))
+    assert game.expected() == again(game).expected() == (0, Fraction(1, 4), 0)
+
+
 def test_a_matrix_of_the_second_version_knows_its_end_states():
     pickles, _ = VERSION_2["matrix"]
     assert pickle.loads(pickles[0]).after(2)[1] == Fraction(19, 100)
@@ -110,6 +118,7 @@ def test_every_stored_name_is_in_a_fixture(monkeypatch):
     for data in VERSION_3.values():
         pickle.loads(data)
     pickle.loads(LAYERED_TOTAL)
+    pickle.loads(PLAYERS)
     assert asked == set(storing._BY_NAME)
 
 
