@@ -4,15 +4,15 @@ import os
 import re
 from typing import NamedTuple
 
-from exactdice import limits
 from exactdice.arith.inputs import whole
 from exactdice.arith.text import brief
 from exactdice.cli import arguments, markdown, prove, questions
 from exactdice.cli.arguments import Commands, Options
+from exactdice.cli.best_play import policy_tables, with_value
 from exactdice.cli.formats import is_for_people, show
 from exactdice.cli.plots import save_plot
 from exactdice.cli.questions import within_limit
-from exactdice.cli.report import AnyChances, Cell, Report, Table, Value, answers, name_of
+from exactdice.cli.report import AnyChances, Report, Table, answers
 from exactdice.cli.scripts import as_users_code, game_in
 from exactdice.cli.summaries import game_report
 from exactdice.errors import DiceError
@@ -63,7 +63,9 @@ def register(commands: Commands) -> None:
     )
     parser.add_argument("--after", metavar="N", help="where the play is after N rolls")
     parser.add_argument("--long-run", action="store_true", help="the long-run share of each state")
-    parser.add_argument("--policy", action="store_true", help="the best option at each choice")
+    parser.add_argument(
+        "--policy", action="store_true", help="the best options; with --full, a row for each choice"
+    )
     parser.add_argument(
         "--diagram", nargs="?", const="mermaid", choices=["mermaid", "dot"], help="draw it as text"
     )
@@ -164,14 +166,10 @@ def _show_one_text(game: Process | BestPlay, options: Options) -> int | None:
 def _best_play_report(play: BestPlay, options: Options) -> Report:
     """Give the value, any policy, and any answers about the game under that policy."""
     found = within_limit(lambda: play.value, lambda: play.certified.value, full=options.full)
-    value = Value(*found)
-    own_tables = []
+    own_tables: list[Table] = []
+    legend: list[str] = []
     if options.policy:
-        limits.FACES.check(len(play.policy), "the table of the policy")
-        rows: list[list[Cell]] = []
-        for at, label in play.policy.items():
-            rows.append([name_of(at), name_of(label)])
-        own_tables.append(Table("policy", ["choice", "take"], rows))
+        own_tables, legend = policy_tables(play.policy, options)
     report = Report(_name(play), [])
     if questions.is_any_asked(options) or _asks_about_states(options) or options.plot:
         report = _process_report(play.game, _name(play), options, is_summary=False)
@@ -181,7 +179,8 @@ def _best_play_report(play: BestPlay, options: Options) -> Report:
     of_states = [table for table in report.tables if table.name in names]
     of_duration = [table for table in report.tables if table not in of_states]
     listed, *others = of_duration or [answers([])]
-    report.tables = [listed.with_first_answer("value", value), *others, *own_tables, *of_states]
+    report.tables = [with_value(listed, *found), *others, *own_tables, *of_states]
+    report.readings += legend
     if play._settings.is_average:
         report.notes.append("The value is the best mean gain for each roll, in the long run.")
     elif play._settings.discount != 1:

@@ -232,7 +232,7 @@ class Report:
     title: str
     tables: list[Table]
     notes: list[str] = field(default_factory=list)
-    readings: list[str] = field(default_factory=list)  # how the input was read, for people
+    readings: list[str] = field(default_factory=list)  # for people: how input or a table is read
 
     def finished(self, style: Style) -> "Report":
         """Return the report with its decimals, and a note if some stand in for fractions."""

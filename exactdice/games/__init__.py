@@ -15,6 +15,8 @@ Read `rule`, `explore`, `state_space` and `game`, in that order.
 | `stakes`, `decision_arrays` | What best play is played for; a Markov decision process in arrays |
 | `decision_space` | A model with choices, with the user's names |
 | `adviser`, `zero_sum` | What `BestPlay` asks of a solver; the answers for one player or two |
+| `players` | The answers for players who each have a payoff of their own |
+| `thresholds`, `policy_table` | A policy as runs along one coordinate; those as text |
 | `game`, `ready`, `best_play` | The public classes of finite games |
 | `frontier`, `endless` | Games with infinitely many states, by truncation |
 """

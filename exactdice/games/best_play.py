@@ -20,7 +20,7 @@ from exactdice.games.adviser import Adviser, CertifiedWorth, Worth
 from exactdice.games.decision_space import ActionSpace, DecisionSpace
 from exactdice.games.explore import Explorer
 from exactdice.games.game import Game, game_on
-from exactdice.games.lazy_mapping import LazyMapping, node_named
+from exactdice.games.lazy_mapping import LazyPolicy, node_named
 from exactdice.games.rule import DieFunction, Labelled, State, StepFunction, Target, checked_rule
 from exactdice.games.stakes import Stakes, stakes_of_players
 from exactdice.games.zero_sum import ZeroSumAdviser
@@ -277,7 +277,7 @@ class BestPlay(Stored):
         return dict(zip(self._space.labels(node), self._adviser.values(node), strict=True))
 
     @property
-    def policy(self) -> Mapping[State, Hashable]:
+    def policy(self) -> LazyPolicy:
         """A label for each choice. Following them earns `value`, so they never stall on a tie.
 
         It is a mapping, and its `table()` shows the thresholds at which the label changes.
@@ -295,7 +295,7 @@ class BestPlay(Stored):
         def prepare() -> None:
             self._adviser.prepare(everywhere=True)
 
-        return LazyMapping(self._space.choice_nodes, label, ("choice", "take"), prepare)
+        return LazyPolicy(self._space.choice_nodes, label, ("choice", "take"), prepare)
 
     @lazy
     def _game(self) -> Game:

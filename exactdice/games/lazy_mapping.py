@@ -2,16 +2,22 @@
 
 import itertools
 from collections.abc import Callable, Hashable, Iterator, Mapping
-from typing import Any, TypeVar
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, TypeVar
 
+from exactdice import limits
 from exactdice.arith.text import brief
-from exactdice.display import ROWS, html_table
+from exactdice.display import ROWS, html_table, text_table
 from exactdice.errors import DiceError
+
+if TYPE_CHECKING:
+    from exactdice.games.policy_table import PolicyTable
 
 V = TypeVar("V")
 
 _SHOWN = 10  # entries of a repr
 _NAMED_KEYS = 5  # in the message about an unknown one
+_DISPLAYED_CHOICES = 30_000  # a notebook gets the thresholds of up to so many without asking
 
 
 class UnknownKey(DiceError, KeyError):
@@ -64,6 +70,55 @@ class LazyMapping(Mapping[Any, V]):
     def _repr_html_(self) -> str:
         caption = f"{len(self):,} {self._headings[0]}s"
         return html_table(caption, self._headings, self._rows(ROWS), more=len(self) > ROWS)
+
+
+class LazyPolicy(LazyMapping[Hashable]):
+    """The label to take at each choice. `BestPlay.policy` returns one."""
+
+    def table(self) -> str:
+        """Return the policy as text, with the thresholds at which its label changes.
+
+        A row holds for every choice of the game whose name fits it, and each choice fits one row.
+        Where options tie, the table has the one that the policy takes.
+
+        Raises:
+            LimitError: If there are too many choices.
+
+        Examples:
+            >>> from exactdice import BestPlay, Choice, Stop
+            >>> def step(left, face):
+            ...     if left == 1:
+            ...         return Stop(face)
+            ...     return Choice({"keep": Stop(face), "roll": left - 1})
+            >>> print(BestPlay(step, start=5).policy.table())
+            choice       take
+            (2, n)       roll if n <= 3; keep if n >= 4
+            (3 to 5, n)  roll if n <= 4; keep if n >= 5
+        """
+        table = self._thresholds()
+        paragraphs = [text_table([block.headings, *block.rows]) for block in table.blocks]
+        if table.legend:
+            paragraphs.insert(0, "\n".join(table.legend))
+        return "\n\n".join(paragraphs)
+
+    def _thresholds(self) -> "PolicyTable":
+        from exactdice.games.policy_table import policy_table
+
+        limits.FACES.check(len(self), "the table of the policy", "look single choices up")
+        return policy_table(self.items())
+
+    def _repr_html_(self) -> str:
+        if len(self) <= _DISPLAYED_CHOICES:
+            with suppress(DiceError):  # some later choice may have no best option
+                table = self._thresholds()
+                if table.is_much_shorter_than(len(self)):
+                    sentences = [f"{len(self):,} choices.", *table.legend]
+                    headings, rows = table.blocks[0]
+                    more = len(rows) > ROWS or len(table.blocks) > 1
+                    if more:
+                        sentences.append("table() has the rest.")
+                    return html_table(" ".join(sentences), headings, rows[:ROWS], more=more)
+        return super()._repr_html_()
 
 
 def node_named(nodes: Mapping[Any, int], key: Hashable, kind: str) -> int:
