@@ -130,6 +130,14 @@ def two_turns():
     return BestPlay(lambda left, hand: Gain(sum(hand), left - 1 or Stop()), 2, Turn(2, 2, rolls=2))
 
 
+def three_players():
+    def step(who, face):
+        options = {"pass": (who + 1) % 3, "take": Stop((3**face + who,) * 3)}
+        return Choice(options, player=who)
+
+    return BestPlay(step, 0, 2, players=3)
+
+
 def six():
     return until.pattern([6]).duration
 
@@ -180,6 +188,7 @@ KINDS = {
         {"written_solution_bits": 0, "rounded_share": 0},
     ),
     "stalling play": (stalling, advice, {}),
+    "three players": (three_players, advice, {}),
     "unfolded play": (both_infinities, lambda play: (play.value, play.policy["start"]), {}),
     "sum": (lambda: six() + six(), lambda wait: (wait.cdf(5), wait.median), {"direct_terms": 4}),
     "race": (lambda: until.first(six(), six() + 1), lambda race: dict(race.outcomes), {}),

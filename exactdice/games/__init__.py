@@ -17,6 +17,8 @@ Read `rule`, `explore`, `state_space` and `game`, in that order.
 | `adviser`, `zero_sum` | What `BestPlay` asks of a solver; the answers for one player or two |
 | `turn`, `turn_menus`, `explore_turns` | A turn of roll and keep, as stated and as explored |
 | `turn_space`, `turn_adviser` | The names of the positions in a turn, and the advice for them |
+| `players` | The answers for players who each have a payoff of their own |
+| `thresholds`, `policy_table` | A policy as runs along one coordinate; those as text |
 | `game`, `ready`, `best_play` | The public classes of finite games |
 | `frontier`, `endless` | Games with infinitely many states, by truncation |
 """

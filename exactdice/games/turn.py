@@ -68,6 +68,7 @@ class Turn(Stored):
         self.die: Die[Face] = Die(die)
         self.rolls = whole(rolls, "rolls", 1)
         self.player = whole(player, "the player of a Turn")
+        limits.PLAYERS.check(self.player + 1, "the turn")
         self._check_size()
         self.options: tuple[Hashable, ...] | OptionsFunction | None
         if options is None:

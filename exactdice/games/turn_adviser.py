@@ -15,7 +15,7 @@ from exactdice.chains import FIRST
 from exactdice.decisions.scaling import gain_of
 from exactdice.games.adviser import Adviser
 from exactdice.games.rule import Stop
-from exactdice.games.stakes import Stakes
+from exactdice.games.stakes import Stakes, check_player
 from exactdice.games.strategy import paying_stop
 from exactdice.games.turn_space import TurnSpace
 from exactdice.games.zero_sum import checked_payoffs
@@ -40,6 +40,7 @@ class TurnAdviser(Adviser):
 
     def __init__(self, space: TurnSpace, stakes: Stakes) -> None:
         self.space = space
+        check_player(max(menu.player for menu in space.turns.menus), players=None)
         values = list(map(checked_payoffs(space).get, range(space.turns.size)))
         self.induction = Induction(
             space.turns, values, stakes.per_roll, stakes.discount, stakes.minimize

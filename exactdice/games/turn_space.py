@@ -68,7 +68,7 @@ class TurnSpace(DecisionSpace):
 
     def must_unfold(self, stakes: Stakes) -> bool:
         """Tell whether the game is beyond backward induction over whole turns."""
-        return stakes.is_average or self.turns.has_cycles
+        return stakes.is_average or bool(stakes.per_roll_by_player) or self.turns.has_cycles
 
     def unfolded(self) -> DecisionSpace:
         """Return the same game in ordinary choices and rolls."""

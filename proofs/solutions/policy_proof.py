@@ -15,7 +15,6 @@ from exactdice.arith.text import brief
 from exactdice.decisions import MeanRewardOptimizer, Optimizer, Undefined
 from exactdice.errors import DiceError
 from exactdice.games import BestPlay
-from exactdice.games.turn_adviser import TurnAdviser
 from exactdice.games.zero_sum import ZeroSumAdviser
 from exactdice.proofs.algebra.expressions import ExpressionLike
 from exactdice.proofs.algebra.proof import Proof
@@ -39,21 +38,30 @@ from exactdice.proofs.verdict import Verdict
 
 def best_play_verdict(play: BestPlay, claim: ExpressionLike | None) -> Verdict:
     """Return the verdict on a claim about the value; without one, on the library's own."""
-    adviser = play._adviser
-    size = adviser.space.model.graph.size
-    if adviser.space.turns is not None:
-        size += len(adviser.space.turns.positions)
-    limits.ROWS.check(size, "the proof of best play")
-    if isinstance(adviser, TurnAdviser):  # the checker needs an equation for each hand and keep
-        adviser = ZeroSumAdviser(adviser.space.unfolded(), play._settings)
-    if not isinstance(adviser, ZeroSumAdviser):
-        raise DiceError(f"there is no proof for {brief(play)}")
+    adviser = _unfolded_adviser(play)
     optimizer = adviser.optimizer
     if isinstance(optimizer, MeanRewardOptimizer):
         return mean_reward_verdict(play, optimizer, claim)
     answer = play.value
     adviser.prepare(everywhere=True)
     return _PolicyProof(play, adviser, optimizer).verdict(answer, claim)
+
+
+def _unfolded_adviser(play: BestPlay) -> ZeroSumAdviser:
+    """Return the solver of the game in ordinary choices: the checker has an equation for each."""
+    if play._settings.per_roll_by_player:
+        raise DiceError(
+            f"there is no proof for {brief(play)}, since it has players=; the proofs are for one "
+            "player, or two with opposed aims. solution(play.game) proves the answers of its game"
+        )
+    space = play._space
+    size = space.model.graph.size
+    if space.turns is not None:
+        size += len(space.turns.positions)
+    limits.ROWS.check(size, "the proof of best play")
+    if isinstance(play._adviser, ZeroSumAdviser):
+        return play._adviser
+    return ZeroSumAdviser(space.unfolded(), play._settings)
 
 
 class _PolicyProof:

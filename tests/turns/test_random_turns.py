@@ -152,3 +152,19 @@ def test_a_near_tie_is_no_tie(hands):
         assert play.best(((5, 6), 1, (5, 6))) == ((5,), (6,), ())
         assert play.best(((6, 6), 1, (5, 6))) == ((5,),)
         assert play.value_at((6, 6)) > play.value_at((5, 6)) == 2 - F(11, 36)
+
+
+@pytest.mark.filterwarnings("ignore:at the choice")
+@pytest.mark.parametrize("seed", range(20))
+def test_several_players_get_what_their_rule_without_a_turn_gives(seed):
+    game = RandomGame(seed, has_cycles=seed % 4 == 0, players=3)
+    plain = by_hand(game)
+    play = game.play()
+    value = answer(lambda: play.value)
+    assert value == answer(lambda: plain.value)
+    if isinstance(value, tuple):
+        for at in positions(play):
+            assert play.values(at) == plain.values(at)
+            assert play.policy[at] == plain.policy[at]
+        assert play.game.expected() == plain.game.expected()
+        assert play.game.outcomes == plain.game.outcomes

@@ -246,3 +246,23 @@ def test_fractions_that_fill_the_memory_are_refused(monkeypatch):
     with pytest.raises(LimitError, match="certified"):
         _ = play.value
     assert (play.certified.value / 7).decimal(6) == "0.142857"
+
+
+def test_the_player_of_a_turn_must_be_in_the_game():
+    with pytest.raises(DiceError, match="give BestPlay players="):
+        BestPlay(pay_sum, die=Turn(2, player=2))
+    with pytest.raises(DiceError, match="the last is player 2"):
+        BestPlay(lambda *_: Stop(), die=Turn(2, player=3), players=3)
+    with pytest.raises(DiceError, match="must be a tuple of length 3"):
+        BestPlay(lambda state, hand: Stop(hand), die=Turn(2), players=3)
+    with pytest.raises(DiceError, match="players="):
+        BestPlay(lambda state, hand: Gain(hand, Stop()), die=Turn(2))
+
+
+def test_each_player_pays_once_for_a_whole_turn():
+    def step(state, hand):
+        return Stop((hand[0], 0, -hand[0]))
+
+    play = BestPlay(step, die=Turn(1, player=2), players=3, per_roll=(0, -1, 0))
+    assert play.value == pickle.loads(pickle.dumps(play)).value == (F(7, 3), -1, F(-7, 3))
+    assert play.game.duration.mean == 1
