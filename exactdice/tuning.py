@@ -80,7 +80,7 @@ class Tuning:
     batch_hands: int = 32_000  # so many hands, of as many turns as that takes, go together
     limb_hands: int = 1_000  # from so many in a batch, limbs of int64 beat Python's integers
     limb_bits: int = 1_200  # as long as the numbers have no more than so many
-    rounded_share: int = 4  # rounding pays for digits up to 1/this of the length of the fractions
+    rounded_share: int = 3  # rounding pays for digits up to 1/this of the length of the fractions
 
     # Waits and walks
     direct_terms: int = 300  # up to this n, adding terms is quicker than finding a recurrence

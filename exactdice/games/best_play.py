@@ -216,7 +216,7 @@ class BestPlay(Stored):
         After a Swap, a play that never stops is worth 1 - `never` to that player.
 
         Args:
-            state: A state that the start can lead to.
+            state: A state that the start can lead to; or in a Turn, (state, rolls left, hand).
 
         Raises:
             DiceError: If the game has no such state, which is a KeyError too, or the value is not
@@ -231,7 +231,7 @@ class BestPlay(Stored):
             >>> BestPlay(step, start=3).value_at(2)
             Fraction(17, 4)
         """
-        return self._adviser.value_at(node_named(self._space.state_nodes, state, "state"))
+        return self._adviser.value_at(self._space.valued_node(state))
 
     @property
     def certified(self) -> "CertifiedPlay":
@@ -251,7 +251,8 @@ class BestPlay(Stored):
         With average=True, those are all that keep the best mean within reach; `policy` earns it.
 
         Args:
-            at: The name of the choice. By default, that is the (state, face) that led to it.
+            at: The name of the choice. By default, that is the (state, face) that led to it. In a
+                Turn, it is (state, rolls left, hand).
 
         Raises:
             DiceError: If the game has no such choice. It is a KeyError too.
@@ -407,7 +408,7 @@ class CertifiedPlay:
 
     def value_at(self, state: Hashable) -> CertifiedWorth:
         """Return the value of a state. The argument and the errors are those of `value_at`."""
-        node = node_named(self._play._space.state_nodes, state, "state")
+        node = self._play._space.valued_node(state)
         return self._play._adviser.certified_value_at(node)
 
     def __repr__(self) -> str:

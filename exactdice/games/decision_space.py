@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from exactdice.arith.lazy import lazy
 from exactdice.chains import END, ROLL, Entry, Model
 from exactdice.die import Face
+from exactdice.games.lazy_mapping import node_named
 from exactdice.games.rule import State, Stop
 from exactdice.games.state_space import StateSpace
 from exactdice.games.strategy import StopAt, under_policy
@@ -56,6 +57,10 @@ class DecisionSpace:
             if kind not in (ROLL, END):
                 nodes[self.states[node]] = node
         return nodes
+
+    def valued_node(self, name: Hashable) -> int:
+        """Return the node whose value is asked for under a name."""
+        return node_named(self.state_nodes, name, "state")
 
     def labels(self, node: int) -> Sequence[Hashable]:
         """Return the label of each option of a choice."""

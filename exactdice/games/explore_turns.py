@@ -6,17 +6,22 @@ may be a hundred million. The explorer's model gets one move to each node that t
 
 from collections.abc import Callable, Hashable
 
+from exactdice.arith.lazy import lazy
+from exactdice.die import Face
 from exactdice.games.decision_space import DecisionSpace
 from exactdice.games.explore import Explorer
-from exactdice.games.rule import Gain, Labelled, Rule, State, note_move
+from exactdice.games.rule import Gain, Labelled, Rule, State, Target, note_move
 from exactdice.games.sides import Sides
 from exactdice.games.stakes import Stakes
 from exactdice.games.turn import Turn
 from exactdice.games.turn_menus import MenuTable, Offer, Refused
 from exactdice.games.turn_space import TurnSpace
-from exactdice.linalg import index_array
+from exactdice.linalg import IndexArray, index_array
 from exactdice.turns import unfolding
-from exactdice.turns.model import NO_TURN, TurnModel
+from exactdice.turns.model import NO_TURN, TurnModel, move_array
+
+_UNKNOWN = -1
+_EXACT_IN_FLOATS = 2**53
 
 
 class TurnExplorer(Explorer):
@@ -33,10 +38,10 @@ class TurnExplorer(Explorer):
         self._menus = MenuTable()
         self._menu_ids = index_array()
         self._row_starts = index_array([0])
-        self._targets = index_array()
-        self._turn_effect_ids = index_array()
+        self._targets = move_array()
+        self._turn_effect_ids = move_array()
         self._outline_moves = 0  # those of the model that stand for turns
-        self._whole_gains: dict[int, int] = {}  # the id of the effect of such a Gain alone
+        self._whole_gains: dict[object, int] = {}  # the id of the effect of such a Gain alone
 
     def decision_space(self, stakes: Stakes) -> DecisionSpace:
         """Find every node, and return the game with its names."""
@@ -55,14 +60,21 @@ class TurnExplorer(Explorer):
             self._limits.check_unfolded_moves(unfolding.count_moves(turns))
         return space
 
+    @lazy
+    def _outline_weight_id(self) -> IndexArray:
+        """The id of the weight 1, without a face, as an array of one entry."""
+        _, weight_ids = self._sides.of_labels([None])
+        return index_array(weight_ids)
+
     def _count_moves(self) -> int:
         return super()._count_moves() - self._outline_moves
 
     def _pass_other_nodes(self) -> None:
         """Note that the nodes since the last turn are none."""
         count = self.done - len(self._menu_ids)
-        self._menu_ids.extend([NO_TURN] * count)
-        self._row_starts.extend([len(self._targets)] * count)
+        if count:
+            self._menu_ids.extend([NO_TURN] * count)
+            self._row_starts.extend([len(self._targets)] * count)
 
     def _take_turn(self, turn: Turn, state: State) -> Sides:
         """Find the moves of a turn. Return no faces, but the weights of its moves in the model."""
@@ -78,19 +90,18 @@ class TurnExplorer(Explorer):
         distinct = list(set(targets))
         self.model.targets.fromlist(distinct)
         self._outline_moves += len(distinct)
-        _, [weight_id] = self._sides.of_labels([None])
-        return (), [weight_id] * len(distinct)
+        return (), self._outline_weight_id * len(distinct)
 
     def _moves(self, state: State, offer: Offer) -> tuple[list[int], list[int], Refused]:
         """Return the target and the effect of each face that is allowed, and the other faces.
 
         This is the inner loop of a large game. So it handles the usual target itself: a known
-        state, perhaps in a Gain of a whole number.
+        state, perhaps in a Gain of a known whole number.
         """
         step = self._rule.step
         does_pick = offer.menu.does_pick
-        known_state = self.nodes.get
-        known_gain = self._whole_gains.get
+        nodes = self.nodes
+        whole_gains = self._whole_gains
         targets: list[int] = []
         effect_ids: list[int] = []
         refused: list[int] = []
@@ -100,22 +111,31 @@ class TurnExplorer(Explorer):
             except Exception as error:
                 note_move(error, "step", state, face)
                 raise
-            if after is None and does_pick:
-                refused.append(len(targets) + len(refused))
-                continue
             try:
-                if type(after) is Gain and type(after.amount) is int:
-                    target = known_state(after.then)
-                    effect_id = known_gain(after.amount)
+                if type(after) is Gain:
+                    effect_id = whole_gains[after.amount]
+                    target = nodes[after.then]
+                elif after is None and does_pick:
+                    refused.append(len(targets) + len(refused))
+                    continue
                 else:
-                    target = known_state(after)
                     effect_id = 0
-            except TypeError:
-                target = effect_id = None  # the general way names what is unhashable
-            if target is None or effect_id is None:
-                target, effect_id = self._resolved(after, state, face)
-                if type(after) is Gain and type(after.amount) is int:
-                    self._whole_gains[after.amount] = self._effect_with(0, after)
+                    target = nodes[after]
+            except (KeyError, TypeError):
+                target = _UNKNOWN
+            if target == _UNKNOWN:
+                target, effect_id = self._general_move(after, state, face)
             targets.append(target)
             effect_ids.append(effect_id)
         return targets, effect_ids, tuple(refused)
+
+    def _general_move(self, after: Target, state: State, face: Face) -> tuple[int, int]:
+        """Return the node of any target and the id of its effect. Remember a whole Gain.
+
+        Another kind of number that equals a short whole one means just that. A long float may not.
+        """
+        move = self._resolved(after, state, face)
+        is_whole_gain = type(after) is Gain and type(after.amount) is int
+        if is_whole_gain and abs(after.amount) < _EXACT_IN_FLOATS:
+            self._whole_gains[after.amount] = self._effect_with(0, after)
+        return move

@@ -1,12 +1,13 @@
 """The answers about a game with turns and without cycles, for one player or two.
 
 Only the value of each state is kept. The advice for a position comes from the values of the states
-that its turn can lead to, by working out that one turn again.
+that its turn can lead to, by working out that one turn again. Rounded values tell the best option
+too, unless another is within their error of it.
 """
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, TypeAlias, TypeVar
 
 from gmpy2 import mpq
 
@@ -20,14 +21,16 @@ from exactdice.games.strategy import paying_stop
 from exactdice.games.turn_space import TurnSpace
 from exactdice.games.zero_sum import checked_payoffs
 from exactdice.reals import Real
-from exactdice.turns.induction import Induction
+from exactdice.turns.induction import Induction, Values
 
 N = TypeVar("N", mpq, Real)
+StoredSolution: TypeAlias = tuple[list[mpq | None], list[mpq | None], int | None]
 
 
 class _SolvedTurn(NamedTuple):
     """What the moves of a turn are worth, and its keeps with 1, 2, ... rolls left."""
 
+    values: Values  # those that it comes from
     node: int
     worths: list[mpq]
     stages: list[list[mpq]]
@@ -47,18 +50,20 @@ class TurnAdviser(Adviser):
         )
         self._last_turn: _SolvedTurn | None = None
 
-    def solution(self) -> list[mpq | None]:
-        """Return the exact value of each node, as far as it is known."""
-        return self.induction.values
+    def solution(self) -> StoredSolution:
+        """Return the exact and the rounded value of each node, as far as they are known."""
+        return self.induction.exact.by_node, *self.induction.rounded
 
-    def take_over(self, solution: list[mpq | None] | None) -> None:
+    def take_over(self, solution: StoredSolution | None) -> None:
         """Go on from those values."""
         if solution is not None:
-            self.induction.values = solution
+            exact, rounded, bits = solution
+            self.induction.exact = Values(exact)
+            self.induction.rounded = Values(rounded, bits)
 
     def value(self) -> Fraction:
         """Return the value of the start."""
-        self.induction.solve([entry.node for entry in self.space.start])
+        self.induction.solve(self.induction.exact, [entry.node for entry in self.space.start])
         return public(self._mean_at_start(self.induction.value_at))
 
     def certified_value(self) -> Real:
@@ -76,58 +81,70 @@ class TurnAdviser(Adviser):
         return sum(terms[1:], terms[0])
 
     def value_at(self, node: int) -> Fraction:
-        """Return the value of a state, to the player who rolls there."""
-        return public(self.induction.value_at(node))
+        """Return the value of a state or a position, to the player whose roll it is."""
+        if node < self.space.turns.size:
+            return public(self.induction.value_at(node))
+        return self.values(node)[self.policy(node)]
 
     def certified_value_at(self, node: int) -> Real:
-        """Return the value of a state, without its fraction where that is faster."""
-        return self.induction.certified_value_at(node)
+        """Return the value of a state or a position; the first without its fraction, if faster."""
+        if node < self.space.turns.size:
+            return self.induction.certified_value_at(node)
+        return Real(self.value_at(node))
 
     def values(self, node: int) -> list[Fraction]:
         """Return the value of each option of a choice or a position."""
-        worths, _ = self._options(node)
+        worths, _ = self._options(self.induction.exact, node)
         return list(map(public, worths))
 
     def best(self, node: int) -> list[int]:
         """Return the best options of a choice or a position, in order."""
-        worths, player = self._options(node)
+        exact = self.induction.exact
+        rounded = self.induction.rounded
+        owner = node
+        if node >= self.space.turns.size:
+            owner = self.space.turns.position(node).node
+        if exact.by_node[owner] is None and rounded.by_node[owner] is not None:
+            places = self._may_be_best(rounded, node)
+            if len(places) == 1:
+                return places
+        return self._may_be_best(exact, node)
+
+    def _may_be_best(self, values: Values, node: int) -> list[int]:
+        """Return the options that these values do not rule out."""
+        worths, player = self._options(values, node)
+        doubt = 2 * self.induction.error(values)
         if self.induction.sign(player) == 1:
-            best = max(worths)
-        else:
-            best = min(worths)
-        return [place for place, worth in enumerate(worths) if worth == best]
+            least = max(worths) - doubt
+            return [place for place, worth in enumerate(worths) if worth >= least]
+        most = min(worths) + doubt
+        return [place for place, worth in enumerate(worths) if worth <= most]
 
     def policy(self, node: int) -> int:
         """Return the first of the best options. Of keeps, that is one with the most dice."""
         return self.best(node)[0]
 
-    def _options(self, node: int) -> tuple[Sequence[mpq], int]:
+    def _options(self, values: Values, node: int) -> tuple[Sequence[mpq], int]:
         """Return the worth of each option of a choice or a position, and who decides there."""
         turns = self.space.turns
-        outline = turns.outline
         if node < turns.size:
-            self.induction.solve([node])
-            moves = outline.graph.moves(node)
-            worths = [self.induction.worth(outline.targets[k], outline.effect(k)) for k in moves]
-            return worths, outline.kinds[node] - FIRST
+            self.induction.solve(values, [node])
+            return self.induction.worths(values, node), turns.outline.kinds[node] - FIRST
         turn, rolls_left, hand = turns.position(node)
         menu = turns.menu(turn)
-        solved = self._solved_turn(turn)
+        solved = self._solved_turn(values, turn)
         if rolls_left == 0:
             return [solved.worths[move] for move in menu.moves_of(hand).values()], menu.player
         means = solved.stages[rolls_left - 1]
         return [means[keep] for keep in menu.keeps.parts(hand)], menu.player
 
-    def _solved_turn(self, node: int) -> _SolvedTurn:
+    def _solved_turn(self, values: Values, node: int) -> _SolvedTurn:
         solved = self._last_turn
-        if solved is None or solved.node != node:
-            turns = self.space.turns
-            stages = self.induction.stages(node)
-            worths = []
-            for move in range(turns.row_starts[node], turns.row_starts[node + 1]):
-                effect = turns.outline.effects[turns.effect_ids[move]]
-                worths.append(self.induction.worth(turns.targets[move], effect))
-            solved = _SolvedTurn(node, worths, stages)
+        if solved is None or solved.values is not values or solved.node != node:
+            induction = self.induction
+            induction.solve(values, [node])
+            worths = induction.worths(values, node)
+            solved = _SolvedTurn(values, node, worths, induction.stages(values, node))
             self._last_turn = solved
         return solved
 

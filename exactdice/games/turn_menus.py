@@ -39,6 +39,7 @@ class MenuTable:
         self.menus: list[Menu] = []
         self._menu_ids: dict[Hashable, int] = {}
         self._keeps: dict[Hashable, Keeps] = {}
+        self._last_dice: tuple[Turn | None, Keeps | None] = None, None
         self._options: dict[Hashable, Option] = {}
         self._read_options: dict[Hashable, tuple[Option, ReadFunction | None]] = {}
         self._narrowed_options: dict[tuple[Option, Refused], Option] = {}
@@ -49,7 +50,10 @@ class MenuTable:
 
     def offer(self, turn: Turn, state: State) -> Offer:
         """Return what a turn offers in a state."""
-        keeps = self._keeps_of(turn)
+        last_turn, keeps = self._last_dice
+        if turn is not last_turn or keeps is None:
+            keeps = self._keeps_of(turn)
+            self._last_dice = turn, keeps
         labels = self._labels(turn, state)
         key = keeps, turn.rolls, turn.player, id(turn.read), labels
         if key not in self._offers:

@@ -41,6 +41,16 @@ class TurnSpace(DecisionSpace):
         """The node of each choice, and the number of each position."""
         return ChoiceNodes(self, self._nodes_of_choices())
 
+    def valued_node(self, name: Hashable) -> int:
+        """Return the node of a state; or else the number of a position."""
+        try:
+            return super().valued_node(name)
+        except UnknownKey:
+            found = self.choice_nodes.position(name)
+            if isinstance(found, int):
+                return found
+            raise
+
     def labels(self, node: int) -> Sequence[Hashable]:
         """Return the label of each option of a choice or a position."""
         if node < self.turns.size:
@@ -90,14 +100,14 @@ class ChoiceNodes(Mapping[Hashable, int]):
     def check_names(self) -> None:
         """Refuse a name that stands for both a choice and a position."""
         for name in self._ordinary:
-            if isinstance(self._position(name), int):
+            if isinstance(self.position(name), int):
                 raise DiceError(
                     f"the choice {brief(name)} has the name of a decision in a Turn; "
                     "give it another with at="
                 )
 
     def __getitem__(self, name: Hashable) -> int:
-        found = self._position(name)
+        found = self.position(name)
         if isinstance(found, int):
             return found
         try:
@@ -105,7 +115,7 @@ class ChoiceNodes(Mapping[Hashable, int]):
         except (KeyError, TypeError):
             raise UnknownKey(f"the game has no choice {brief(name)}: {found}") from None
 
-    def _position(self, name: object) -> int | str:
+    def position(self, name: object) -> int | str:
         """Return the number of a position; or else the reason why this is none."""
         if not isinstance(name, tuple) or len(name) != 3:
             return "a decision in a turn is named (state, rolls left, hand)"

@@ -119,6 +119,8 @@ class ZeroSumAdviser(Adviser):
         if optimizer.are_players_apart or not optimizer.is_proved_finite(everywhere=True):
             return as_certified(self.value_at(node))
         space, entries = self._space_from_states
+        if node not in entries:  # a position in a turn
+            return as_certified(self.value_at(node))
         first, _, effect = entries[node]  # its gain stays outside, so that all share one solution
         later = self.mean_worth(space.with_chain(space.chain.starting([Entry(first)])))
         return later + Real(effect.gain)

@@ -29,14 +29,22 @@ from exactdice.turns.batches import batches
 from exactdice.turns.model import TurnModel
 from exactdice.turns.values import TurnValues
 
-_LEAST_BITS = 160  # which serve for some 25 places, so that few questions need a second pass
+# A Real asks for many guard bits, and then for more if it must. Another pass takes long, so the
+# first has enough for some 20 places, and any may fall a little short of what is asked.
+_LEAST_BITS = 120
+_SPARED_BITS = 32
 
 
-class _Rounded(NamedTuple):
-    """The rounded value of each node, or None."""
+class Values(NamedTuple):
+    """The value of each node, or None. Each is rounded down to so many bits, or else exact."""
 
-    bits: int
-    values: list[mpq | None]
+    by_node: list[mpq | None]
+    bits: int | None = None
+
+    @property
+    def known(self) -> Sequence[mpq]:
+        """The values, for a caller that looks only at those which are known."""
+        return cast(Sequence[mpq], self.by_node)
 
 
 @stored_as("backward induction")
@@ -55,15 +63,16 @@ class Induction(Stored):
         minimize: bool,
     ) -> None:
         self.model = model
-        self.values = values
+        self.exact = Values(values)
+        self.rounded = Values([None] * len(values), bits=0)
         self._per_roll = per_roll
         self._discount = discount
         self._minimize = minimize
         self._turn_values = TurnValues(model)
-        self._rounded = _Rounded(0, [])
 
     def _recipe(self) -> tuple[Any, ...]:
-        return Induction, self.model, self.values, self._per_roll, self._discount, self._minimize
+        stakes = self._per_roll, self._discount, self._minimize
+        return Induction, self.model, self.exact.by_node, *stakes
 
     def sign(self, player: int) -> int:
         """Return 1 if a player wants the value high, and -1 if low."""
@@ -71,27 +80,32 @@ class Induction(Stored):
             return 1
         return -1
 
-    # Exact answers
-
-    def solve(self, nodes: Sequence[int]) -> None:
-        """Work out the exact values of some nodes, and of all that they lead to."""
-        self._fill(self.values, nodes, bits=None)
-
     @stored_as("value by backward induction")
     def value_at(self, node: int) -> mpq:
-        """Return the value of a node."""
-        self.solve([node])
-        return _known(self.values)[node]
+        """Return the exact value of a node."""
+        self.solve(self.exact, [node])
+        return self.exact.known[node]
 
-    def worth(self, target: int, effect: Effect) -> mpq:
-        """Return what a move is worth."""
-        return _worth(effect, self.value_at(target))
+    # The options at a node whose value is known
 
-    def stages(self, node: int) -> list[list[mpq]]:
+    def worths(self, values: Values, node: int) -> list[mpq]:
+        """Return what each move of a node is worth."""
+        model = self.model
+        outline = model.outline
+        if model.is_turn(node):
+            moves = range(model.row_starts[node], model.row_starts[node + 1])
+            targets = model.targets
+            effects = [outline.effects[model.effect_ids[move]] for move in moves]
+        else:
+            moves = outline.graph.moves(node)
+            targets = outline.targets
+            effects = list(map(outline.effect, moves))
+        known = values.known
+        return [_worth(effect, known[targets[k]]) for k, effect in zip(moves, effects, strict=True)]
+
+    def stages(self, values: Values, node: int) -> list[list[mpq]]:
         """Return the mean worth of the keeps of a turn, with 1, 2, ... rolls left."""
-        self.solve([node])
-        sign = self.sign(self.model.menu(node).player)
-        return self._turn_values.stages(node, _known(self.values), sign)
+        return self._turn_values.stages(node, values.known, self.sign(self.model.menu(node).player))
 
     # Certain digits
 
@@ -111,39 +125,46 @@ class Induction(Stored):
         of_gains = sum(denominator.bit_length() - 1 for denominator in gain_denominators)
         return self._levels * (max(of_turns, of_rolls) + of_discount) + of_gains
 
+    def error(self, values: Values) -> mpq:
+        """Return how far any of these values, or the worth of any option, may be from the truth."""
+        if values.bits is None:
+            return mpq(0)
+        return mpq(self._levels, mpz(1) << values.bits)
+
     def certified_value_at(self, node: int) -> Real:
         """Return the value of a node; without its fraction, if that takes long."""
         is_short = self._exact_bits * self.model.size <= TUNING.written_solution_bits
-        if is_short or self.values[node] is not None:
+        if is_short or self.exact.by_node[node] is not None:
             with suppress(LimitError):
                 return Real(self.value_at(node))
         return computed(Induction.ball_at, self, node, exact=Induction.value_at)
 
     @stored_as("ball of a value by backward induction")
     def ball_at(self, node: int, bits: int) -> arb:
-        """Return a ball around the value of a node, with a radius of about 2**-bits."""
-        bits = max(_LEAST_BITS, bits + self._levels.bit_length())
-        if self.values[node] is not None or TUNING.rounded_share * bits > self._exact_bits:
+        """Return a ball around the value of a node. Its radius is not much over 2**-bits."""
+        bits = max(_LEAST_BITS, bits + self._levels.bit_length() - _SPARED_BITS)
+        if self.exact.by_node[node] is not None or TUNING.rounded_share * bits > self._exact_bits:
             return to_ball(self.value_at(node))
-        rounded = self._rounded
-        if rounded.bits < bits:
-            rounded = _Rounded(max(bits, 2 * rounded.bits), list(self.values))
-            self._rounded = rounded
-        self._fill(rounded.values, [node], rounded.bits)
-        error = arb((self._levels, -rounded.bits))
-        return to_ball(_known(rounded.values)[node]) + arb(0, error)
+        rounded = self.rounded
+        known_bits = rounded.bits or 0
+        if known_bits < bits:
+            rounded = Values(list(self.exact.by_node), max(bits, 2 * known_bits))
+            self.rounded = rounded
+        self.solve(rounded, [node])
+        return to_ball(rounded.known[node]) + arb(0, to_ball(self.error(rounded)).upper())
 
     # The induction
 
-    def _fill(self, values: list[mpq | None], nodes: Sequence[int], bits: int | None) -> None:
-        """Write the values that these nodes need: rounded to so many bits, or else exact."""
-        if all(values[node] is not None for node in nodes):
+    def solve(self, values: Values, nodes: Sequence[int]) -> None:
+        """Work out the values of some nodes, and of all that they lead to."""
+        by_node, bits = values
+        if all(by_node[node] is not None for node in nodes):
             return
         limits.ARRAY_STEPS.check(self.model.steps, "solving the turns", limits.FEWER_STATES)
-        planned = list(batches(self.model, nodes, [value is not None for value in values]))
+        planned = list(batches(self.model, nodes, [value is not None for value in by_node]))
         length = 0
         for batch in progress(planned, "solving", len(planned)):
-            found = self._values_of([equals[0] for equals in batch], _known(values))
+            found = self._values_of([equals[0] for equals in batch], values)
             if bits is None:
                 length += 2 * sum(value.denominator.bit_length() for value in found)
                 digits = limits.digits_in_bits(length)
@@ -152,19 +173,19 @@ class Induction(Stored):
                 found = _rounded_down(found, bits)
             for equals, value in zip(batch, found, strict=True):
                 for node in equals:
-                    values[node] = value
+                    by_node[node] = value
 
-    def _values_of(self, batch: Sequence[int], values: Sequence[mpq]) -> list[mpq]:
+    def _values_of(self, batch: Sequence[int], values: Values) -> list[mpq]:
         if not self.model.is_turn(batch[0]):
             return [self._plain_value(node, values) for node in batch]
         sign = self.sign(self.model.menu(batch[0]).player)
-        return list(map(self._before_roll, self._turn_values.means(batch, values, sign)))
+        return list(map(self._before_roll, self._turn_values.means(batch, values.known, sign)))
 
-    def _plain_value(self, node: int, values: Sequence[mpq]) -> mpq:
+    def _plain_value(self, node: int, values: Values) -> mpq:
         """Return the value of a roll or a choice."""
         outline = self.model.outline
         moves = outline.graph.moves(node)
-        worths = [_worth(outline.effect(move), values[outline.targets[move]]) for move in moves]
+        worths = self.worths(values, node)
         if outline.kinds[node] == ROLL:
             weights = [outline.whole_weights[outline.weight_ids[move]] for move in moves]
             weighted = sum((w * worth for w, worth in zip(weights, worths, strict=True)), mpq(0))
@@ -175,11 +196,6 @@ class Induction(Stored):
 
     def _before_roll(self, mean: mpq) -> mpq:
         return self._per_roll + self._discount * mean
-
-
-def _known(values: Sequence[mpq | None]) -> Sequence[mpq]:
-    """Return the values, for a caller that looks only at those which are known."""
-    return cast(Sequence[mpq], values)
 
 
 def _worth(effect: Effect, value: mpq) -> mpq:

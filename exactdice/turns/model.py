@@ -188,17 +188,24 @@ class TurnModel(Stored):
         return Position(node, menu.rolls - 1 - rolls_before, hand)
 
 
+def move_array() -> IndexArray:
+    """Return an empty array for the targets or effects. It takes lists faster without a sign."""
+    return array("I")
+
+
 def _compressed(values: IndexArray) -> bytes:
     """Return an array in little room. The moves of turns repeat a great deal."""
     import numpy as np
 
-    return zlib.compress(np.asarray(values, _STORED_INTEGERS).data, level=1)
+    return zlib.compress(
+        np.frombuffer(values, np.intc).astype(_STORED_INTEGERS, copy=False).data, level=1
+    )
 
 
 def _expanded(data: bytes) -> IndexArray:
     import numpy as np
 
-    values = index_array()
+    values = move_array()
     stored = np.frombuffer(zlib.decompress(data), _STORED_INTEGERS)
     values.frombytes(np.asarray(stored, np.intc).view(np.uint8).data)
     return values

@@ -12,7 +12,7 @@ An array has an axis for the limbs, one for the keeps, hands or moves, and one f
 """
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import gmpy2
@@ -66,21 +66,33 @@ class TurnValues:
         """
         menu = self._model.menu(nodes[0])
         worths = self._worths(nodes, values, sign)
-        *_, first_roll = self._stages(nodes, worths, menu.rolls)
-        denominator = sign * worths.denominator * mpz(menu.keeps.total) ** menu.dice_rolled
-        numerators = worths.integers.numbers_in(first_roll[:, 0])
+        keeps = menu.keeps
+        integers = worths.integers
+        hands = self._last_hands(nodes, worths)
+        for _ in range(menu.rolls - 1):
+            hands = self._best_keeps(keeps, self._keep_means(keeps, hands, integers), integers)
+        hand_weights = np.array(keeps.hand_weights, hands.dtype)
+        numerators = integers.numbers_in(
+            np.einsum("h,lht->lt", hand_weights, integers.carried(hands))
+        )
+        denominator = sign * worths.denominator * mpz(keeps.total) ** menu.dice_rolled
         return [mpq(numerator, denominator) for numerator in numerators]
 
     def stages(self, node: int, values: Sequence[mpq], sign: int) -> list[list[mpq]]:
         """Return the mean worth of each keep of one turn, with 1, 2, ... rolls left."""
         menu = self._model.menu(node)
         worths = self._worths([node], values, sign)
+        keeps = menu.keeps
+        integers = worths.integers
         denominator = sign * worths.denominator
+        hands = self._last_hands([node], worths)
         stages = []
-        for means in self._stages([node], worths, menu.rolls - 1):
-            denominator *= menu.keeps.total**menu.keeps.dice
-            numerators = worths.integers.numbers_in(means[:, :, 0])
+        for _ in range(menu.rolls - 1):
+            means = self._keep_means(keeps, hands, integers)
+            denominator *= keeps.total**keeps.dice
+            numerators = integers.numbers_in(means[:, :, 0])
             stages.append([mpq(numerator, denominator) for numerator in numerators])
+            hands = self._best_keeps(keeps, means, integers)
         return stages
 
     # From the values of the nodes to the last hands
@@ -147,18 +159,38 @@ class TurnValues:
 
     # From the last hands back to the first roll
 
-    def _stages(self, nodes: Sequence[int], worths: _Worths, rolls: int) -> Iterator[LongArray]:
-        """Yield the means of the keeps with 1, 2, ... rolls left. Each spoils the one before."""
-        keeps = self._model.menu(nodes[0]).keeps
+    def _layers(self, keeps: Keeps) -> list[Layer]:
         if keeps not in self._known_layers:
-            self._known_layers[keeps] = _layers(keeps)
-        layers = self._known_layers[keeps]
-        hands = self._last_hands(nodes, worths)
-        for rolls_left in range(1, rolls + 1):
-            means = _keep_means(keeps, layers, worths.integers.carried(hands))
-            yield means
-            if rolls_left < rolls:
-                hands = _best_keeps(layers, means, worths.integers)
+            self._known_layers[keeps] = _layers_of(keeps)
+        return self._known_layers[keeps]
+
+    def _keep_means(self, keeps: Keeps, hands: LongArray, integers: LongIntegers) -> LongArray:
+        """Return the mean worth of the hands that each keep leads to, times total**dice."""
+        layers = self._layers(keeps)
+        hands = integers.carried(hands)
+        limbs, _, turns = hands.shape
+        means = np.empty((limbs, keeps.count, turns), hands.dtype)
+        means[:, keeps.first_hand :] = hands
+        for layer in reversed(layers[:-1]):
+            weighted_sum = means[:, layer.keeps]
+            weighted_sum[:] = 0
+            for weight, larger in zip(keeps.weights, layer.added, strict=True):
+                term = means.take(larger, axis=1)
+                if weight != 1:
+                    term *= weight
+                weighted_sum += term
+        for size, layer in enumerate(layers):  # so far, only the dice that are rolled have counted
+            means[:, layer.keeps] *= keeps.total**size
+        return means
+
+    def _best_keeps(self, keeps: Keeps, means: LongArray, integers: LongIntegers) -> LongArray:
+        """Return the highest mean among the keeps of each hand. The means are overwritten."""
+        for layer in self._layers(keeps):
+            for larger, smaller in layer.dropped:
+                best = means.take(larger, axis=1)
+                integers.raise_to(best, means.take(smaller, axis=1))
+                means[:, larger] = best
+        return means[:, keeps.first_hand :]
 
 
 def _integers_for(menu: Menu, turns: int, numbers: Sequence[mpz]) -> LongIntegers:
@@ -172,7 +204,7 @@ def _integers_for(menu: Menu, turns: int, numbers: Sequence[mpz]) -> LongInteger
     return Objects()
 
 
-def _layers(keeps: Keeps) -> list[Layer]:
+def _layers_of(keeps: Keeps) -> list[Layer]:
     layers = []
     for numbers in keeps.of_size:
         own = slice(numbers.start, numbers.stop)
@@ -183,31 +215,3 @@ def _layers(keeps: Keeps) -> list[Layer]:
             dropped.append((np.array(larger), np.array(smaller)))
         layers.append(Layer(own, np.array(keeps.added[own]).T, dropped))
     return layers
-
-
-def _keep_means(keeps: Keeps, layers: Sequence[Layer], hands: LongArray) -> LongArray:
-    """Return the mean worth of the hands that each keep leads to, times total**dice."""
-    limbs, _, turns = hands.shape
-    means = np.empty((limbs, keeps.count, turns), hands.dtype)
-    means[:, layers[-1].keeps] = hands
-    for layer in reversed(layers[:-1]):
-        weighted_sum = means[:, layer.keeps]
-        weighted_sum[:] = 0
-        for weight, larger in zip(keeps.weights, layer.added, strict=True):
-            term = means.take(larger, axis=1)
-            if weight != 1:
-                term *= weight
-            weighted_sum += term
-    for size, layer in enumerate(layers):  # so far, only the dice that are rolled have counted
-        means[:, layer.keeps] *= keeps.total**size
-    return means
-
-
-def _best_keeps(layers: Sequence[Layer], means: LongArray, integers: LongIntegers) -> LongArray:
-    """Return the highest mean among the keeps of each hand. The means are overwritten."""
-    for layer in layers:
-        for larger, smaller in layer.dropped:
-            best = means.take(larger, axis=1)
-            integers.raise_to(best, means.take(smaller, axis=1))
-            means[:, larger] = best
-    return means[:, layers[-1].keeps]

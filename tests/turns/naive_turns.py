@@ -90,7 +90,7 @@ class RandomGame:
         turn = self.dice[state]
         if turn.options is None:
             return {None: self.step(state, hand)}
-        options = turn.options(state) if callable(turn.options) else turn.options
+        options = [state, "p"] if callable(turn.options) else turn.options  # numbers sort first
         read = turn.read or (lambda option, hand: hand)
         found = {option: self.step(state, (option, read(option, hand))) for option in options}
         return {option: target for option, target in found.items() if target is not None}

@@ -122,7 +122,7 @@ def test_a_solved_game_gives_advice_in_a_new_process_without_solving(upper_secti
 def test_advice_solves_only_what_its_state_leads_to():
     play = BestPlay(lambda left, hand: Gain(sum(hand), left - 1 or Stop()), 9, Turn(2))
     assert play.best((2, 1, (3, 4))) == ((4,),)
-    assert sum(value is not None for value in play._adviser.induction.values) == 3
+    assert sum(value is not None for value in play._adviser.induction.exact.by_node) == 3
 
 
 def test_a_random_start_with_gains_and_choices():
@@ -142,7 +142,7 @@ def test_a_long_game_gets_its_digits_without_its_fraction():
     play = BestPlay(step, 1500, Turn(2, rolls=6))
     expected = Real((1 - F(5, 6) ** 12) ** 1499)
     assert play.certified.value.scientific(15) == expected.scientific(15)
-    assert play._adviser.induction.values[0] is None
+    assert play._adviser.induction.exact.by_node[0] is None
 
 
 def test_the_game_has_the_faces_that_the_step_got():

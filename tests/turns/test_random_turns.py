@@ -50,6 +50,8 @@ def test_a_game_without_cycles_has_the_values_of_plain_recursion(seed, is_unfold
         for at in positions(play):
             values = naive.values(*at)
             best = naive.best_of(game.dice[at[0]].player, values.values())
+            assert abs(play.certified.value_at(at) - best) < F(1, 10**30)
+            assert play.value_at(at) == best
             assert play.values(at) == values
             assert set(play.best(at)) == {label for label in values if values[label] == best}
             assert play.policy[at] in play.best(at)
@@ -69,10 +71,29 @@ def test_rounded_values_enclose_the_exact_ones(seed):
             with precision(2 * bits + 200):
                 ball = induction.ball_at(0, bits)
                 assert (ball * naive.value(0).denominator).contains(naive.value(0).numerator)
-                assert ball.rad() < 2.0 ** (1 - bits)
-        assert induction.values[0] is None
+                assert ball.rad() < 2.0 ** (33 - bits)
+        assert induction.exact.by_node[0] is None
         value = pickle.loads(pickle.dumps(play.certified.value))
         assert value.decimal(60) == Real(naive.value(0)).decimal(60)
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_advice_from_rounded_values_is_right_or_waits_for_the_exact_ones(seed):
+    game = RandomGame(seed)
+    naive = Recursion(game)
+    with tuned(written_solution_bits=0, rounded_share=0):
+        play = game.play()
+        assert abs(play.certified.value - naive.value(0) - 1) > 0
+        assert play._adviser.induction.rounded.bits == 120
+        stored = pickle.dumps(play)
+        for at in positions(play)[::7]:
+            values = naive.values(*at)
+            best = naive.best_of(game.dice[at[0]].player, values.values())
+            fresh = pickle.loads(stored)
+            assert set(fresh.best(at)) == {label for label in values if values[label] == best}
+            if sum(abs(value - best) < F(1, 2**110) for value in values.values()) == 1:
+                node = fresh._space.state_nodes[at[0]]
+                assert fresh._adviser.induction.exact.by_node[node] is None
 
 
 def answer(question, *arguments):
