@@ -17,7 +17,6 @@ they start anew when they go round, and give up after a fixed number of rounds. 
 float has a say in which one is found.
 """
 
-import itertools
 import random
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -25,7 +24,7 @@ from typing import NamedTuple
 from exactdice import limits
 from exactdice.arith.types import Integer
 from exactdice.decisions.attractor import SEED, attractor, can_stop
-from exactdice.decisions.cyclic_game import CyclicGame, Policy, Shares
+from exactdice.decisions.cyclic_game import CyclicGame, Move, Policy, Shares
 from exactdice.decisions.laurent import laurent_terms
 from exactdice.decisions.strategy_iteration import ComponentGame, GameMove, iterate_strategies
 from exactdice.decisions.subgame import MAXIMISER
@@ -39,6 +38,21 @@ class Equilibrium(NamedTuple):
     values: list[Shares]
     best: dict[int, list[int]]  # the places of the best options at each choice
     telling_tie: int | None  # a choice whose tie changes what another player gets
+
+
+class _Worth(NamedTuple):
+    """What a policy gives one player, from each node.
+
+    The drift is the mean gain of a step, in the long run. Where it is 0, the value is the total.
+    Elsewhere the total is infinite, and the value only ranks the policies of equal drift.
+    """
+
+    drifts: Vector
+    values: Vector
+
+    def equals(self, other: "_Worth") -> bool:
+        """Tell whether both give the same from every node."""
+        return _are_equal(self.drifts, other.drifts) and _are_equal(self.values, other.values)
 
 
 class Unsettled(Exception):
@@ -118,7 +132,7 @@ def _by_replies(game: CyclicGame, policy: Policy) -> Policy:
         seen.add(tuple(policy.values()))
         is_settled = True
         for player in players:
-            reply = _best_reply(game, policy, player)
+            reply = _reply_with_first_ties(game, policy, player)
             if reply != policy:
                 is_settled = False
             policy = reply
@@ -133,30 +147,51 @@ def _drawn_policy(game: CyclicGame, source: random.Random) -> Policy:
     return {choice: source.getrandbits(32) % len(game.rows[choice]) for choice in game.choosers}
 
 
-def _best_reply(game: CyclicGame, policy: Policy, player: int) -> Policy:
-    """Return the policy with a player's best reply. It is unchanged only if it has that already."""
-    process = ComponentGame()
-    allowed = []
-    earnings = game.earnings(policy, player)
-    for node, moves in enumerate(game.rows):
-        is_own = game.choosers.get(node) == player
-        if not is_own:
-            moves = game.moves(policy, node)
-        row = [GameMove(move.target, move.weight, move.gains[player]) for move in moves]
-        if is_own:
-            process.add(row, MAXIMISER, hint=policy[node])
-        else:
-            process.add(row, constant=earnings[node])
-        allowed.append(list(range(len(row))))
-    best_drifts, best_values = iterate_strategies(process, allowed)
-    drifts, values = itertools.islice(laurent_terms(game.chain(policy), earnings), 2)
+def _reply_with_first_ties(game: CyclicGame, policy: Policy, player: int) -> Policy:
+    """Return the policy with a player's best reply, in which each tie goes to the first option."""
+    reply, best = _best_reply(game, policy, player)
+    if any(best.drifts.numerators):  # a total is infinite, so the values tell no ties
+        return reply
+    return _with_first_ties(game, reply, player, best.values)
+
+
+def _best_reply(game: CyclicGame, policy: Policy, player: int) -> tuple[Policy, _Worth]:
+    """Return the policy with a player's best reply, and its worth. A best one is kept."""
+    process = _process_of(game, policy, player)
+    every_move = [list(range(len(row))) for row in process.rows]
+    best = _Worth(*iterate_strategies(process, every_move))  # which improves process.policy
+    if _worth(game, policy, player).equals(best):
+        return policy, best
     reply = dict(policy)
-    if not (_are_equal(drifts, best_drifts) and _are_equal(values, best_values)):
-        for choice in process.owned_by(MAXIMISER):
-            reply[choice] = process.policy[choice]
-    if not any(best_drifts.numerators):  # else a total is infinite, and values tell no ties
-        _take_first_ties(game, reply, player, best_values)
-    return reply
+    for choice in process.owned_by(MAXIMISER):
+        reply[choice] = process.policy[choice]
+    return reply, best
+
+
+def _process_of(game: CyclicGame, policy: Policy, player: int) -> ComponentGame:
+    """Return the Markov decision process that a player faces, if the others keep to the policy."""
+    process = ComponentGame()
+    earnings = game.earnings(policy, player)
+    for node in range(len(game.rows)):
+        if game.choosers.get(node) == player:
+            row = _with_own_gains(game.rows[node], player)
+            process.add(row, MAXIMISER, hint=policy[node])  # the iteration starts from this option
+        else:
+            row = _with_own_gains(game.moves(policy, node), player)
+            process.add(row, constant=earnings[node])
+    return process
+
+
+def _with_own_gains(moves: Sequence[Move], player: int) -> list[GameMove]:
+    return [GameMove(move.target, move.weight, move.gains[player]) for move in moves]
+
+
+def _worth(game: CyclicGame, policy: Policy, player: int) -> _Worth:
+    """Return what a policy is worth to a player: the first two terms of the series in `laurent`."""
+    terms = laurent_terms(game.chain(policy), game.earnings(policy, player))
+    drifts = next(terms)
+    values = next(terms)
+    return _Worth(drifts, values)
 
 
 def _are_equal(first: Vector, second: Vector) -> bool:
@@ -164,50 +199,66 @@ def _are_equal(first: Vector, second: Vector) -> bool:
     return all(x * second.denominator == y * first.denominator for x, y in pairs)
 
 
-def _take_first_ties(game: CyclicGame, policy: dict[int, int], player: int, best: Vector) -> None:
-    """Move each choice of a player, who replies best, to the first option that earns as much.
+def _with_first_ties(game: CyclicGame, reply: Policy, player: int, best: Vector) -> Policy:
+    """Return a best reply with each choice of its player at the first option that earns as much.
 
     After a switch to an equally good option, the values still solve the equations. They stay the
-    policy's own, unless the choice now lies in a recurrent class, where they would have to be 0.
+    policy's own, unless the switch makes a stall. That is worth 0, so the values on it must be 0.
     """
     values = as_integers(best.numerators)
     denominator = as_integer(best.denominator)
+    policy = dict(reply)
+
+    def earns_as_much(choice: int, option: Move) -> bool:
+        gain = option.gains[player]
+        if gain * denominator + values[option.target] != values[choice]:
+            return False
+        stall = _stall(game, policy, choice, option.target)
+        if not stall:
+            return True
+        if gain != 0 or any(values[node] for node in stall):
+            return False
+        return not any(game.earns(policy, node, player) for node in stall if node != choice)
+
     for choice, chooser in game.choosers.items():
         if chooser != player:
             continue
-        earlier = game.rows[choice][: policy[choice]]
-        for place, (target, _, gains) in enumerate(earlier):
-            if gains[player] * denominator + values[target] != values[choice]:
-                continue
-            stall = _stall(game, policy, choice, place)
-            old_place = policy[choice]
-            policy[choice] = place
-            if not any(values[node] or game.earns(policy, node, player) for node in stall):
+        for place in range(policy[choice]):
+            if earns_as_much(choice, game.rows[choice][place]):
+                policy[choice] = place
                 break
-            policy[choice] = old_place
+    return policy
 
 
-def _stall(game: CyclicGame, policy: Policy, choice: int, place: int) -> list[int]:
-    """Return the recurrent class in which a choice lies, if it takes this option; or nothing."""
+def _stall(game: CyclicGame, policy: Policy, choice: int, target: int) -> list[int]:
+    """Return the nodes among which the play stays for ever, if one choice goes to this target.
+
+    They are the recurrent class of the choice. If it is transient instead, there are none.
+    """
     if game.is_always_left:
         return []
-    nodes = [choice]
-    numbers = {choice: 0}
-    options: list[list[int]] = []
-    for node in nodes:
-        targets = [move.target for move in game.moves(policy, node)]
+
+    def targets_of(node: int) -> list[int]:
         if node == choice:
-            targets = [game.targets[choice][place]]
-        if game.outside in targets:
+            return [target]
+        return [move.target for move in game.moves(policy, node)]
+
+    reached = [choice]
+    numbers = {choice: 0}  # the place of each node in `reached`
+    rows = []
+    for node in reached:
+        if node == game.outside:
             return []
-        for target in targets:
-            if target not in numbers:
-                numbers[target] = len(nodes)
-                nodes.append(target)
-        options.append([numbers[target] for target in targets])
-    if len(attractor(options, [0])) < len(nodes):  # some node never leads back
+        targets = targets_of(node)
+        for later in targets:
+            if later not in numbers:
+                numbers[later] = len(reached)
+                reached.append(later)
+        rows.append([numbers[later] for later in targets])
+    leading_back = attractor(rows, [numbers[choice]])
+    if len(leading_back) < len(reached):
         return []
-    return nodes
+    return reached
 
 
 def _telling_tie(
@@ -224,6 +275,6 @@ def _telling_tie(
             target, _, gains = game.rows[choice][place]
             if not value.equals(values[target].plus(gains)):
                 return choice
-            if is_stall_telling and _stall(game, policy, choice, place):
+            if is_stall_telling and _stall(game, policy, choice, target):
                 return choice
     return None

@@ -167,12 +167,15 @@ class GeneralSumSolution:
                 self.ties[nodes[choice]] = best
         if self.telling_tie is None and found.telling_tie is not None:
             self.telling_tie = nodes[found.telling_tie]
-        for node, value in zip(nodes, found.values, strict=False):
+        for node, value in zip(nodes, found.values[: game.outside], strict=True):
             if is_entered[node]:
                 self._keep(node, value.over(denominator).reduced())
 
     def _cyclic_game(self, nodes: list[int]) -> tuple[CyclicGame, Integer]:
-        """Return a component as a game of its own, and the denominator of its gains."""
+        """Return a component as a game of its own, and the denominator of its gains.
+
+        Its node i is nodes[i]. Every move out of the component leads to one more, `outside`.
+        """
         model = self._model
         places = {node: place for place, node in enumerate(nodes)}
         exits = set[int]().union(*map(model.graph.row, nodes)).difference(places)
@@ -185,17 +188,17 @@ class GeneralSumSolution:
         rows = []
         choosers = {}
         for place, node in enumerate(nodes):
-            is_paid = any(self._per_roll) and node not in self._rerolls
-            if model.kinds[node] != ROLL:
+            is_roll = model.kinds[node] == ROLL
+            if not is_roll:
                 choosers[place] = model.kinds[node] - FIRST
-                is_paid = False
+            earns_per_roll = is_roll and node not in self._rerolls
             row = []
             for move in model.graph.moves(node):
                 target = model.targets[move]
                 worth = later.get(target, nothing)
                 if model.effect_id(move):
                     worth = worth.plus(self._gains[model.effect_id(move)])
-                if is_paid:
+                if earns_per_roll:
                     worth = worth.plus(self._per_roll)
                 weight = model.whole_weights[model.weight_ids[move]]
                 row.append(Move(places.get(target, len(nodes)), weight, worth.numerators))
@@ -210,7 +213,7 @@ class GeneralSumSolution:
         game, denominator = self._cyclic_game(nodes)
         values = game.values({choice: self.policy[nodes[choice]] for choice in game.choosers})
         inner_values = {}
-        for inner_node, value in zip(nodes, values, strict=False):
+        for inner_node, value in zip(nodes, values[: game.outside], strict=True):
             inner_values[inner_node] = value.over(denominator)
         self._inner_values = inner_values
         return inner_values[node]

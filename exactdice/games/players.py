@@ -14,7 +14,7 @@ from exactdice.arith.convert import is_sympy, public
 from exactdice.arith.lazy import lazy
 from exactdice.arith.text import brief
 from exactdice.arith.types import Exact
-from exactdice.chains import Effect, VectorGain
+from exactdice.chains import Effect, Model, VectorGain
 from exactdice.decisions.cyclic_game import EndlessTotal
 from exactdice.decisions.equilibrium import Unsettled
 from exactdice.decisions.general_sum import Amounts, GeneralSumSolution, Payoffs
@@ -28,9 +28,8 @@ from exactdice.games.state_space import StateSpace
 from exactdice.reals import Real
 
 
-def _checked_payoffs(space: DecisionSpace, players: int) -> dict[int, Amounts]:
-    """Return what each end pays. Refuse a rule that is not for so many players."""
-    model = space.model
+def _check_rule(model: Model, players: int) -> None:
+    """Refuse a rule whose choices, weights or moves are not for so many players."""
     check_choosers(model, players)
     if any(map(is_sympy, model.weights)):
         raise DiceError(
@@ -43,12 +42,18 @@ def _checked_payoffs(space: DecisionSpace, players: int) -> dict[int, Amounts]:
                 "players= takes no Swap; keep whose turn it is in the state, and give each "
                 "Choice its player="
             )
-        if isinstance(gain, VectorGain):
-            amounts_for(players, gain.amounts, "a Gain")
-        elif gain != 0:
-            amounts_for(players, gain, "a Gain")
+        fits = isinstance(gain, VectorGain) and len(gain.amounts) == players
+        if not fits and gain != 0:
+            raise DiceError(
+                f"with players={players}, a Gain must be a tuple of length {players}, with a "
+                f"number for each player; got {brief(gain)}"
+            )
+
+
+def _checked_payoffs(space: DecisionSpace, players: int) -> dict[int, Amounts]:
+    """Return what each end pays."""
     payoffs: dict[int, Amounts] = {}
-    for end in model.ends:
+    for end in space.model.ends:
         outcome = space.states[end].outcome
         if outcome is None:
             payoffs[end] = [mpq(0)] * players
@@ -63,6 +68,7 @@ class PlayersAdviser(Adviser):
     def __init__(self, space: DecisionSpace, stakes: Stakes) -> None:
         self.space = space
         per_roll = stakes.per_roll_by_player
+        _check_rule(space.model, len(per_roll))
         self._payoffs = Payoffs(_checked_payoffs(space, len(per_roll)), per_roll, space.rerolls)
 
     @lazy
@@ -138,6 +144,8 @@ class PlayersAdviser(Adviser):
         """The chain under the policy. Its gains are tuples, even if the policy earns none."""
         self.prepare(everywhere=False)
         space = self.space.under_policy(self.policy_on_side, self.stop_at)
+        # No move has this effect. `StateSpace.players` finds the length of the tuples in it, so
+        # `expected()` gives a 0 for each player where the chain has no Gain.
         nothing = VectorGain(mpq(0) for _ in self._payoffs.per_roll)
         space.chain.model.effects.append(Effect(cast(Exact, nothing)))
         return space
