@@ -23,6 +23,7 @@ from typing import NamedTuple
 
 from exactdice import limits
 from exactdice.arith.types import Integer
+from exactdice.chains.builder import model_of_rows
 from exactdice.decisions.attractor import SEED, attractor, can_stop
 from exactdice.decisions.cyclic_game import CyclicGame, Move, Policy, Shares
 from exactdice.decisions.laurent import laurent_terms
@@ -266,15 +267,61 @@ def _telling_tie(
 ) -> int | None:
     """Return a choice at which another of the best options gives another player something else."""
     for choice, places in best.items():
-        value = values[choice]
-        # A stall is worth 0 to all, so it is a true tie only for a player who gets 0 anyway.
-        is_stall_telling = value.numerators[game.choosers[choice]] == 0 and any(value.numerators)
         for place in places:
-            if place == policy[choice]:
-                continue
             target, _, gains = game.rows[choice][place]
-            if not value.equals(values[target].plus(gains)):
+            if not values[choice].equals(values[target].plus(gains)):
                 return choice
-            if is_stall_telling and _stall(game, policy, choice, target):
+    if game.is_always_left:
+        return None
+    return _tie_with_a_stall(game, policy, values, best)
+
+
+def _tie_with_a_stall(
+    game: CyclicGame, policy: Policy, values: Sequence[Shares], best: dict[int, list[int]]
+) -> int | None:
+    """Return a choice whose tied option, perhaps with those of others, makes a telling stall.
+
+    A stall is worth 0 to all. So it is a true tie only for a chooser who gets 0 anyway, and it
+    tells only if somebody gets something else from one of its nodes.
+    """
+    options = list(game.targets)
+    for choice, player in game.choosers.items():
+        places = [policy[choice]]
+        if values[choice].numerators[player] == 0:
+            places = best[choice]
+        options[choice] = [game.targets[choice][place] for place in places]
+    for stall in _end_components(game, options):
+        if not any(any(values[node].numerators) for node in stall):
+            continue
+        for choice in sorted(stall & game.choosers.keys()):
+            taken = game.targets[choice][policy[choice]]
+            if any(target in stall and target != taken for target in options[choice]):
                 return choice
     return None
+
+
+def _end_components(game: CyclicGame, options: Sequence[Sequence[int]]) -> list[set[int]]:
+    """Return the largest sets in which these options can keep the play, and come to every node.
+
+    No move that leaves its strongly connected component can be part of one. So such an option is
+    dropped, as is all of such a roll, until none is left.
+    """
+    while True:
+        rows = [[(target, 1) for target in targets] for targets in options]
+        labels = model_of_rows(rows).graph.condensation.labels
+        leaving = can_stop(options, needs_all=game.choosers)  # which saves rounds
+        staying: list[Sequence[int]] = []
+        for node, targets in enumerate(options):
+            inner = [target for target in targets if labels[target] == labels[node]]
+            is_leaving_roll = node not in game.choosers and len(inner) < len(targets)
+            if is_leaving_roll or node in leaving:
+                inner = []
+            staying.append(inner)
+        if staying == options:
+            break
+        options = staying
+    components: dict[int, set[int]] = {}
+    for node, targets in enumerate(options):
+        if targets:
+            components.setdefault(labels[node], set()).add(node)
+    return list(components.values())

@@ -336,6 +336,29 @@ def test_a_tie_with_a_stall_goes_to_the_first_and_warns():
         assert stalling({"wait": None, "go": Stop((0, 2))}).value == (0, 0)
 
 
+def test_a_stall_that_needs_several_choices_warns():
+    def play(options):
+        return BestPlay(lambda state, face: Choice(options), players=2)
+
+    with pytest.warns(DiceWarning, match=r"the options \['quit', 'again'\]"):
+        assert play({"quit": Stop((0, 1)), "again": 0}).value == (0, 1)
+    with pytest.warns(DiceWarning, match=r"the options \['again', 'quit'\]"):
+        assert play({"again": 0, "quit": Stop((0, 1))}).value == (0, 0)
+    with warnings.catch_warnings(action="error"):
+        assert play({"quit": Stop((0, 0)), "again": 0}).value == (0, 0)
+        assert play({"quit": Stop((1, 1)), "again": 0}).value == (1, 1)
+
+
+def test_a_tie_on_the_way_to_a_harmless_stall_does_not_warn():
+    def step(state, face):
+        if state == "rest":
+            return Choice({"stay": "rest", "back": Gain((-1, 0), 0)})
+        return Choice({"go": Gain((0, 1), "rest"), "also": Gain((0, 1), "rest")})
+
+    with warnings.catch_warnings(action="error"):
+        assert BestPlay(step, players=2).value == (0, 1)
+
+
 def test_a_game_without_a_pure_equilibrium_is_undecided():
     """Each would rather that the next one quits, and so quits just if the next one does not."""
 
