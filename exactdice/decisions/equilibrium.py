@@ -10,7 +10,8 @@ options fixed, a player faces a Markov decision process, in which the policy mus
    way out. The players take turns to reply, each by Veinott's policy iteration, until a whole
    round changes nothing.
 
-A tie goes to the first option with which its player still earns the value.
+A tie goes to the first option with which its player still earns the value. That rule can exclude
+every equilibrium. So if the replies do not settle under it, they are tried once more without it.
 
 There may be several equilibria, or none, and best replies may go round although there is one. So
 they start anew when they go round, and give up after a fixed number of rounds. No threshold or
@@ -39,6 +40,7 @@ class Equilibrium(NamedTuple):
     values: list[Shares]
     best: dict[int, list[int]]  # the places of the best options at each choice
     telling_tie: int | None  # a choice whose tie changes what another player gets
+    passed_tie: int | None = None  # a choice whose tie does not go to the first option
 
 
 class _Worth(NamedTuple):
@@ -71,10 +73,15 @@ def equilibrium(game: CyclicGame) -> Equilibrium:
         found = _by_switching(game, policy)
         if found is not None:
             return found
-    policy = _by_replies(game, policy)
+    passed_tie = None
+    try:
+        policy = _by_replies(game, policy, takes_first_ties=True)
+    except Unsettled:
+        policy = _by_replies(game, policy, takes_first_ties=False)
+        passed_tie = _passed_tie(game, policy)
     values = game.values(policy)
     best = _best_options(game, values)
-    return Equilibrium(policy, values, best, _telling_tie(game, policy, values, best))
+    return Equilibrium(policy, values, best, _telling_tie(game, policy, values, best), passed_tie)
 
 
 def _first_policy(game: CyclicGame) -> Policy:
@@ -124,7 +131,7 @@ def _by_switching(game: CyclicGame, policy: Policy) -> Equilibrium | None:
     return None
 
 
-def _by_replies(game: CyclicGame, policy: Policy) -> Policy:
+def _by_replies(game: CyclicGame, policy: Policy, *, takes_first_ties: bool) -> Policy:
     """Return a policy in which each player's options are a best reply to the others'."""
     players = sorted(set(game.choosers.values()))
     fresh_starts = random.Random(0)
@@ -133,7 +140,10 @@ def _by_replies(game: CyclicGame, policy: Policy) -> Policy:
         seen.add(tuple(policy.values()))
         is_settled = True
         for player in players:
-            reply = _reply_with_first_ties(game, policy, player)
+            if takes_first_ties:
+                reply = _reply_with_first_ties(game, policy, player)
+            else:
+                reply, _ = _best_reply(game, policy, player)
             if reply != policy:
                 is_settled = False
             policy = reply
@@ -142,6 +152,16 @@ def _by_replies(game: CyclicGame, policy: Policy) -> Policy:
         if tuple(policy.values()) in seen:
             policy = _drawn_policy(game, fresh_starts)
     raise Unsettled(game.original_nodes[min(game.choosers)])
+
+
+def _passed_tie(game: CyclicGame, policy: Policy) -> int | None:
+    """Return a choice of an equilibrium at which an earlier option earns its player as much."""
+    for player in sorted(set(game.choosers.values())):
+        reply = _reply_with_first_ties(game, policy, player)
+        for choice, place in policy.items():
+            if reply[choice] != place:
+                return choice
+    return None
 
 
 def _drawn_policy(game: CyclicGame, source: random.Random) -> Policy:

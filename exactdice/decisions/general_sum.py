@@ -48,6 +48,7 @@ class GeneralSumSolution:
         policy: The place of the option that is taken at each choice.
         ties: The places of the best options, at the choices that have several.
         telling_tie: A choice whose tie changes what another player gets, if there is one.
+        passed_tie: A choice whose tie does not go to the first option, if there is one.
     """
 
     def __init__(self, model: Model, start: Sequence[Entry], payoffs: Payoffs) -> None:
@@ -66,6 +67,7 @@ class GeneralSumSolution:
         self.policy: dict[int, int] = {}
         self.ties: dict[int, list[int]] = {}
         self.telling_tie: int | None = None
+        self.passed_tie: int | None = None
         self._values: dict[int, Shares] = {}
         for end, amounts in payoffs.at_ends.items():
             self._values[end] = Shares(self._scaled(amounts), 1)
@@ -167,6 +169,8 @@ class GeneralSumSolution:
                 self.ties[nodes[choice]] = best
         if self.telling_tie is None and found.telling_tie is not None:
             self.telling_tie = nodes[found.telling_tie]
+        if self.passed_tie is None and found.passed_tie is not None:
+            self.passed_tie = nodes[found.passed_tie]
         for node, value in zip(nodes, found.values[: game.outside], strict=True):
             if is_entered[node]:
                 self._keep(node, value.over(denominator).reduced())

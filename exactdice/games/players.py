@@ -80,7 +80,7 @@ class PlayersAdviser(Adviser):
             raise UndecidedError(
                 f"the players' best replies to each other did not settle in {limits.REPLY_ROUNDS} "
                 f"rounds, on the cycles through the choice {brief(names[error.node])}; an "
-                "equilibrium may need random choices, or another order of options that tie"
+                "equilibrium may need random choices, or the search may have missed one"
             ) from None
         except EndlessTotal as error:
             raise DiceError(
@@ -90,9 +90,20 @@ class PlayersAdviser(Adviser):
             ) from None
         except LimitError as error:  # `certified` is no way round here
             raise LimitError(error.cause, limits.FEWER_STATES, error.limit, error.size) from None
-        if solution.telling_tie is not None:
+        if solution.passed_tie is not None:
+            self._doubt_passed_tie(solution, solution.passed_tie)
+        elif solution.telling_tie is not None:
             self._doubt_tie(solution, solution.telling_tie)
         return solution
+
+    def _doubt_passed_tie(self, solution: GeneralSumSolution, node: int) -> None:
+        taken = self.space.labels(node)[solution.policy[node]]
+        warn(
+            f"at the choice {brief(self.space.states[node])}, the policy takes {brief(taken)}, "
+            "though an earlier option is worth the same to the player who chooses; the best "
+            "replies did not settle with each tie at its first option. The answer is an "
+            "equilibrium, but it may depend on the order of the options"
+        )
 
     def _doubt_tie(self, solution: GeneralSumSolution, node: int) -> None:
         labels = self.space.labels(node)

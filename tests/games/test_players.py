@@ -359,6 +359,22 @@ def test_a_tie_on_the_way_to_a_harmless_stall_does_not_warn():
         assert BestPlay(step, players=2).value == (0, 1)
 
 
+def test_a_first_tied_option_is_passed_over_if_no_equilibrium_takes_it():
+    """If player 0 passes, player 1 stalls. So player 0 quits, and then one of the two has a tie."""
+
+    def step(who, face):
+        if who == 0:
+            return Choice({"pass": 1, "quit": Stop((3, -3))}, player=0, at=0)
+        return Choice({"quit": Stop((3, -3)), "pass": 0}, player=1, at=1)
+
+    play = BestPlay(step, players=2)
+    with pytest.warns(DiceWarning, match="choice 1, the policy takes 'pass', though") as caught:
+        assert play.value == (3, -3)
+    assert len(caught) == 1
+    assert dict(play.policy) == {0: "quit", 1: "pass"}
+    assert play.best(1) == ("quit", "pass")
+
+
 def test_a_game_without_a_pure_equilibrium_is_undecided():
     """Each would rather that the next one quits, and so quits just if the next one does not."""
 
