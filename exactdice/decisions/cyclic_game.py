@@ -66,12 +66,16 @@ class Move(NamedTuple):
 
 
 class EndlessTotal(Exception):
-    """From a node of the model, the play goes on for ever, and a player's total keeps changing."""
+    """From a node of the model, the play goes on for ever, and a player's total keeps changing.
 
-    def __init__(self, node: int, player: int) -> None:
-        super().__init__(node, player)
+    It may come from a tie if it leaves the total of one of those who choose there unchanged.
+    """
+
+    def __init__(self, node: int, player: int, may_come_from_tie: bool) -> None:
+        super().__init__(node, player, may_come_from_tie)
         self.node = node
         self.player = player
+        self.may_come_from_tie = may_come_from_tie
 
 
 class CyclicGame:
@@ -157,12 +161,18 @@ class CyclicGame:
         """Return the end and the recurrent nodes, or raise EndlessTotal if one of those earns."""
         if self.is_always_left:
             return {self.outside}
-        recurrent = set[int]().union(*self.chain(policy).recurrent_classes)
-        for node in sorted(recurrent):
+        resting = {self.outside}
+        for nodes in self.chain(policy).recurrent_classes:
+            earners = []
             for player in range(self.players):
-                if self.earns(policy, node, player):
-                    raise EndlessTotal(self.original_nodes[node], player)
-        return recurrent | {self.outside}
+                if any(self.earns(policy, node, player) for node in nodes):
+                    earners.append(player)
+            if earners:
+                choosers = {self.choosers[node] for node in nodes if node in self.choosers}
+                may_come_from_tie = not choosers.issubset(earners)
+                raise EndlessTotal(self.original_nodes[nodes[0]], earners[0], may_come_from_tie)
+            resting.update(nodes)
+        return resting
 
     def _system(self, policy: Policy, resting: set[int]) -> System:
         rows = []

@@ -83,11 +83,17 @@ class PlayersAdviser(Adviser):
                 "equilibrium may need random choices, or the search may have missed one"
             ) from None
         except EndlessTotal as error:
-            raise DiceError(
+            message = (
                 f"the total of player {error.player} is infinite or undefined: under the best "
                 f"replies, the play from {brief(names[error.node])} goes on for ever and keeps "
                 "changing it; players= needs finite totals from every state"
-            ) from None
+            )
+            if error.may_come_from_tie:
+                message += (
+                    ". A tie goes to the option that is listed first, so if one that ends the "
+                    "play is worth the same to the player who chooses, list that one first"
+                )
+            raise DiceError(message) from None
         except LimitError as error:  # `certified` is no way round here
             raise LimitError(error.cause, limits.FEWER_STATES, error.limit, error.size) from None
         if solution.passed_tie is not None:

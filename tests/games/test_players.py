@@ -395,6 +395,18 @@ def test_an_endless_cost_is_avoided_and_an_endless_gain_is_refused():
         _ = BestPlay(step, 0, 1, players=2, per_roll=(1, 0)).value
 
 
+@ignoring_ties
+def test_an_endless_total_names_the_order_of_ties_only_where_that_may_help():
+    def value(options, per_roll):
+        return BestPlay(lambda state, face: Choice(options), players=2, per_roll=per_roll).value
+
+    with pytest.raises(DiceError, match=r"player 1 is infinite.*list that one first$"):
+        value({"again": 0, "stop": Stop((0, 5))}, (0, -1))
+    assert value({"stop": Stop((0, 5)), "again": 0}, (0, -1)) == (0, 4)
+    with pytest.raises(DiceError, match=r"player 0 is infinite.*from every state$"):
+        value({"again": 0, "stop": Stop((0, 5))}, (1, -1))
+
+
 @pytest.mark.parametrize("has_cycle", [False, True])
 def test_a_reroll_earns_no_per_roll(has_cycle):
     def step(state, face):
