@@ -47,7 +47,8 @@ class Game(Process):
         choose: The label to take at each Choice: a function of its name, or a mapping.
 
     Raises:
-        DiceError: If a state is unhashable, or the rule has a Choice that `choose` does not make.
+        DiceError: If a state is unhashable, the rule has a Choice that `choose` does not make,
+            or it has both Swaps and Gains that are tuples.
         LimitError: If the rule has too many states.
 
     Examples:
@@ -254,7 +255,8 @@ class Game(Process):
     def expected(self, reward: Reward | None = None) -> Rational | float | Any:
         """Return the mean of what a play earns; math.inf or -math.inf if it earns for ever.
 
-        If the Gains are tuples, so is their mean.
+        If the Gains are tuples, so is their mean. If no play meets a Gain, as under a `choose` that
+        avoids them all, it is the number 0.
 
         Args:
             reward: reward(state, face) is what one roll earns. By default, its Gains count.

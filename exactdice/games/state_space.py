@@ -18,7 +18,6 @@ from exactdice.die import Die, Face, weights
 from exactdice.display import diagram
 from exactdice.errors import DiceError
 from exactdice.games.rule import Choice, Kept, State, Stop, Swap, note_move, start_die
-from exactdice.games.stakes import amounts_for
 from exactdice.linalg import index_array
 from exactdice.storing import Stored, stored_as
 
@@ -220,12 +219,15 @@ class StateSpace(Stored):
         gains = self._gains()
         rows = []
         for gain in gains.amounts:
-            written: object = gain
-            if isinstance(gain, VectorGain):
-                written = gain.amounts
+            if isinstance(gain, VectorGain) and len(gain.amounts) == self.players:
+                rows.append(gain.amounts)
             elif gain == 0:
-                written = (0,) * self.players
-            rows.append(amounts_for(self.players, written, "a Gain"))
+                rows.append((mpq(0),) * self.players)
+            else:
+                raise DiceError(
+                    f"one Gain is a tuple of length {self.players}, so each must be, with a "
+                    f"number for each player; got {brief(gain)}"
+                )
         columns = zip(*rows, strict=True)
         return [Rewards(gains.amount_ids, column, gains.starts) for column in columns]
 

@@ -12,7 +12,7 @@ from exactdice.arith.convert import public
 from exactdice.arith.inputs import amount
 from exactdice.arith.text import brief
 from exactdice.arith.types import Exact
-from exactdice.chains import END, ROLL, Chain, Entry, Model, induced_chain
+from exactdice.chains import END, ROLL, Chain, Entry, Model, VectorGain, induced_chain
 from exactdice.die import Face, number
 from exactdice.errors import DiceError
 from exactdice.games.explore import Explorer
@@ -34,6 +34,11 @@ def explored(rule: Rule, max_states: int, advice: str, strategy: Strategy | None
         return StateSpace(chain, explorer.states, explorer.faces, explorer.nodes)
 
     has_swaps = explorer.swaps
+    if has_swaps and any(isinstance(effect.gain, VectorGain) for effect in model.effects):
+        raise DiceError(
+            "a rule whose Gains are tuples takes no Swap; keep whose turn it is in the state, and "
+            "give each player's gain its own place in the tuple"
+        )
 
     def only_move(node: int, side: int) -> int:
         return model.row_starts[node]

@@ -442,6 +442,30 @@ def test_the_gains_of_a_game_are_told_by_player():
         play.game.total()
 
 
+@pytest.mark.parametrize(
+    "first",
+    [Gain((1, 0), Swap(1)), Swap(Gain((1, 0), 1)), Swap(1), Swap(Swap(1))],
+    ids=["gain first", "swap first", "in two moves", "two swaps"],
+)
+def test_a_game_refuses_swaps_beside_tuples(first):
+    moves = [first, Gain((5, 0), Stop())]
+    with pytest.raises(DiceError, match="Gains are tuples takes no Swap"):
+        Game(lambda state, face: moves[state])
+
+
+def test_a_game_with_mixed_gains_names_the_odd_one():
+    gains = {1: (1, 2), 2: 3}
+    with pytest.raises(DiceError, match=r"^one Gain is a tuple of length 2, .*; got 3$"):
+        Game(lambda state, face: Gain(gains[face], Stop()), die=2).expected()
+
+
+def test_a_strategy_that_avoids_every_gain_earns_the_number_zero():
+    def step(state, face):
+        return Choice({"take": Gain((1, 2), Stop()), "leave": Stop()})
+
+    assert Game(step, choose=lambda at: "leave").expected() == 0
+
+
 def test_only_the_game_under_the_policy_has_a_proof():
     play = BestPlay(shared, players=3)
     assert solution(play.game, mean=1)
