@@ -169,7 +169,7 @@ def _changes(line: Iterable[tuple[Any, Hashable]], label: Hashable) -> str:
         if next_label != label:
             changes.append(_text(coordinate))
         label = next_label
-    return ",".join(changes) or "-"
+    return ";".join(changes) or "-"
 
 
 def _grid(shape: Shape, cells: Mapping[Point, str], axes: list[int], across: int) -> list[Block]:

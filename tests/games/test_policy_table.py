@@ -56,7 +56,7 @@ def read(table, names):
                         f"m={letters['m']}"
                     )
                     if cell:
-                        changes = [F(text) for text in cell.split(",") if text != "-"]
+                        changes = [F(text) for text in cell.split(";") if text != "-"]
                         found[name].append(both[1 + sum(x <= letters["n"] for x in changes) % 2])
                     continue
                 for clause in cells[0].split("; "):
