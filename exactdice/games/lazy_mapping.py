@@ -78,7 +78,8 @@ class LazyPolicy(LazyMapping[Hashable]):
     def table(self) -> str:
         """Return the policy as text, with the thresholds at which its label changes.
 
-        A row holds for every choice of the game whose name fits it, and each choice fits one row.
+        A row holds for every choice of the game whose name fits it. A name with more than three
+        ranges of n takes several rows, and each choice lies in just one of the ranges.
         Where options tie, the table has the one that the policy takes.
 
         Raises:

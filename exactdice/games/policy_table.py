@@ -6,9 +6,11 @@ more coordinates vary, they may then fill a grid, whose columns are one of those
 """
 
 import itertools
+import math
 import numbers
 import re
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from enum import Enum
 from typing import Any, NamedTuple, TypeAlias
 
 from exactdice.arith.inputs import rational
@@ -31,6 +33,7 @@ _PAGE = 40  # rows, up to which words beat a grid
 _RUNS_IN_A_ROW = 3
 _GRID_WIDTH = 66  # characters, beside the names
 _PLAIN_WORDS = re.compile(r"[^\W\d][\w-]*( [\w-]+)*")
+_WORDS_OF_VALUES = frozenset(["None", "True", "False", "inf", "nan"])  # such strings get quotes
 
 Labels: TypeAlias = Mapping[Point, Hashable]
 Rules: TypeAlias = Mapping[Point, tuple[Run, ...]]
@@ -73,7 +76,7 @@ def policy_table(policy: Iterable[tuple[Hashable, Hashable]]) -> PolicyTable:
     """Return the table of these (name, label). The first shape that repays a grid gets one."""
     table = PolicyTable([], [])
     listed = []
-    for shape, labels in by_shape(policy).items():
+    for shape, labels in by_shape(policy):
         axes = varying_axes(labels)
         axis = _best_axis(labels, axes)
         if axis is None:
@@ -103,7 +106,7 @@ def _best_axis(labels: Labels, axes: list[int]) -> int | None:
     fewest = len(labels)
     for axis in reversed(axes):
         rules = _rules(labels, axes, axis).values()
-        count = sum(len(range(0, len(rule), _RUNS_IN_A_ROW)) for rule in rules)
+        count = sum(math.ceil(len(rule) / _RUNS_IN_A_ROW) for rule in rules)
         if count < fewest:
             best_axis = axis
             fewest = count
@@ -232,25 +235,45 @@ def _name(shape: Shape, point: Point) -> str:
 def _filled(shape: Shape, coordinates: Iterator[str]) -> str:
     if isinstance(shape, str):
         return next(coordinates)
-    parts = [_filled(part, coordinates) for part in shape]
+    return _in_brackets([_filled(part, coordinates) for part in shape])
+
+
+def _in_brackets(parts: Sequence[str]) -> str:
     if len(parts) == 1:
         return f"({parts[0]},)"
     return f"({', '.join(parts)})"
 
 
 def _label(label: Hashable) -> str:
-    if isinstance(label, str) and _PLAIN_WORDS.fullmatch(label) and "if" not in label.split():
-        return label
+    """Return a label as text. Plain words need no quotes."""
+    if isinstance(label, str) and not isinstance(label, Enum) and _is_plain(label):
+        return str(label)
     return _text(label)
 
 
+def _is_plain(words: str) -> bool:
+    if words in _WORDS_OF_VALUES or "if" in words.split():
+        return False
+    return _PLAIN_WORDS.fullmatch(words) is not None
+
+
 def _text(value: object) -> str:
+    """Return a name, or a part of one, with its brackets and quotes."""
     if isinstance(value, _Letter):
         return value.text
     if isinstance(value, Span):
         if value.low == value.high:
             return _text(value.low)
         return f"{_text(value.low)} to {_text(value.high)}"
+    if type(value) is tuple:
+        return _in_brackets(list(map(_text, value)))
+    if isinstance(value, Enum) and value.name is not None:  # an empty Flag has no name
+        return f"{type(value).__name__}.{value.name}"
     if isinstance(value, numbers.Rational) and is_on_a_scale(value):
         return fraction_text(rational(value, "a coordinate"))
+    # The repr of numpy's floats and strings has their type.
+    if is_on_a_scale(value):
+        return str(value)
+    if isinstance(value, str):
+        return repr(str(value))
     return repr(value)

@@ -1,8 +1,8 @@
 """A function of tuples, in few pieces: its runs along one coordinate, merged along the others.
 
-A name such as ((3, "red"), 7) has a shape, here ((number, thing), number), and a point, here
-(3, "red", 7). Points of one shape that differ in one coordinate alone lie on a line. Along it, the
-labels fall into runs: that is run-length encoding. Lines with equal runs then merge into boxes.
+A name such as ((3, "red"), 7) has a shape, here ((_, _), _), and a point, here (3, "red", 7).
+Points of one shape that differ in one number alone lie on a line. Along it, the labels fall into
+runs: that is run-length encoding. Lines with equal runs then merge into boxes.
 
 Nothing is lost. A point that exists lies in exactly one box, and in one run of it, which has its
 label. Runs and boxes may span points that do not exist, and say nothing of those.
@@ -13,12 +13,14 @@ import math
 import numbers
 import operator
 from collections.abc import Hashable, Iterable, Mapping
+from decimal import Decimal
+from enum import Enum
+from fractions import Fraction
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 V = TypeVar("V", bound=Hashable)
 
-NUMBER = "number"  # in a shape
-THING = "thing"  # anything else that is no tuple
+COORDINATE = "_"  # in a shape, anything that is no tuple
 
 Shape: TypeAlias = "str | tuple[Shape, ...]"
 Point: TypeAlias = tuple[Any, ...]
@@ -39,13 +41,20 @@ class Run(NamedTuple):
     high: Any
 
 
-def by_shape(items: Iterable[tuple[Hashable, V]]) -> dict[Shape, dict[Point, V]]:
-    """Return the value at the point of each name, for each shape."""
-    tables: dict[Shape, dict[Point, V]] = {}
+def by_shape(items: Iterable[tuple[Hashable, V]]) -> list[tuple[Shape, dict[Point, V]]]:
+    """Return the value at the point of each name, in tables with their shapes.
+
+    The points of one table have one shape, and have their numbers at the same places.
+    """
+    shaped: dict[Shape, dict[Point, V]] = {}
     for name, value in items:
         coordinates: list[object] = []
         shape = _flatten(name, coordinates)
-        tables.setdefault(shape, {})[tuple(coordinates)] = value
+        shaped.setdefault(shape, {})[tuple(coordinates)] = value
+    tables = []
+    for shape, table in shaped.items():
+        for part in _by_places_of_numbers(table):
+            tables.append((shape, part))
     return tables
 
 
@@ -54,16 +63,44 @@ def _flatten(name: object, coordinates: list[object]) -> Shape:
     if isinstance(name, tuple):
         return tuple([_flatten(part, coordinates) for part in name])
     coordinates.append(name)
-    if type(name) is int or is_on_a_scale(name):
-        return NUMBER
-    return THING
+    return COORDINATE
+
+
+def _by_places_of_numbers(table: dict[Point, V]) -> list[dict[Point, V]]:
+    """Part the points of one shape by where they have numbers."""
+    mixed_axes = []
+    for axis, column in enumerate(zip(*table, strict=True)):
+        if set(map(is_on_a_scale, column)) == {True, False}:
+            mixed_axes.append(axis)
+    if not mixed_axes:
+        return [table]
+    parts: dict[tuple[bool, ...], dict[Point, V]] = {}
+    for point, value in table.items():
+        for axis in mixed_axes:
+            point = _replaced(point, axis, _among_numbers(point[axis]))
+        places = tuple(is_on_a_scale(point[axis]) for axis in mixed_axes)
+        parts.setdefault(places, {})[point] = value
+    return list(parts.values())
+
+
+def _among_numbers(coordinate: object) -> object:
+    """Return a bool or a Decimal as the number that it equals, since a run would cover that."""
+    if isinstance(coordinate, bool):
+        return int(coordinate)
+    if isinstance(coordinate, Decimal) and coordinate.is_finite():
+        return Fraction(coordinate)
+    return coordinate
 
 
 def is_on_a_scale(value: object) -> bool:
     """Tell whether a coordinate is a number, along which there can be thresholds."""
-    if isinstance(value, float):
-        return math.isfinite(value)
-    return isinstance(value, numbers.Rational) and not isinstance(value, bool)
+    if type(value) is int:  # the usual case, which is quick to tell
+        return True
+    if isinstance(value, bool | Enum):
+        return False
+    if isinstance(value, numbers.Rational):
+        return True
+    return isinstance(value, numbers.Real) and not math.isnan(value)
 
 
 def varying_axes(points: Iterable[Point]) -> list[int]:

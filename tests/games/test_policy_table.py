@@ -1,11 +1,15 @@
 """The table of a policy, read back as a person would read it."""
 
+import enum
 import itertools
+import math
 import random
 import re
 from collections.abc import Mapping
+from decimal import Decimal
 from fractions import Fraction as F
 
+import numpy as np
 import pytest
 
 from exactdice import BestPlay, Choice, LimitError, Stop
@@ -129,6 +133,46 @@ def test_text_cannot_pass_for_a_number_or_a_condition():
         "(0.5, ())          'go if n >= 1; stop'",
     ]
     assert policy_of({}).table() == "choice  take"
+
+
+def rows_of(labels):
+    return [re.split(r"  +", row) for row in policy_of(labels).table().split("\n")[1:]]
+
+
+def test_enums_show_their_names_and_have_no_ranges():
+    Move = enum.IntEnum("Move", ["ROLL", "HOLD"])
+    Suit = enum.IntEnum("Suit", ["CLUBS", "HEARTS"])
+    Word = enum.StrEnum("Word", ["GO"])
+    labels = {(suit, n): Move(1 + n // 2) for suit in Suit for n in range(4)}
+    assert rows_of(labels | {"start": Word.GO}) == [
+        ["(Suit.CLUBS, n)", "Move.ROLL if n <= 1; Move.HOLD if n >= 2"],
+        ["(Suit.HEARTS, n)", "Move.ROLL if n <= 1; Move.HOLD if n >= 2"],
+        ["'start'", "Word.GO"],
+    ]
+
+
+def test_a_word_cannot_pass_for_a_constant():
+    assert rows_of({0: None, 1: "None", 2: "True"}) == [
+        ["n", "None if n <= 0; 'None' if n = 1; 'True' if n >= 2"]
+    ]
+
+
+@pytest.mark.parametrize("kind", [np.float64, np.float32])
+def test_the_values_of_numpy_show_no_type(kind):
+    labels = {(np.str_("x"), kind(0.1)): "go", (np.str_("x"), kind(0.2)): (kind(0.3), np.int64(1))}
+    assert rows_of(labels) == [["('x', n)", "go if n <= 0.1; (0.3, 1) if n >= 0.2"]]
+
+
+@pytest.mark.parametrize(
+    ("labels", "rule"),
+    [
+        ({0: "a", 1: "a", Decimal(2): "b", 3: "a"}, "a if n <= 1; b if n = 2; a if n >= 3"),
+        ({0: "a", True: "b", 2: "a"}, "a if n <= 0; b if n = 1; a if n >= 2"),
+        ({0: "a", 1: "a", math.inf: "b"}, "a if n <= 1; b if n >= inf"),
+    ],
+)
+def test_what_equals_a_number_is_one_among_numbers(labels, rule):
+    assert rows_of(labels) == [["n", rule]]
 
 
 def test_a_tie_shows_what_the_policy_takes():
