@@ -1,5 +1,7 @@
 """The value and the policy of a BestPlay, as the tables of a report."""
 
+from collections.abc import Hashable, Sequence
+
 from exactdice import limits
 from exactdice.cli.arguments import Options
 from exactdice.cli.formats import is_for_people
@@ -24,7 +26,7 @@ def policy_tables(policy: LazyPolicy, options: Options) -> tuple[list[Table], li
     People get the thresholds, if those are much shorter. Programs and workbooks get every choice.
     """
     limits.FACES.check(len(policy), "the table of the policy")
-    rows: list[list[Cell]] = [[name_of(at), name_of(label)] for at, label in policy.items()]
+    rows = _every_choice(policy)
     whole = Table("policy", ["choice", "take"], rows)
     if options.full or not is_for_people(options):
         return [whole], []
@@ -33,6 +35,35 @@ def policy_tables(policy: LazyPolicy, options: Options) -> tuple[list[Table], li
         return [whole], []
     first, *others = [Table("policy", *block) for block in short.blocks]
     tables = [whole._replace(for_people=first)]
-    for block in others:  # a table without rows is left out
+    # `whole` gives programs every choice. So each further block stands in for a table without
+    # rows, which `Report.finished` drops from what programs and workbooks get.
+    for block in others:
         tables.append(Table("policy", whole.columns, [], for_people=block))
     return tables, short.legend
+
+
+def _every_choice(policy: LazyPolicy) -> list[list[Cell]]:
+    """Return the name and the label of each choice.
+
+    Programs rely on the flat text, such as 1,2,3. So a column has brackets and quotes only where
+    that text is unclear, as it is for the hands of a Turn.
+    """
+    from exactdice.games.policy_table import label_text, name_text
+    from exactdice.games.turn_space import ChoiceNodes
+
+    has_turns = isinstance(policy._nodes, ChoiceNodes)
+    names = list(policy)
+    labels = list(policy.values())
+    name_cells = list(map(name_of, names))
+    if has_turns or _is_ambiguous(names, name_cells):
+        name_cells = list(map(name_text, names))
+    label_cells = list(map(name_of, labels))
+    if has_turns or _is_ambiguous(labels, label_cells) or "" in label_cells:
+        label_cells = list(map(label_text, labels))
+    return [[name, label] for name, label in zip(name_cells, label_cells, strict=True)]
+
+
+def _is_ambiguous(values: Sequence[Hashable], texts: Sequence[str]) -> bool:
+    """Tell whether two different values share a text."""
+    pairs = set(zip(values, texts, strict=True))
+    return len(pairs) > len(set(texts))

@@ -117,7 +117,7 @@ def _best_axis(labels: Labels, axes: list[int]) -> int | None:
 
 
 def _plain_rows(shape: Shape, labels: Labels) -> list[list[str]]:
-    return [[_name(shape, point), _label(labels[point])] for point in _in_order(labels)]
+    return [[_name(shape, point), label_text(labels[point])] for point in _in_order(labels)]
 
 
 def _rows_of_runs(shape: Shape, rules: Rules) -> list[list[str]]:
@@ -131,16 +131,16 @@ def _rows_of_runs(shape: Shape, rules: Rules) -> list[list[str]]:
 
 
 def _clause(run: Run) -> str:
-    label = _label(run.label)
+    label = label_text(run.label)
     if run.low is None and run.high is None:
         return label
     if run.low is None:
-        return f"{label} if n <= {_text(run.high)}"
+        return f"{label} if n <= {name_text(run.high)}"
     if run.high is None:
-        return f"{label} if n >= {_text(run.low)}"
+        return f"{label} if n >= {name_text(run.low)}"
     if run.low == run.high:
-        return f"{label} if n = {_text(run.low)}"
-    return f"{label} if {_text(run.low)} <= n <= {_text(run.high)}"
+        return f"{label} if n = {name_text(run.low)}"
+    return f"{label} if {name_text(run.low)} <= n <= {name_text(run.high)}"
 
 
 # The grid
@@ -157,8 +157,8 @@ def _best_grid(shape: Shape, labels: Labels, axes: list[int], axis: int) -> Poli
     usual, other_label = sorted(both, key=first_labels.count, reverse=True)
     cells = {point: _changes(line, usual) for point, line in by_line.items()}
     legend = [
-        f"Take {_label(usual)} while n is below the number in the grid, and "
-        f"{_label(other_label)} from there on.",
+        f"Take {label_text(usual)} while n is below the number in the grid, and "
+        f"{label_text(other_label)} from there on.",
         "At each further number the choice changes again. A dash means that it never changes.",
     ]
     grids = [PolicyTable(_grid(shape, cells, others, across), legend) for across in others]
@@ -170,7 +170,7 @@ def _changes(line: Iterable[tuple[Any, Hashable]], label: Hashable) -> str:
     changes = []
     for coordinate, next_label in line:
         if next_label != label:
-            changes.append(_text(coordinate))
+            changes.append(name_text(coordinate))
         label = next_label
     return ";".join(changes) or "-"
 
@@ -208,7 +208,7 @@ def _side_by_side(columns: Mapping[Any, Mapping[Point, str]]) -> list[list[Any]]
 
 
 def _heading(m: object) -> str:
-    return f"m={_text(m)}"
+    return f"m={name_text(m)}"
 
 
 # Text. Nothing is shortened, and nothing of the user's can pass for a word of ours.
@@ -229,7 +229,7 @@ def _in_order(points: Iterable[Point]) -> list[Point]:
 
 
 def _name(shape: Shape, point: Point) -> str:
-    return _filled(shape, map(_text, point))
+    return _filled(shape, map(name_text, point))
 
 
 def _filled(shape: Shape, coordinates: Iterator[str]) -> str:
@@ -244,11 +244,11 @@ def _in_brackets(parts: Sequence[str]) -> str:
     return f"({', '.join(parts)})"
 
 
-def _label(label: Hashable) -> str:
+def label_text(label: Hashable) -> str:
     """Return a label as text. Plain words need no quotes."""
     if isinstance(label, str) and not isinstance(label, Enum) and _is_plain(label):
         return str(label)
-    return _text(label)
+    return name_text(label)
 
 
 def _is_plain(words: str) -> bool:
@@ -257,16 +257,16 @@ def _is_plain(words: str) -> bool:
     return _PLAIN_WORDS.fullmatch(words) is not None
 
 
-def _text(value: object) -> str:
+def name_text(value: object) -> str:
     """Return a name, or a part of one, with its brackets and quotes."""
     if isinstance(value, _Letter):
         return value.text
     if isinstance(value, Span):
         if value.low == value.high:
-            return _text(value.low)
-        return f"{_text(value.low)} to {_text(value.high)}"
+            return name_text(value.low)
+        return f"{name_text(value.low)} to {name_text(value.high)}"
     if type(value) is tuple:
-        return _in_brackets(list(map(_text, value)))
+        return _in_brackets(list(map(name_text, value)))
     if isinstance(value, Enum) and value.name is not None:  # an empty Flag has no name
         return f"{type(value).__name__}.{value.name}"
     if isinstance(value, numbers.Rational) and is_on_a_scale(value):

@@ -15,6 +15,14 @@ def bet(state, face):
     return Choice({"low": Stop(face[2]), "high": Stop((face[0] * 7 + face[1] * 3) % 11)}, at=face)
 faces = [(a, b, c) for a in range(9) for b in range(15) for c in range(11)]
 grid = BestPlay(bet, die=faces)
+
+def taking(labels):
+    return BestPlay(lambda state, at: Choice({labels[at]: Stop()}, at=at), die=list(labels))
+flat = taking({((1, 2), (3,)): (1, 2), ((1,), (2, 4)): (1, 2)})
+alike_names = taking({((1, 2), (3,)): (1, 2), ((1,), (2, 3)): "go"})
+alike_labels = taking({(0, 1): 1, (0, 2): "1"})
+empty_label = taking({(0, 1): (), (0, 2): (5,)})
+turn = BestPlay(lambda state, hand: Stop(sum(hand)), die=Turn(1, 2, rolls=2))
 """
 
 
@@ -59,6 +67,21 @@ def test_full_gives_every_choice(run, games):
         "0,19    *keep*",
         "0,20    *keep*",
     ]
+
+
+@pytest.mark.parametrize(
+    ("game", "rows"),
+    [
+        ("flat", {"1,2,3": "1,2", "1,2,4": "1,2"}),
+        ("alike_names", {"((1, 2), (3,))": "1,2", "((1,), (2, 3))": "go"}),
+        ("alike_labels", {"0,1": "1", "0,2": "'1'"}),
+        ("empty_label", {"0,1": "()", "0,2": "(5,)"}),
+        ("turn", {"(0, 1, (1,))": "()", "(0, 1, (2,))": "(2,)"}),
+    ],
+)
+def test_a_column_has_brackets_only_where_flat_text_is_unclear(run, games, game, rows):
+    found = json.loads(run("game", f"{games}:{game}", "--policy", "--format", "json"))
+    assert {row["choice"]: row["take"] for row in found["policy"]} == rows
 
 
 def test_a_grid_comes_with_its_legend_and_a_workbook_has_every_choice(run, games, tmp_path):
