@@ -325,6 +325,10 @@ def _explorer_for(
 ) -> "TurnExplorer":
     from exactdice.games.explore_turns import TurnExplorer
 
+    if die is Turn:
+        raise DiceError("the die is the class Turn; write Turn() for five dice and three rolls")
+    if isinstance(start, Turn) and not callable(die):
+        raise DiceError("the start is a Turn; pass it as the die, with die=Turn(...)")
     if isinstance(die, Turn):
         turn = die
         rule = checked_rule(step, start, lambda state: turn)

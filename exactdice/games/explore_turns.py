@@ -8,6 +8,7 @@ from collections.abc import Callable, Hashable
 
 from exactdice.arith.lazy import lazy
 from exactdice.die import Face
+from exactdice.errors import warn
 from exactdice.games.decision_space import DecisionSpace
 from exactdice.games.explore import Explorer
 from exactdice.games.rule import Gain, Labelled, Rule, State, Target, note_move
@@ -16,7 +17,7 @@ from exactdice.games.stakes import Stakes
 from exactdice.games.turn import Turn
 from exactdice.games.turn_menus import MenuTable, Offer, Refused
 from exactdice.games.turn_space import TurnSpace
-from exactdice.linalg import IndexArray, index_array
+from exactdice.linalg import index_array
 from exactdice.turns import unfolding
 from exactdice.turns.model import NO_TURN, TurnModel, move_array
 
@@ -46,6 +47,8 @@ class TurnExplorer(Explorer):
     def decision_space(self, stakes: Stakes) -> DecisionSpace:
         """Find every node, and return the game with its names."""
         model = self.finished()
+        if Turn in map(type, self.states):
+            warn("a Turn is taken as a state; to play it, pass it as die=, or let that return it")
         if not self._menus.menus:
             plain = DecisionSpace(model, self.start, self.states, self.faces)
             plain.choice_nodes = self.choices  # which saves making them again
@@ -61,10 +64,10 @@ class TurnExplorer(Explorer):
         return space
 
     @lazy
-    def _outline_weight_id(self) -> IndexArray:
-        """The id of the weight 1, without a face, as an array of one entry."""
-        _, weight_ids = self._sides.of_labels([None])
-        return index_array(weight_ids)
+    def _outline_weight_id(self) -> int:
+        """The id of the weight 1, without a face."""
+        _, [weight_id] = self._sides.of_labels([None])
+        return weight_id
 
     def _count_moves(self) -> int:
         return super()._count_moves() - self._outline_moves
@@ -90,7 +93,7 @@ class TurnExplorer(Explorer):
         distinct = list(set(targets))
         self.model.targets.fromlist(distinct)
         self._outline_moves += len(distinct)
-        return (), self._outline_weight_id * len(distinct)
+        return (), index_array([self._outline_weight_id] * len(distinct))
 
     def _moves(self, state: State, offer: Offer) -> tuple[list[int], list[int], Refused]:
         """Return the target and the effect of each face that is allowed, and the other faces.
@@ -132,7 +135,8 @@ class TurnExplorer(Explorer):
     def _general_move(self, after: Target, state: State, face: Face) -> tuple[int, int]:
         """Return the node of any target and the id of its effect. Remember a whole Gain.
 
-        Another kind of number that equals a short whole one means just that. A long float may not.
+        The amount 2.0 will find the entry of 2, which is right. But a float past 2**53 may be
+        rounded, and must go on to be refused. So no amount that large is remembered.
         """
         move = self._resolved(after, state, face)
         is_whole_gain = type(after) is Gain and type(after.amount) is int

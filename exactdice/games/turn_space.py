@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 
 from exactdice import limits
+from exactdice.arith.inputs import is_number
 from exactdice.arith.lazy import lazy
 from exactdice.arith.text import brief
 from exactdice.chains import Entry
@@ -45,11 +46,11 @@ class TurnSpace(DecisionSpace):
         """Return the node of a state; or else the number of a position."""
         try:
             return super().valued_node(name)
-        except UnknownKey:
+        except UnknownKey as error:
             found = self.choice_nodes.position(name)
             if isinstance(found, int):
                 return found
-            raise
+            raise UnknownKey(f"{error}. Nor is it a position: {found}") from None
 
     def labels(self, node: int) -> Sequence[Hashable]:
         """Return the label of each option of a choice or a position."""
@@ -129,7 +130,7 @@ class ChoiceNodes(Mapping[Hashable, int]):
         menu = self._turns.menu(node)
         if not menu.rolls_left:
             return "a Turn of one roll, without options, has nothing to decide"
-        if rolls_left not in menu.rolls_left:
+        if not is_number(rolls_left) or rolls_left not in menu.rolls_left:
             return f"the rolls that are left go from {menu.rolls_left[0]} to {menu.rolls_left[-1]}"
         hand = None
         if isinstance(faces, tuple | list):

@@ -64,6 +64,8 @@ class _Search:
                 self._add_turn(node, side)
             else:
                 self._add_other(node, side)
+        # Weight id k rolls faces[k]. The builder numbers its own weights after those of the
+        # outline, of which the last may have no face.
         unnamed = len(self._model.outline.weights) - len(self._outline_faces)
         faces = [*self._outline_faces, *[None] * unnamed]
         faces += [self._turn_faces[label] for label in self._builder.labels]

@@ -141,7 +141,7 @@ class Induction(Stored):
 
     @stored_as("ball of a value by backward induction")
     def ball_at(self, node: int, bits: int) -> arb:
-        """Return a ball around the value of a node. Its radius is not much over 2**-bits."""
+        """Return a ball around the value of a node, with a radius of 2**(_SPARED_BITS - bits)."""
         bits = max(_LEAST_BITS, bits + self._levels.bit_length() - _SPARED_BITS)
         if self.exact.by_node[node] is not None or TUNING.rounded_share * bits > self._exact_bits:
             return to_ball(self.value_at(node))

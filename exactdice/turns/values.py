@@ -53,9 +53,8 @@ class TurnValues:
         self._model = model
         effects = model.outline.effects
         self._swaps = np.array([effect.swaps for effect in effects], np.int64)
-        self._constants = [
-            gain_of(effect) + effect.swaps for effect in effects
-        ]  # 1 - v, if swapped
+        # A move with a swap is worth gain + 1 - v. The 1 is here, and `_worths` negates v.
+        self._constants = [gain_of(effect) + effect.swaps for effect in effects]
         self._known_layers: dict[Keeps, list[Layer]] = {}
         self._known_readings: dict[Option, Indices] = {}
 
@@ -146,15 +145,15 @@ class TurnValues:
         return np.concatenate(hands, axis=2)
 
     def _moves_by_option(self, menu: Menu) -> Indices:
-        """Return the move of each option and hand. One that is allowed stands in for any other."""
+        """Return the move of each option and hand. Where it is refused, take an allowed one."""
         for option in menu.options:
             if option not in self._known_readings:
                 self._known_readings[option] = np.array(option.readings)
         readings = np.array([self._known_readings[option] for option in menu.options])
         is_allowed = readings != NOT_ALLOWED
         moves = readings + np.array(menu.first_moves[:-1])[:, np.newaxis]
-        stand_ins = np.where(is_allowed, moves, 0).max(axis=0)
-        allowed_moves: Indices = np.where(is_allowed, moves, stand_ins)
+        substitutes = np.where(is_allowed, moves, 0).max(axis=0)
+        allowed_moves: Indices = np.where(is_allowed, moves, substitutes)
         return allowed_moves
 
     # From the last hands back to the first roll

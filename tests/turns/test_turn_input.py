@@ -266,3 +266,25 @@ def test_each_player_pays_once_for_a_whole_turn():
     play = BestPlay(step, die=Turn(1, player=2), players=3, per_roll=(0, -1, 0))
     assert play.value == pickle.loads(pickle.dumps(play)).value == (F(7, 3), -1, F(-7, 3))
     assert play.game.duration.mean == 1
+
+
+def test_keeping_all_dice_passes_one_roll():
+    play = BestPlay(lambda state, hand: Stop(hand[0]), die=Turn(1, 6))
+    assert play.values((0, 2, (1,))) == {(1,): F(7, 2), (): F(17, 4)}
+    assert play.values((0, 1, (1,))) == {(1,): 1, (): F(7, 2)}
+
+
+def test_value_at_tells_why_a_name_is_no_position():
+    play = BestPlay(lambda state, hand: Stop(sum(hand)), die=Turn(2, 3))
+    with pytest.raises(DiceError, match="the rolls that are left go from 2 to 1"):
+        play.value_at((0, 3, (1, 2)))
+
+
+def test_a_turn_in_the_wrong_place_is_named():
+    turn = Turn(2, 3)
+    with pytest.raises(DiceError, match="the start is a Turn"):
+        BestPlay(lambda state, hand: Stop(sum(hand)), turn)
+    with pytest.raises(DiceError, match="the class Turn"):
+        BestPlay(lambda state, hand: Stop(sum(hand)), die=Turn)
+    with pytest.warns(DiceWarning, match="a Turn is taken as a state"):
+        BestPlay(lambda state, hand: turn, die=turn)
