@@ -162,6 +162,8 @@ ROWS = [
     ),
     yahtzee("8 certain places", "certified", 2),
     yahtzee("exact", "exact", 4, megabytes=1500),
+    Row("several players: 12 chefs", ("newer.first_players_value", "chefs", 12)),
+    Row("several players: Pig to 20", ("newer.first_players_value", "pig_for_three", 20)),
     Row("best play: Shut the Box", ("newer.best_value", "shut_the_box", 9)),
     Row("a race of two on board(100)", ("newer.race",), seconds=1),
     Row(

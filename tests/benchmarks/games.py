@@ -155,3 +155,44 @@ def shared_coin(players, goal=10):
         return {0: 1}
 
     return {"step": step, "start": arrive(0, ("toss",) * players), "die": die, "minimize": True}
+
+
+def won_by(winner, players):
+    return Stop(tuple(int(player == winner) for player in range(players)))
+
+
+def chefs(count):
+    """Project Euler 481: the skills go as the Fibonacci numbers."""
+    fibonacci = [1, 2]
+    while len(fibonacci) < count:
+        fibonacci.append(fibonacci[-2] + fibonacci[-1])
+
+    def step(order, succeeds):
+        me, *rivals = order
+        if not succeeds:
+            return (*rivals, me)
+        if len(rivals) == 1:
+            return won_by(me, count)
+        options = {out: (*(rival for rival in rivals if rival != out), me) for out in rivals}
+        return Choice(options, player=me, at=order)
+
+    def die(order):
+        skill = fibonacci[order[0]]
+        return {True: skill, False: fibonacci[-1] - skill}
+
+    return {"step": step, "start": tuple(range(count)), "die": die, "players": count}
+
+
+def pig_for_three(goal):
+    def step(state, face):
+        who, scores, turn = state
+        if face == 1:
+            return (who + 1) % 3, scores, 0
+        turn += face
+        if scores[who] + turn >= goal:
+            return won_by(who, 3)
+        banked = tuple(score + turn * (player == who) for player, score in enumerate(scores))
+        options = {"roll": (who, scores, turn), "hold": ((who + 1) % 3, banked, 0)}
+        return Choice(options, player=who, at=(who, scores, turn))
+
+    return {"step": step, "start": (0, (0, 0, 0), 0), "players": 3}

@@ -60,6 +60,12 @@ def best_value(name, size):
     return lambda: BestPlay(**rule).value
 
 
+def first_players_value(name, size):
+    rule = getattr(games, name)(size)
+    warnings.simplefilter("ignore", DiceWarning)  # of ties
+    return lambda: BestPlay(**rule).value[0]
+
+
 def best_solving(name, size):
     game = BestPlay(**getattr(games, name)(size))
     return lambda: game.value
