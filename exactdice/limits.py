@@ -97,6 +97,18 @@ MEMORY = Limit(2_000_000_000, "digits")
 STEPS = Limit(1_000_000_000, "steps")
 ARRAY_STEPS = Limit(100_000_000_000, "steps on arrays")
 
+# Formulas
+PARAMETERS = Limit(5, "parameters")
+FORMULA_SECONDS = 10
+PROOF_SECONDS = 30
+SMALL_GAME_STATES = 2_000
+MODES = 30
+CASES = 200
+BRANCHES = 60
+COEFFICIENT_DIGITS = 200
+TRIED_DIGITS = 100_000
+TRIED_SIZE = 1_000_000_000_000
+
 
 def check_fraction(base: SupportsInt, exponent: SupportsInt) -> int:
     """Refuse a fraction over base**exponent that is too long; else return its digits."""
