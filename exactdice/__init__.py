@@ -1,5 +1,8 @@
 """Exact answers to "roll until..." questions: fractions, guaranteed digits and proofs."""
 
+import importlib
+from typing import TYPE_CHECKING, Any
+
 from exactdice import legacy, storing, until
 from exactdice.cards import card_trick
 from exactdice.die import Deck, Die
@@ -11,6 +14,9 @@ from exactdice.schemes import Scheme
 from exactdice.snake import Snake
 from exactdice.waiting import WaitingTime
 
+if TYPE_CHECKING:
+    from exactdice.formulas import Family, formula
+
 __version__ = "0.3.0"
 
 __all__ = [
@@ -21,6 +27,7 @@ __all__ = [
     "DiceWarning",
     "Die",
     "EndlessGame",
+    "Family",
     "FirstRepeat",
     "Gain",
     "Game",
@@ -35,8 +42,21 @@ __all__ = [
     "WaitingTime",
     "card_trick",
     "fewest_sides",
+    "formula",
     "until",
 ]
 
 legacy.install()
-storing.LATE_MODULES.append("exactdice.turns.induction")
+storing.LATE_MODULES.extend(["exactdice.turns.induction", "exactdice.formulas"])
+
+_LATE_NAMES = ("Family", "formula")  # they bring in sympy, which is slow to import
+
+if not TYPE_CHECKING:  # or a type checker would take any misspelt name
+
+    def __getattr__(name: str) -> Any:
+        if name not in _LATE_NAMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(importlib.import_module("exactdice.formulas"), name)
+
+    def __dir__() -> list[str]:
+        return sorted([*globals(), *_LATE_NAMES])

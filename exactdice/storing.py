@@ -43,8 +43,8 @@ def name_of(function: Callable[..., Any]) -> str:
 
 def named(name: str) -> Callable[..., Any]:
     """Return what `stored_as` gave this name."""
-    if name not in _BY_NAME:
-        for module in LATE_MODULES:
+    for module in LATE_MODULES:
+        if name not in _BY_NAME:
             importlib.import_module(module)
     return _BY_NAME[name]
 

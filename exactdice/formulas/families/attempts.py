@@ -1,0 +1,103 @@
+"""From a question about a family to its formula: proved if that works, and else checked."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from gmpy2 import mpq
+
+from exactdice import limits
+from exactdice.errors import UndecidedError
+from exactdice.formulas.evaluation import Undefined, value_of
+from exactdice.formulas.families.modes import N
+from exactdice.formulas.families.proof import Proof
+from exactdice.formulas.families.quantities import Quantity
+from exactdice.formulas.families.rule import FamilyRule
+from exactdice.formulas.families.small_games import NoValueFunction, SmallGames
+from exactdice.formulas.families.symbolic import NotProved
+from exactdice.formulas.families.working import verdict_of
+from exactdice.formulas.guessing.sequences import Guess
+from exactdice.formulas.parameters import Parameters
+from exactdice.formulas.result import Claim, Formula
+from exactdice.formulas.samples import Samples, TooLarge
+from exactdice.formulas.search import checked_formula
+from exactdice.proofs.algebra.budget import within
+from exactdice.proofs.verdict import Step
+
+_EXCEPTIONS = 2  # the first games may be unlike the rest, so a proof is also tried without them
+_MOST_CONSTANTS = 40
+
+
+class Question(NamedTuple):
+    """What is asked of a family.
+
+    Attributes:
+        constants: The whole numbers that the rule's code names, in rising order.
+        subject: The start of the verdict's statement.
+    """
+
+    rule: FamilyRule
+    first: int
+    constants: Sequence[int]
+    quantity: Quantity
+    subject: str
+
+
+def answer(question: Question) -> Formula:
+    """Return the formula, or raise UndecidedError."""
+    obstacles: list[NotProved] = []
+    proof = within(limits.PROOF_SECONDS, lambda: _first_proof(question, obstacles))
+    if proof is not None:
+        return _proved(question, proof)
+    obstacle = "the time for a proof ran out"
+    if obstacles:
+        obstacle = str(obstacles[: _EXCEPTIONS + 1][-1])  # the last for the rule as it was given
+    suspects = [*question.constants, *(n for found in obstacles for n in found.suspects)]
+    sizes = {n - question.first + 1 + shift for n in suspects for shift in (0, 1)}
+    note = Step(f"It is not proved, since {obstacle}.", True, is_general=False, is_plain=True)
+    try:
+        return checked_formula(_samples(question), question.subject, sizes, [note])
+    except UndecidedError as error:
+        raise UndecidedError(f"{error}; and there is no proof, since {obstacle}") from None
+
+
+def _samples(question: Question) -> Samples:
+    def value(n: int) -> object:
+        return question.quantity.of(question.rule.game(n), question.rule, n)
+
+    return Samples(value, Parameters(("n",), question.first, None), limits.FORMULA_SECONDS)
+
+
+def _first_proof(question: Question, obstacles: list[NotProved]) -> Proof | None:
+    """Return the proof with the earliest start. Note why the attempts before it failed."""
+    constants = question.constants[-_MOST_CONSTANTS:]
+    latest = question.first + _EXCEPTIONS
+    for rule in (question.rule, question.rule.with_start_apart()):
+        try:
+            small = SmallGames(rule, latest)
+        except NotProved as obstacle:
+            obstacles.append(obstacle)
+            return None
+        for least in range(question.first, latest + 1):
+            try:
+                return Proof(small, least, question.quantity, constants)
+            except NotProved as obstacle:
+                obstacles.append(obstacle)
+        if not isinstance(obstacles[-1], NoValueFunction):
+            return None
+    return None
+
+
+def _proved(question: Question, proof: Proof) -> Formula:
+    """Return the formula, from as early as the games before the proof agree with it."""
+    samples = _samples(question)
+    least = proof.least
+    while least > question.first:
+        n = mpq(least - 1)
+        try:
+            if value_of(proof.formula, {N: n}) != samples.value((n,)):
+                break
+        except (Undefined, TooLarge):
+            break
+        least -= 1
+    claim = Claim(Guess(proof.formula), ("n",), {"n": least})
+    return Formula(claim, verdict_of(proof, claim, question.subject))
