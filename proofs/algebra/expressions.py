@@ -55,6 +55,13 @@ def variables_of(*values: Expression) -> list[Expression]:
     return sorted((x for x in symbols if isinstance(x, sympy.Symbol)), key=str)
 
 
+def unused_index(name: str, *values: Expression) -> Expression:
+    """Return a whole symbol that is free in none of the values, and prints plainly if it can."""
+    if any(str(symbol) == name for symbol in symbols_in(*values)):
+        return sympy.Dummy(name, integer=True)
+    return sympy.Symbol(name, integer=True)
+
+
 def without(case: Case, symbol: Expression) -> Case:
     """Return the values of the other symbols."""
     return {other: value for other, value in case.items() if other != symbol}

@@ -10,6 +10,7 @@ to one generator:
 
     gamma(x + 2)    = gamma(x) x (x + 1)
     harmonic(x + 2) = harmonic(x) + 1/(x + 1) + 1/(x + 2)
+    !(n + 1)        = (n + 1) !n - (-1)**n     for the subfactorial, if n is one of 0, 1, 2, ...
     b**(x + 2y + 3) = (b**x) (b**y)**2 b**3
     (a b)**x        = a**x b**x                if x is whole, or a and b are positive
     (b**x)**y       = b**(x y)                 if y is whole, or b is positive and x is real
@@ -27,9 +28,16 @@ from exactdice.proofs.algebra.constants import is_zero_constant
 from exactdice.proofs.algebra.expressions import split_shift
 from exactdice.proofs.algebra.signs import is_nonzero, is_positive
 from exactdice.proofs.algebra.sizes import check_divisors, check_expansion, check_factoring
-from exactdice.proofs.algebra.special_functions import MOST_FACTORS, ROOT_5, as_gammas, as_powers
+from exactdice.proofs.algebra.special_functions import (
+    MOST_FACTORS,
+    ROOT_5,
+    as_gammas,
+    as_powers,
+    by_pascals_rule,
+)
 
 _FACTORED_BASE = 10**20  # numerator times denominator, below which a base is split into primes
+_RECURRENT = (sympy.gamma, sympy.harmonic, sympy.subfactorial)
 
 
 class NormalForm(NamedTuple):
@@ -59,6 +67,11 @@ def is_zero(difference: Expression, generic: Collection[Expression] = ()) -> boo
         return False
     if _vanishes(normal_form(value)):
         return True
+    lowered = by_pascals_rule(difference)
+    if lowered != difference:
+        value = as_powers(as_gammas(lowered, generic))
+        if not value.has(sympy.nan, sympy.zoo) and _vanishes(normal_form(value)):
+            return True
     return difference.is_number and is_zero_constant(difference)
 
 
@@ -103,7 +116,7 @@ class _Generators:
         self._root_orders: dict[tuple[Expression, Expression], int] = {}
         # Of the functions whose arguments are a whole number apart, the lowest is the generator.
         self._lowest_shifts: dict[Hashable, int] = {}
-        for part in value.atoms(sympy.gamma, sympy.harmonic):
+        for part in value.atoms(*_RECURRENT):
             rest, shift = split_shift(part.args[0])
             key = (part.func, rest, *part.args[1:])
             self._lowest_shifts[key] = min(shift, self._lowest_shifts.get(key, shift))
@@ -140,7 +153,7 @@ class _Generators:
         return not self.rewrite(value).free_symbols.isdisjoint(self.signs)
 
     def _rewrite_function(self, value: Expression) -> Expression:
-        if isinstance(value, sympy.gamma | sympy.harmonic):
+        if isinstance(value, _RECURRENT):
             by_lowest = self._rewrite_by_lowest(value)
             if by_lowest is not None:
                 return by_lowest
@@ -155,7 +168,7 @@ class _Generators:
         return self._generator(value)
 
     def _rewrite_by_lowest(self, value: Expression) -> Expression | None:
-        """Write a gamma function or a harmonic number by its recurrence, if that is safe."""
+        """Write a gamma function, harmonic number or subfactorial by its recurrence, if safe."""
         rest, shift = split_shift(value.args[0])
         key = (value.func, rest, *value.args[1:])
         lowest = self._lowest_shifts[key]
@@ -164,6 +177,13 @@ class _Generators:
         arguments = [self.rewrite(rest) + j for j in range(lowest, shift)]
         if isinstance(value, sympy.gamma):
             return self._generator(*key) * sympy.prod(arguments)
+        if isinstance(value, sympy.subfactorial):
+            if not rest.is_integer or not is_positive(rest + lowest + 1):
+                return None
+            found = self._generator(*key)
+            for j, x in enumerate(arguments, lowest):
+                found = (x + 1) * found - self._rewrite_power(sympy.S.NegativeOne, rest + j)
+            return found
         order = sympy.S.One
         if len(value.args) > 1:
             order = value.args[1]
@@ -179,6 +199,8 @@ class _Generators:
         if is_whole and base.is_rational_function() and not base.is_number:
             check_factoring(base)
             base = sympy.factor(base)
+            if base.is_Add and base.could_extract_minus_sign():  # 1 - p and p - 1 must meet
+                base = sympy.Mul(-1, -base, evaluate=False)
         product = sympy.S.One
         simpler = _split_base(base, exponent)
         if simpler is not None:

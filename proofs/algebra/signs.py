@@ -95,6 +95,33 @@ def singular_parts(value: Expression, symbols: Collection[Expression]) -> list[E
     return found
 
 
+def is_always_defined(value: Expression, divisors: Collection[Expression]) -> bool:
+    """Tell whether the value is defined wherever none of these divisors is 0."""
+    assumed: set[Expression] = set()
+    for divisor in divisors:
+        for factor in _factors_above(divisor):
+            assumed.update((factor, -factor))
+    for part in singular_parts(value, value.free_symbols):
+        if not part.is_Pow:
+            return False
+        if not all(x in assumed or is_nonzero(x) for x in _factors_above(part.base)):
+            return False
+    return True
+
+
+def _factors_above(value: Expression) -> list[Expression]:
+    """Return the factors of the numerator, without their multiplicities."""
+    check_factoring(value)
+    numerator, _ = sympy.factor(value).as_numer_denom()
+    factors = []
+    for factor in sympy.Mul.make_args(numerator):
+        if factor.is_Pow and factor.exp.is_Integer:
+            factors.append(factor.base)
+        else:
+            factors.append(factor)
+    return factors
+
+
 def _is_defined(part: Expression) -> bool:
     """Tell whether a power or a function is defined wherever its arguments are."""
     if part.is_Pow:
@@ -103,6 +130,8 @@ def _is_defined(part: Expression) -> bool:
         return is_positive(part.args[0])
     if isinstance(part, sympy.factorial | sympy.harmonic):
         return is_positive(part.args[0] + 1)
+    if isinstance(part, sympy.subfactorial):
+        return bool(part.args[0].is_integer) and is_positive(part.args[0] + 1)
     if isinstance(part, sympy.binomial):
         return bool(part.args[1].is_integer) or is_positive(part.args[0] + 1)
     if isinstance(part, sympy.catalan):

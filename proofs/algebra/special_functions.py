@@ -10,9 +10,12 @@ Trigonometric and hyperbolic functions become exponentials, by Euler's formula.
 
 The one for the binomial is an identity of meromorphic functions. Both sides are continuous where
 they are defined, since 1/gamma is, so it holds there too. It fails where a is a negative whole
-number, and a generic a is none.
+number, and a generic a is none. There Pascal's rule still holds, for every a and every whole b:
+
+    binomial(a + 1, b) = binomial(a, b) + binomial(a, b - 1)
 """
 
+import math
 from collections.abc import Collection
 
 import sympy
@@ -20,10 +23,13 @@ from sympy.functions.elementary.hyperbolic import HyperbolicFunction
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
 from exactdice.arith.types import Expression
+from exactdice.proofs.algebra.expressions import split_shift
 from exactdice.proofs.algebra.signs import is_positive
 
 MOST_FACTORS = 200  # of a product x (x + 1) (x + 2) ... that is written out
 ROOT_5 = sympy.sqrt(5)
+
+_MOST_ROWS = 20  # of Pascal's triangle, between two binomials that are related
 
 
 def as_gammas(value: Expression, generic: Collection[Expression] = ()) -> Expression:
@@ -47,6 +53,24 @@ def _rewrite_binomial(a: Expression, b: Expression, generic: Collection[Expressi
     if a.free_symbols.isdisjoint(generic) and not is_positive(a + 1):
         return sympy.binomial(a, b)
     return sympy.gamma(a + 1) / sympy.gamma(b + 1) / sympy.gamma(a - b + 1)
+
+
+def by_pascals_rule(value: Expression) -> Expression:
+    """Write binomials whose upper indices are a whole number apart by the lowest of their rows."""
+    binomials = [x for x in value.atoms(sympy.binomial) if x.args[1].is_integer]
+    lowest: dict[Expression, int] = {}
+    for binomial in binomials:
+        rest, shift = split_shift(binomial.args[0])
+        lowest[rest] = min(shift, lowest.get(rest, shift))
+    lowered = {}
+    for binomial in binomials:
+        a, b = binomial.args
+        rest, shift = split_shift(a)
+        rows = shift - lowest[rest]
+        if 0 < rows <= _MOST_ROWS:
+            terms = [math.comb(rows, j) * sympy.binomial(a - rows, b - j) for j in range(rows + 1)]
+            lowered[binomial] = sympy.Add(*terms)
+    return value.xreplace(lowered)
 
 
 def as_powers(value: Expression) -> Expression:
