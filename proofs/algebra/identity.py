@@ -46,7 +46,7 @@ from exactdice.proofs.algebra.series import (
     term_of,
 )
 from exactdice.proofs.algebra.signs import is_positive
-from exactdice.proofs.algebra.step_function import InductionStep
+from exactdice.proofs.algebra.step_function import InductionStep, Terms
 from exactdice.proofs.algebra.substitution import write_out
 from exactdice.proofs.verdict import Verdict
 
@@ -240,38 +240,59 @@ def induction(
     formula: ExpressionLike,
     n: Expression,
     *,
-    first: ExpressionLike,
+    first: ExpressionLike | tuple[ExpressionLike, ...],
     step: InductionStep,
     start: int = 0,
 ) -> Verdict:
     """Check that a(n) = formula for n >= start, if a(start) = first and a(n + 1) = step(a(n), n).
 
+    With a tuple of k first terms, the recurrence is a(n + k) = step(a(n), ..., a(n + k - 1), n).
+
     The statement has the step as it was read on symbols. That reading is compared with the step on
-    plain integers. A step that requires only one argument gets a(n) alone, and is not compared.
+    plain integers, unless the step takes one term and nothing else.
 
     Args:
         formula: The claimed a(n), as a sympy expression or a number.
         n: The symbol of the index.
-        first: The term a(start), without n.
-        step: A function of a(n), or of a(n) and n, that returns a(n + 1).
+        first: The term a(start), or a tuple of the k terms from there on; without n.
+        step: A function of the last k terms, oldest first, that returns the next. It gets n too,
+            which is the index of the oldest, only if it requires k + 1 positional arguments. A
+            parameter with a default is never filled.
         start: The first index.
 
     Raises:
-        DiceError: If the assumptions on n rule out start or start + 1, if `first` has n in it, or
-            if the step requires a third argument, or takes only one and branches on a symbol.
+        DiceError: If the assumptions on n rule out one of start, ..., start + k, if `first` is
+            empty or has n in it, or if the step takes neither k nor k + 1 arguments, or does not
+            take n and branches on a symbol.
 
     Examples:
         >>> n = sympy.Symbol("n")
         >>> induction(n**2, n, first=0, step=lambda a, n: a + 2 * n + 1)
         <proved: a(n) = n**2 for all n >= 0, if a(0) = 0 and a(n + 1) = 2*n + a(n) + 1.>
+        >>> induction(2**n - 1, n, first=(0, 1), step=lambda a, b: 3 * b - 2 * a).status
+        'proved'
     """
     if not isinstance(n, sympy.Symbol) or not callable(step):
         raise DiceError(f"n must be a Symbol and step a function, got {brief(n)} and {brief(step)}")
     formula = as_expression(formula)
-    first = as_expression(first)
+    terms = _first_terms(first)
     start = whole(start, "start", None)
-    if any(sympy.check_assumptions(place, n) is False for place in (start, start + 1)):
-        raise DiceError(f"the assumptions on {n} rule out {start} or {start + 1}; change start")
-    if first.has(n):
-        raise DiceError(f"first is the value at {n} = {start}, so it cannot have {n} in it")
-    return Induction(formula, n, first, step, start).verdict()
+    places = range(start, start + len(terms) + 1)
+    if any(sympy.check_assumptions(place, n) is False for place in places):
+        raise DiceError(
+            f"the assumptions on {n} rule out {' or '.join(map(str, places))}; change start"
+        )
+    for place, term in enumerate(terms, start):
+        if term.has(n):
+            raise DiceError(f"first is the value at {n} = {place}, so it cannot have {n} in it")
+    return Induction(formula, n, terms, step, start).verdict()
+
+
+def _first_terms(first: object) -> Terms:
+    if isinstance(first, list):
+        raise DiceError(f"first must be one term or a tuple of terms, got the list {brief(first)}")
+    if not isinstance(first, tuple):
+        return (as_expression(first),)
+    if not first:
+        raise DiceError("first is an empty tuple; give one term for each that the step takes")
+    return tuple(map(as_expression, first))

@@ -10,7 +10,7 @@ Cases are tried even after a proof, so a fault in the algebra need not become a 
 """
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import TypeAlias
 
 import sympy
@@ -36,14 +36,14 @@ _SHOWN_CASES = 12
 
 
 def begin_proof(
-    statement: str, *values: Expression, bound: Expression | None = None
+    statement: str, *values: Expression, bound: Collection[Expression] = ()
 ) -> tuple[Proof, list[Expression]]:
     """Return a proof with the assumptions of the values, and the divisors that it takes as not 0.
 
-    Nothing is assumed of the `bound` symbol.
+    Nothing is assumed of the `bound` symbols.
     """
     proof = Proof(f"{statement}.")
-    symbols = {symbol for symbol in symbols_in(*values) if symbol != bound}
+    symbols = symbols_in(*values) - set(bound)
     for symbol in sorted(symbols, key=str):
         properties = _properties_of(symbol)
         if properties:

@@ -1,8 +1,8 @@
 """A user's step: read on symbols as a formula, and run on numbers.
 
 Python and sympy may take another road for a symbol than for a number: `n % 2` is true, and
-`gcd(n + 1, 6)` is 1. So a proof is about the formula as it was read. A step that takes n as an
-argument can also be run on plain integers, and there it must agree with that formula.
+`gcd(n + 1, 6)` is 1. So a proof is about the formula as it was read. A step that takes n or
+several terms is also run on plain integers, and there it must agree with that formula.
 """
 
 import contextlib
@@ -24,10 +24,11 @@ from exactdice.proofs.algebra.evaluation import value_at
 from exactdice.proofs.algebra.expressions import Case, ExpressionLike, as_expression
 from exactdice.proofs.algebra.substitution import write_out
 
-# It takes a(n), and maybe n, and returns a(n + 1).
+# It takes the last k terms, oldest first, and maybe n, and returns the next term.
 InductionStep: TypeAlias = Callable[..., ExpressionLike]
 
-TERM = sympy.Dummy("a")  # stands for a(n) in a formula
+# The terms a(n), ..., a(n + k - 1), or the symbols that stand for them in a formula.
+Terms: TypeAlias = tuple[Expression, ...]
 
 IN_A_ROW = 260  # the step is compared with its formula at so many first n
 _FAR = (2**9, 10**3, 2**10, 2**12, 10**4, 2**16, 10**5, 10**6)
@@ -39,36 +40,52 @@ _FLOAT_ERROR = 1e-6
 _POSITIONAL = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD)
 
 
-def takes_index(step: InductionStep) -> bool:
-    """Tell whether the step requires two positional arguments. A default is never filled."""
+def takes_index(step: InductionStep, order: int) -> bool:
+    """Tell whether the step requires n after its `order` terms. A default is never filled."""
     if isinstance(step, sympy.Lambda):  # whose call takes *args
-        return len(step.variables) == 2
-    try:
-        parameters = inspect.signature(step).parameters.values()
-    except (TypeError, ValueError):  # some built-in functions have no signature
-        return False
-    required = []
-    for parameter in parameters:
-        if parameter.kind in _POSITIONAL and parameter.default is parameter.empty:
-            required.append(parameter)
-    if len(required) > 2:
-        raise DiceError(
-            f"step must take the term, or the term and n; it requires {len(required)} arguments"
-        )
-    return len(required) == 2
+        required = len(step.variables)
+        takes_any_more = False
+    else:
+        try:
+            parameters = inspect.signature(step).parameters.values()
+        except (TypeError, ValueError):  # some built-in functions have no signature
+            return False
+        positional = [x for x in parameters if x.kind in _POSITIONAL]
+        required = sum(x.default is x.empty for x in positional)
+        has_star = any(x.kind is x.VAR_POSITIONAL for x in parameters)
+        takes_any_more = has_star and required == len(positional)
+    if required > order + 1 or (required < order and not takes_any_more):
+        raise DiceError(_wrong_arity(order, required))
+    return required == order + 1
+
+
+def _wrong_arity(order: int, required: int) -> str:
+    wanted = "step must take the term, or the term and n"
+    if order > 1:
+        wanted = f"first has {order} terms, so step must take {order} terms, or those and n"
+    if required == 1:
+        return f"{wanted}; it requires 1 argument, and one with a default is never filled"
+    if required < order:
+        return f"{wanted}; it requires {required} arguments, and one with a default is never filled"
+    return f"{wanted}; it requires {required} arguments. For more terms, give first as a tuple"
+
+
+def with_index(step: InductionStep) -> InductionStep:
+    """Return a step that takes n after its terms, for one that takes the terms alone."""
+    return lambda *arguments: step(*arguments[:-1])
 
 
 def read_with_index(
-    step: InductionStep, n: Expression, first: Expression, start: int
+    step: InductionStep, symbols: Terms, n: Expression, first: Terms, start: int
 ) -> Expression | None:
-    """Return step(TERM, n) as a formula, or None if the step works on numbers only."""
+    """Return step(*symbols, n) as a formula, or None if the step works on numbers only."""
     with contextlib.suppress(*NO_ANSWER, LookupError):
-        return as_expression(call_on_symbols(step, TERM, n))
+        return as_expression(call_on_symbols(step, *symbols, n))
     # A step that does not work on numbers either has a bug, and the user must see its error.
     try:
-        as_expression(step(first, sympy.Integer(start)))
+        as_expression(step(*first, sympy.Integer(start)))
     except NO_ANSWER:
-        as_expression(step(_as_plain_int(first), start))
+        as_expression(step(*map(_as_plain_int, first), start))
     return None
 
 
@@ -78,29 +95,27 @@ def _as_plain_int(term: Expression) -> Expression | int:
     return term
 
 
-def run_step(step: InductionStep, term: Expression, place: int, case: Case) -> Expression | None:
-    """Return step(term, place) for plain integers, in this case; None if it has no exact value."""
+def run_step(step: InductionStep, terms: Terms, place: int, case: Case) -> Expression | None:
+    """Return step(*terms, place) for plain integers, in this case; None if that is not exact."""
     check_time()
     try:
-        found = step(_as_plain_int(term), place)
+        found = step(*map(_as_plain_int, terms), place)
     except (ArithmeticError, ValueError, LookupError):
         return None
     except (AttributeError, TypeError):  # it may use what only sympy's numbers have
-        return _run_exactly(step, term, place, case)
+        return _run_exactly(step, terms, place, case)
     if not _has_float(found):
         return value_at(as_expression(found), case)
     # 1 / (n + 1) is a float for an int. The exact value counts only if the float is near it.
-    exact = _run_exactly(step, term, place, case)
-    if exact is None or not _is_near(sympy.sympify(found), exact, term, case):
+    exact = _run_exactly(step, terms, place, case)
+    if exact is None or not _is_near(sympy.sympify(found), exact, terms, case):
         return None
     return exact
 
 
-def _run_exactly(
-    step: InductionStep, term: Expression, place: int, case: Case
-) -> Expression | None:
+def _run_exactly(step: InductionStep, terms: Terms, place: int, case: Case) -> Expression | None:
     try:
-        return value_at(as_expression(step(term, sympy.Integer(place))), case)
+        return value_at(as_expression(step(*terms, sympy.Integer(place))), case)
     except (*NO_ANSWER, LookupError):
         return None
 
@@ -111,17 +126,16 @@ def _has_float(value: object) -> bool:
     return isinstance(value, float | complex)
 
 
-def _is_near(rounded: Expression, exact: Expression, term: Expression, case: Case) -> bool:
+def _is_near(rounded: Expression, exact: Expression, terms: Terms, case: Case) -> bool:
     fractions = {x: sympy.Rational(x) for x in rounded.atoms(sympy.Float)}
     value = value_at(rounded, {**case, **fractions})
     if value is None:
         return False
     error = ball_of(value - exact)
-    scale = ball_of(exact)
-    before = ball_of(term)
-    if error is None or scale is None or before is None:
+    scale = ball_of(sympy.Add(*(sympy.Abs(x, evaluate=False) for x in (exact, *terms))))
+    if error is None or scale is None:
         return False
-    return bool(error.abs_upper() < _FLOAT_ERROR * (1 + scale.abs_upper() + before.abs_upper()))
+    return bool(error.abs_upper() < _FLOAT_ERROR * (1 + scale.abs_upper()))
 
 
 def compared_places(
@@ -180,16 +194,19 @@ def _is_small(rule: Expression, case: Case) -> bool:
 
 
 def agrees_with_formula(
-    step: InductionStep, rule: Expression, n: Expression, term: Expression, place: int, case: Case
+    step: InductionStep, rule: Expression, n: Expression, terms: Case, place: int, case: Case
 ) -> bool | None:
-    """Tell whether the step gives what its formula does; None if the formula has no value."""
+    """Tell whether the step gives what its formula does; None if the formula has no value.
+
+    `terms` has a value for each symbol that stands for a term in the formula, oldest first.
+    """
     here = {**case, n: sympy.Integer(place)}
-    if not _is_small(rule, {**here, TERM: term}):
+    if not _is_small(rule, {**here, **terms}):
         return None
-    expected = value_at(rule, {**here, TERM: term})
+    expected = value_at(rule, {**here, **terms})
     if expected is None:
         return None
-    found = run_step(step, term, place, here)
+    found = run_step(step, tuple(terms.values()), place, here)
     if found is None:
         return False
     return found == expected or is_zero_at(found - expected) is True
