@@ -6,7 +6,8 @@ on which every proof rests.
 
     The claims          identity, induction
     Proving             normal_form, signs, special_functions, constants, assumptions
-    Proving sums        series, finite_sums, zeilberger, creative_telescoping
+    Proving sums        finite_sums, harmonic_sums, zeilberger, creative_telescoping
+    Proving series      series, exponential_series
     Trying cases        counterexamples, boundaries, evaluation, substitution
     Balls for a case    balls, series_enclosure, quadrature
     A user's step       step_function, branch_detection

@@ -3,9 +3,11 @@
 Terms are sympy expressions or rationals. The assumptions are those of the symbols.
 
 An identity is proved in three stages. Its short sums are written out, its infinite sums give way to
-their values from `series`, and what is left must be 0 in the `normal_form` or by `finite_sums`.
+their values from `series` and `exponential_series`, and what is left must be 0 in the
+`normal_form`, by `finite_sums` or by `harmonic_sums`.
 """
 
+import contextlib
 from collections.abc import Iterator
 from functools import partial
 
@@ -19,8 +21,10 @@ from exactdice.arith.types import Expression
 from exactdice.errors import DiceError
 from exactdice.proofs.algebra.assumptions import Conditions, are_contradictory
 from exactdice.proofs.algebra.balls import is_below_one
+from exactdice.proofs.algebra.budget import NO_ANSWER
 from exactdice.proofs.algebra.counterexamples import boundary_cases, cases
 from exactdice.proofs.algebra.evaluation import holds_at, value_at
+from exactdice.proofs.algebra.exponential_series import exponential_terms, sum_exponential_series
 from exactdice.proofs.algebra.expressions import (
     Case,
     ExpressionLike,
@@ -28,7 +32,8 @@ from exactdice.proofs.algebra.expressions import (
     symbols_in,
     variables_of,
 )
-from exactdice.proofs.algebra.finite_sums import prove_finite_sums
+from exactdice.proofs.algebra.finite_sums import note_reversed_ranges, prove_finite_sums
+from exactdice.proofs.algebra.harmonic_sums import prove_harmonic_sums
 from exactdice.proofs.algebra.induction import Induction
 from exactdice.proofs.algebra.normal_form import is_zero
 from exactdice.proofs.algebra.proof import Proof, text
@@ -55,7 +60,8 @@ def identity(left: ExpressionLike, right: ExpressionLike) -> Verdict:
     """Check that two expressions are equal, wherever both are defined.
 
     A symbol in a limit of a sum is taken as one of 0, 1, 2, ..., unless it is said to be whole or
-    not to be. A geometric series is assumed to converge. The verdict lists all that is assumed.
+    not to be. The ratio of a geometric series is assumed to be below 1 in size. The verdict
+    lists all that is assumed.
 
     Args:
         left: A sympy expression, or a number such as 3, "1/6" or a Real.
@@ -83,7 +89,7 @@ def identity(left: ExpressionLike, right: ExpressionLike) -> Verdict:
         proof,
         conditions,
         partial(_prove_identity, left, right, proof, conditions),
-        _try_identity(left, right, conditions),
+        _within_convergence(_try_identity(left, right, conditions), [left, right], proof),
         {new: old for old, new in made_whole.items()},
     )
 
@@ -117,6 +123,40 @@ def _try_identity(left: Expression, right: Expression, conditions: Conditions) -
                 yield case, holds_at(left, right, case)
 
 
+def _within_convergence(tried: TriedCases, sides: list[Expression], proof: Proof) -> TriedCases:
+    """Leave out a counterexample in which a ratio is not below 1 in size, and assume that it is.
+
+    Such a series has a sum only where all its terms are 0, as p (1 - p)**k has for p = 0.
+    """
+    has_branches = any(side.has(sympy.Piecewise) for side in sides)
+    for case, holds in tried:
+        ratio = None
+        if holds is False and not has_branches:
+            with contextlib.suppress(*NO_ANSWER):
+                ratio = _large_ratio(sides, case)
+        if ratio is None:
+            yield case, holds
+        else:
+            _assume_small(ratio, proof)
+
+
+def _large_ratio(sides: list[Expression], case: Case) -> Expression | None:
+    """Return a symbolic ratio of a geometric series that is 1 or more in size in this case."""
+    for series in _series_in(sides):
+        term = term_of(series)
+        if term is None:
+            continue
+        for _, ratio in geometric_terms(term) or []:
+            value = value_at(ratio, case)
+            if not ratio.is_number and value is not None and is_below_one(value) is False:
+                return ratio
+    return None
+
+
+def _assume_small(ratio: Expression, proof: Proof) -> None:
+    proof.assume(f"|{text(ratio)}| < 1")
+
+
 def _prove_identity(
     left: Expression, right: Expression, proof: Proof, conditions: Conditions
 ) -> bool:
@@ -128,29 +168,30 @@ def _prove_identity(
     for ratio in conditions.ratios:
         if ratio.is_number or (is_positive(1 - ratio) and is_positive(1 + ratio)):
             continue
-        proof.assume(f"|{text(ratio)}| < 1")
+        _assume_small(ratio, proof)
     conditions.terms = [write_out(side, totals) for side in sides]
     difference = conditions.terms[0] - conditions.terms[1]
     if is_zero(difference):
         proof.show("The difference reduces to 0:", left, "=", right)
         return True
-    return difference.has(sympy.Sum) and prove_finite_sums(difference, proof)
+    if not difference.has(sympy.Sum):
+        return False
+    note_reversed_ranges(difference, proof)
+    if prove_finite_sums(difference, proof):
+        return True
+    return prove_harmonic_sums(difference, proof, conditions)
 
 
 def _sum_series(sides: list[Expression], proof: Proof, conditions: Conditions) -> Case | None:
-    """Return the values of the series that telescope; None if they cannot all converge."""
-    # A series that cancels between the sides must converge too, so each side is searched.
-    found: set[Expression] = set()
-    for side in sides:
-        found.update(_free_series(side, frozenset()))
+    """Return the values of the series that can be summed; None if they cannot all converge."""
     totals = {}
-    for series in sorted(found, key=text):
+    for series in _series_in(sides):
         term = term_of(series)
         if term is None:
             continue
         parts = geometric_terms(term)
         if parts is None:
-            total = sum_rational_series(series, term, proof)
+            total = _sum_other_series(series, term, proof, conditions)
             if total is not None:
                 totals[series] = total
             continue
@@ -163,6 +204,24 @@ def _sum_series(sides: list[Expression], proof: Proof, conditions: Conditions) -
         index, _, _ = series.limits[0]
         totals[series] = sum_geometric_series(parts, str(index), proof)
     return totals
+
+
+def _sum_other_series(
+    series: Expression, term: Expression, proof: Proof, conditions: Conditions
+) -> Expression | None:
+    """Return the value of a series that is not geometric, and so needs no assumption."""
+    parts = exponential_terms(term, conditions.divisors)
+    if parts is None:
+        return sum_rational_series(series, term, proof)
+    return sum_exponential_series(parts, proof)
+
+
+def _series_in(sides: list[Expression]) -> list[Expression]:
+    """A series that cancels between the sides must converge too, so each side is searched."""
+    found: set[Expression] = set()
+    for side in sides:
+        found.update(_free_series(side, frozenset()))
+    return sorted(found, key=text)
 
 
 def _free_series(value: Expression, bound: frozenset[Expression]) -> Iterator[Expression]:

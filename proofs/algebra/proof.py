@@ -44,8 +44,9 @@ class Proof:
             self.assume(assumptions)
 
     def assume(self, assumption: str) -> None:
-        """Add an assumption."""
-        self._assumptions.append(assumption)
+        """Add an assumption, unless it is there already."""
+        if assumption not in self._assumptions:
+            self._assumptions.append(assumption)
 
     def cite(self, theorem: str) -> None:
         """Name a known result that the proof rests on."""

@@ -39,7 +39,7 @@ def prove_by_recurrence(
     unknown = sympy.Dummy()
     linear = difference.xreplace({total: unknown})
     factor = sympy.diff(linear, unknown)
-    if not is_nonzero(factor):
+    if not is_nonzero(factor) or singular_parts(factor, [n]):  # 1/gamma(n) is 0 at a pole
         return False
     claim = _SumClaim(total, -linear.subs(unknown, 0) / factor, n)
     for order, start in itertools.product(_ORDERS, range(first, first + _STARTS)):

@@ -54,7 +54,7 @@ def test_a_false_claim_fails(left, right):
         (Integral(t * exp(-t / 200) / 200, (t, 0, oo)), 200, "checked"),
         (Integral(abs(t - 180), (t, 0, 360)), 180**2, "checked"),
         (Limit((1 - 1 / r) ** (365 * r), r, oo), exp(-365), "checked"),
-        (Sum(1 / k, (k, 1, 6000)), sympy.harmonic(6000), "checked"),
+        (Sum(1 / k, (k, 1, 6000)), sympy.harmonic(6000), "proved"),
         (Product(1 + 1 / k, (k, 1, 4000)), 4001, "checked"),
     ],
     ids=lambda x: type(x).__name__,

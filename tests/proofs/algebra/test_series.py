@@ -71,7 +71,7 @@ def test_a_series_that_converges_for_no_value_fails(term, total):
         ((-1) ** k / (2 * k + 1) ** 3, pi**3 / 32, "checked"),
         (1 / (k**2 + 1), (1 + pi * sympy.coth(pi)) / 2, "checked"),
         (1 / binomial(2 * k, k), Rational(4, 3) + 2 * pi * sqrt(3) / 27, "checked"),
-        (k * (-50) ** k / sympy.factorial(k), -50 * exp(-50), "checked"),
+        (k * (-50) ** k / sympy.factorial(k), -50 * exp(-50), "proved"),
     ],
     ids=str,
 )
