@@ -12,6 +12,7 @@ Read `model`, `fundamental` and `chain` first.
 | `reward_moments`, `reward_law`, `reward_graph` | The total of a Markov reward process |
 | `reward_delays`, `reward_layers`, `layered_law` | Its chances: as a duration, or layer by layer |
 | `n_step`, `stationary` | Where the play is after n rolls, and in the long run |
+| `powers` | Where it is after n rolls, as a formula in n |
 | `laps` | The long run of a class that is played in laps |
 | `step_exact`, `step_rounded`, `step_float` | Roll by roll: exactly, in fixed point, in floats |
 | `step_matrix` | The arrays on which the last two work |

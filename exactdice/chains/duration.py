@@ -19,7 +19,7 @@ The tail is found in one of these ways:
 
 import dataclasses
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from flint import arb
 from gmpy2 import mpq, mpz
@@ -29,7 +29,7 @@ from exactdice.arith.convert import fraction, to_sympy
 from exactdice.arith.lazy import lazy
 from exactdice.arith.pade import rational_function
 from exactdice.arith.recurrence import Recurrence
-from exactdice.arith.rings import INTEGERS
+from exactdice.arith.rings import INTEGERS, Polynomials
 from exactdice.arith.types import Exact, Expression
 from exactdice.chains.builder import ModelBuilder
 from exactdice.chains.chain import Chain, Scalar, absorption_chance, question
@@ -219,16 +219,23 @@ class ChainLaw(Law):
         return self._series.pmf(n)
 
     def pgf(self, z: Expression) -> Expression:
-        """With symbols, E[z^T] is the chance of an end in the chain that is killed at 1 - z."""
         if not self.is_symbolic:
             return super().pgf(z)
+        return self._symbolic_pgf(z).cancel()
+
+    def pgf_to_solve(self, z: Expression) -> Expression:
+        rolling = sum(self._paths.nodes) - len(self.chain.ends)
+        check_symbolic_size(self.chain, rolling, self.last())
+        return self._symbolic_pgf(z)
+
+    def _symbolic_pgf(self, z: Expression) -> Expression:
+        """E[z^T] is the chance of an end in the chain that is killed at 1 - z."""
         chain = self.chain
         if any(z in to_sympy(weight).free_symbols for weight in chain.model.weights):
             raise DiceError("the generating function is in z, so give the weights another symbol")
-        killed = Chain(_killed(chain.model, z), chain.start)
+        killed = Chain(killed_model(chain.model, z), chain.start)
         survival = to_sympy(killed.exact(Chain.chance, frozenset(chain.ends)))
-        pgf: Expression = (survival / self._condition_chance).cancel()
-        return pgf
+        return survival / self._condition_chance
 
     # The certified tail
 
@@ -330,7 +337,22 @@ class ChainLaw(Law):
         return 0
 
 
-def _killed(model: Model, z: Expression) -> Model:
+def check_symbolic_size(chain: Chain, rolling: int, last: int | None) -> None:
+    """Refuse a closed form with too many roots, or with too long a generating function.
+
+    Its degree in z is at most the last roll, if there is one, and else the nodes that roll.
+    """
+    subject = "a closed form with symbolic weights"
+    advice = "put numbers in for the symbols, or describe the game with fewer states"
+    degree = last
+    if degree is None:
+        limits.SYMBOLIC_ORDER.check(rolling, subject, advice)
+        degree = rolling
+    terms = degree * cast(Polynomials, chain.ring).terms_in_power(degree)
+    limits.SYMBOLIC_SERIES.check(max(terms, rolling), subject, advice)
+
+
+def killed_model(model: Model, z: Expression) -> Model:
     """Return the chain in which each roll leads to one more end, with the chance 1 - z."""
     grave = model.graph.size
     builder = ModelBuilder()

@@ -125,7 +125,7 @@ def _balls_by_squaring(chain: Chain, n: int, bits: int) -> dict[int, arb]:
         return dict(zip(nodes, (masses / start_total).entries(), strict=True))
 
 
-def _chance_of_condition(chain: Chain, node: int, bits: int) -> Scalar:
+def chance_of_condition(chain: Chain, node: int, bits: int) -> Scalar:
     """Return h[node]."""
     return chain.entry_sum(cast(AnyVector, chain.condition_chances(bits)), [node], bits)
 
@@ -169,7 +169,7 @@ class _Occupancy(Stored):
         if chain.condition is None:
             return ball
         condition = chain.ball(Chain.chance, chain.condition, bits=bits)
-        return ball * chain.ball(_chance_of_condition, node, bits=bits) / condition
+        return ball * chain.ball(chance_of_condition, node, bits=bits) / condition
 
     @lazy
     def _weights(self) -> tuple[ExactMasses, Element]:
@@ -196,7 +196,7 @@ def ball_of_playing(chain: Chain, n: int, bits: int) -> arb:
         return sum(balls.values(), arb(0))
     chance = arb(0)
     for node, ball in balls.items():
-        chance += ball * chain.ball(_chance_of_condition, node, bits=bits)
+        chance += ball * chain.ball(chance_of_condition, node, bits=bits)
     return chance / chain.ball(Chain.chance, chain.condition, bits=bits)
 
 

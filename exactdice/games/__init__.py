@@ -11,6 +11,7 @@ Read `rule`, `explore`, `state_space` and `game`, in that order.
 | `state_space` | A Markov chain with the user's names |
 | `strategy` | The chain that is left when every choice is made |
 | `questions`, `end_states`, `lazy_mapping` | A chain's answers, by those names |
+| `state_formulas` | The chances after n rolls, for a symbol n |
 | `process` | The base of all that has outcomes and a duration |
 | `stakes`, `decision_arrays` | What best play is played for; a Markov decision process in arrays |
 | `decision_space` | A model with choices, with the user's names |

@@ -31,6 +31,7 @@ from exactdice.games.rule import (
     check_hashable,
     checked_rule,
 )
+from exactdice.games.state_formulas import rolls_without_symbols
 from exactdice.reals import Real, computed
 from exactdice.storing import stored_as
 from exactdice.waiting import Chance, Law, Quantile, WaitingTime, as_ratio
@@ -265,8 +266,9 @@ class EndlessGame(Process):
             >>> EndlessGame(lambda total, face: total + face).after(2)[7]
             Fraction(1, 6)
         """
+        rolls = rolls_without_symbols(n, "a formula in n needs a Game, with finitely many states")
         stepper = self._frontier.stepper(to_the_end=False)
-        stepper.advance(whole(n, "n"), ADVICE, _STEPS)
+        stepper.advance(rolls, ADVICE, _STEPS)
         explorer = self._frontier.explorer
         nodes = sorted(stepper.masses, key=lambda node: (explorer.model.kinds[node], node))
         return Die({explorer.states[node]: stepper.masses[node] for node in nodes})

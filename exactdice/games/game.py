@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
-from typing import Any, Self
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any, Self, cast, overload
 
 from exactdice import limits
 from exactdice.arith.convert import public
@@ -23,11 +24,15 @@ from exactdice.games.process import (
     label_of,
 )
 from exactdice.games.rule import DieFunction, State, StateKind, StepFunction, Target, checked_rule
+from exactdice.games.state_formulas import StateFormulas, has_symbols, rolls_without_symbols
 from exactdice.games.state_space import Reward, StateSpace
 from exactdice.games.strategy import Strategy, explored
 from exactdice.reals import Real
 from exactdice.storing import stored_as
 from exactdice.waiting import Law, WaitingTime
+
+if TYPE_CHECKING:
+    from sympy import Symbol
 
 _ADVICE = (
     "if it is finite, raise max_states. If a score grows in the state, leave it out and ask "
@@ -289,18 +294,33 @@ class Game(Process):
         name = f"{self._name}.total({getattr(reward, '__name__', '')})"
         return WaitingTime(law, name, "total")
 
-    def after(self, n: Number) -> Die:
+    @overload
+    def after(self, n: int | Fraction | str) -> Die: ...
+    @overload
+    def after(self, n: "Symbol") -> Mapping[State, Expression]: ...
+    @overload
+    def after(self, n: Number) -> Any: ...
+    def after(self, n: Number) -> Die | Mapping[State, Expression]:
         """Return the die over the states and Stops at which the play stands after n rolls.
 
+        For a sympy symbol, return a mapping from the states and Stops to their chances, as formulas
+        that hold for every whole n from 0 on. It is written as `WaitingTime.closed_form` is.
+
         Raises:
-            DiceError: If n is not a whole number from 0 on.
-            LimitError: If the fractions are too long.
+            DiceError: If n is neither a whole number from 0 on, nor a symbol that no weight has.
+            LimitError: If the fractions are too long, or the game is too large for formulas.
 
         Examples:
+            >>> import sympy
             >>> from exactdice import until
             >>> until.ruin(1, 3).after(2)
             Die({1: 1, Stop(0): 2, Stop(3): 1})
+            >>> weather = Game.from_matrix([[0.9, 0.1], [0.5, 0.5]])
+            >>> weather.after(sympy.Symbol("n"))[0]
+            (2/5)**n/6 + 5/6
         """
+        if has_symbols(n):
+            return StateFormulas(self._space, cast(Expression, n))
         return questions.after(self._space, whole(n, "n"))
 
     @property
@@ -455,7 +475,8 @@ class CertifiedGame(CertifiedProcess):
 
     def after(self, n: Number) -> Chances[Real]:
         """Return the chance of each state and Stop after n rolls."""
-        return questions.certified_after(self._process._space, whole(n, "n"))
+        rolls = rolls_without_symbols(n, "a Real has no symbols; the game's own after(n) takes one")
+        return questions.certified_after(self._process._space, rolls)
 
     @property
     def long_run(self) -> Chances[Real]:

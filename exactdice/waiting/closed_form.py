@@ -18,8 +18,10 @@ from exactdice import limits
 from exactdice.arith.convert import to_mpq, to_sympy
 from exactdice.arith.recurrence import Recurrence
 from exactdice.arith.types import Expression
+from exactdice.errors import DiceError
 from exactdice.waiting.law import Law, as_formula
 from exactdice.waiting.sum_over_roots import ClosedForm, SumOverRoots
+from exactdice.waiting.symbolic_form import check_free, coefficient
 
 
 class _RootTerm(NamedTuple):
@@ -32,6 +34,14 @@ class _RootTerm(NamedTuple):
 
 def complement(sequence: Recurrence, n: Expression) -> Expression:
     """Return 1 - term n, for every n from 0 on."""
+    formula = general_term(sequence, n)
+    if isinstance(formula, ClosedForm):
+        return ClosedForm(1, *(-term for term in formula.args))
+    return 1 - formula
+
+
+def general_term(sequence: Recurrence, n: Expression) -> Expression:
+    """Return term n, for every n from 0 on."""
     limits.ORDER.check(sequence.order, "the closed form")
     limits.DEGREE.check(sequence.delay, "the closed form")
     terms = _root_terms(sequence)
@@ -47,7 +57,7 @@ def complement(sequence: Recurrence, n: Expression) -> Expression:
     for k in range(sequence.delay):
         gap = to_sympy(sequence.term(k)) - general.subs(n, k).doit()
         written.append(gap * sympy.KroneckerDelta(n, k))
-    formula: Expression = 1 - sympy.Add(*written)
+    formula = sympy.Add(*written)
     has_square_roots = any(len(term.g) == 2 for term in terms)
     if formula.is_Add and has_square_roots:
         return ClosedForm(*formula.args)
@@ -106,6 +116,16 @@ def _in_radicals(f: list[Expression], g: list[Expression], n: Expression) -> Exp
         root = (slope - f[1]) / 2
         total += ((g[0] + g[1] * root) / slope).expand() * root**n
     return total
+
+
+def symbolic_cdf(law: Law, n: Expression) -> Expression:
+    """Return the cdf of a wait with symbolic weights. Its generating function is pgf / (1 - z)."""
+    if not law.is_count:
+        raise DiceError("a closed form needs whole values that are not negative")
+    z = sympy.Dummy("z")
+    pgf = law.pgf_to_solve(z)
+    check_free(n, [pgf])
+    return coefficient(pgf / (1 - z), z, n)
 
 
 def listed(law: Law, n: Expression) -> Expression:

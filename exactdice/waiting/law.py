@@ -182,6 +182,10 @@ class Law(Stored, Forgetful, ABC):
         polynomial: Expression = sympy.Add(*terms)
         return polynomial
 
+    def pgf_to_solve(self, z: Expression) -> Expression:
+        """Return the pgf for a closed form: perhaps unreduced, or refused early as too large."""
+        return self.pgf(z)
+
     def certified_never(self) -> Real:
         """Return never() as a Real."""
         return Real(self.never())

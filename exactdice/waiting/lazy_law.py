@@ -79,6 +79,9 @@ class LazyLaw(Law):
     def recurrence(self) -> Recurrence:
         return self._law.recurrence()
 
+    def pgf_to_solve(self, z: Expression) -> Expression:
+        return self._law.pgf_to_solve(z)
+
     def pgf(self, z: Expression) -> Expression:
         return self._law.pgf(z)
 

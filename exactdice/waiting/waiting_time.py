@@ -246,8 +246,12 @@ class WaitingTime(Stored, Generic[V]):
     def closed_form(self) -> Expression:
         """Return cdf(n) as a sympy expression in Symbol("n"); .subs(n, 50).doit() is exact.
 
+        With symbolic weights, the formula may divide by 0 at values for which two of its roots
+        meet, or one is 0. Wherever it has a value, that is right.
+
         Raises:
-            DiceError: If the generating function is not rational, or the weights have symbols.
+            DiceError: If the generating function is not rational, or a weight has the symbol n.
+            LimitError: If the formula has too many roots or terms.
 
         Examples:
             >>> from exactdice import until
@@ -256,9 +260,11 @@ class WaitingTime(Stored, Generic[V]):
         """
         import sympy
 
-        from exactdice.waiting.closed_form import complement, listed
+        from exactdice.waiting.closed_form import complement, listed, symbolic_cdf
 
         n = sympy.Symbol("n")
+        if self._law.is_symbolic:
+            return symbolic_cdf(self._law, n)
         try:
             return complement(self._law.recurrence(), n)
         except IrrationalChance:
