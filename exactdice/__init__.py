@@ -9,6 +9,7 @@ from exactdice.reals import Real
 from exactdice.repeats import FirstRepeat, fewest_sides
 from exactdice.schemes import Scheme
 from exactdice.snake import Snake
+from exactdice.solving import maximize, solve
 from exactdice.waiting import WaitingTime
 
 __version__ = "0.3.0"
@@ -35,6 +36,8 @@ __all__ = [
     "WaitingTime",
     "card_trick",
     "fewest_sides",
+    "maximize",
+    "solve",
     "until",
 ]
 

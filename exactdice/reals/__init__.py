@@ -24,6 +24,8 @@ from exactdice.reals.real import (
     positional,
     readable,
     resolved,
+    sign_of,
+    substituted,
 )
 from exactdice.reals.sequences import certified_term
 
@@ -40,5 +42,7 @@ __all__ = [
     "resolved",
     "root_within",
     "roots_of",
+    "sign_of",
+    "substituted",
     "value_at",
 ]

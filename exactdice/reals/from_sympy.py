@@ -22,8 +22,8 @@ _CONSTANTS = {
 _OPERATIONS = ("add", "mul", "pow", "erfc", "ceiling", *FUNCTIONS)
 
 
-def from_sympy(expression: Expression, depth: int = 0) -> Form:
-    """Return the form of a sympy expression that has no symbols."""
+def from_sympy(expression: Expression, depth: int = 0, value: Form | None = None) -> Form:
+    """Return the form of a sympy expression. Any symbol in it has this value, or is refused."""
     import sympy
 
     limits.NESTING.check(depth, "the nesting of the expression")
@@ -32,6 +32,8 @@ def from_sympy(expression: Expression, depth: int = 0) -> Form:
         return number(rational(expression, "a number in the expression"))
     if kind in _CONSTANTS:
         return CONSTANTS[_CONSTANTS[kind]]
+    if expression.is_Symbol and value is not None:
+        return value
     if expression.is_Symbol:
         raise DiceError(f"a Real cannot hold the symbol {expression}; substitute a number first")
     if isinstance(expression, sympy.CRootOf) and expression.is_real:
@@ -43,7 +45,7 @@ def from_sympy(expression: Expression, depth: int = 0) -> Form:
         raise DiceError(f"a Real cannot be made from sympy's {kind}: {brief(expression)}")
     parts = []
     for argument in expression.args:
-        parts.append(from_sympy(argument, depth + 1))
+        parts.append(from_sympy(argument, depth + 1, value))
     return _applied(kind, parts)
 
 

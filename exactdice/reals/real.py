@@ -508,11 +508,16 @@ def _remainder(dividend: Form, divisor: Form) -> Form:
 def computed(
     ball: Callable[..., arb],
     *arguments: Hashable,
-    exact: Callable[..., Exact | Real] | None = None,
+    exact: Callable[..., Exact | Real | None] | None = None,
     tie_bits: int = 0,
 ) -> Real:
     """Return the Real that ball(*arguments, bits) encloses; see forms.Computed."""
     return Real(forms.atomic("computed", forms.Computed(ball, arguments, exact, tie_bits)))
+
+
+def substituted(expression: Expression, value: mpq) -> Real:
+    """Return an expression in one symbol at a value. Each of its parts must be real there."""
+    return Real(from_sympy(expression, value=forms.number(value)))
 
 
 def as_fraction(x: Real) -> Fraction | None:
@@ -547,6 +552,11 @@ def plainest(x: Real) -> Fraction | Real:
 def resolved(x: Real) -> Real:
     """Return x with each computed rational in it written out, where the limits allow."""
     return Real(resolve.resolved(x._form))
+
+
+def sign_of(x: Real) -> int:
+    """Return -1, 0 or 1, or raise UndecidedError."""
+    return decide.sign(x._form)
 
 
 def ball_of(x: Real, bits: int) -> arb:

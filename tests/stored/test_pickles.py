@@ -6,8 +6,9 @@ from fractions import Fraction
 from pathlib import Path
 
 import pytest
+import sympy
 
-from exactdice import BestPlay, DiceError, storing
+from exactdice import BestPlay, DiceError, Real, storing
 from exactdice.chains import chain
 from tests.stored import release_0_2_0, turns
 from tests.stored.values import answers, values
@@ -18,6 +19,7 @@ VERSION_1, VERSION_2, VERSION_3 = (
 LAYERED_TOTAL = (Path(__file__).parent / "layered-total.pickle").read_bytes()
 TURNS = (Path(__file__).parent / "turns.pickle").read_bytes()
 PLAYERS = (Path(__file__).parent / "players.pickle").read_bytes()
+SOLVING = (Path(__file__).parent / "solving.pickle").read_bytes()
 RELEASE_0_2_0 = pickle.loads(
     lzma.decompress((Path(__file__).parent / "release-0.2.0.pickle.xz").read_bytes())
 )
@@ -99,6 +101,14 @@ def test_a_play_of_three_players_opens_whole():
     assert game.expected() == again(game).expected() == (0, Fraction(1, 4), 0)
 
 
+def test_roots_and_formulas_open_whole():
+    *roots, formulas = Strict(io.BytesIO(SOLVING)).load()
+    for root, text in zip(roots, ["sqrt(2)", "log(2)", "2^(1/101)"], strict=True):
+        assert root.decimal(200) == again(root).decimal(200) == Real(text).decimal(200)
+    p, n = sympy.symbols("p n")
+    assert formulas["off"] == again(formulas)["off"] == 1 - (1 - p) ** n
+
+
 def test_a_matrix_of_the_second_version_knows_its_end_states():
     pickles, _ = VERSION_2["matrix"]
     assert pickle.loads(pickles[0]).after(2)[1] == Fraction(19, 100)
@@ -121,6 +131,7 @@ def test_every_stored_name_is_in_a_fixture(monkeypatch):
     pickle.loads(LAYERED_TOTAL)
     pickle.loads(TURNS)
     pickle.loads(PLAYERS)
+    pickle.loads(SOLVING)
     assert asked == set(storing._BY_NAME)
 
 
