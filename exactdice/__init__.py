@@ -12,6 +12,7 @@ from exactdice.reals import Real
 from exactdice.repeats import FirstRepeat, fewest_sides
 from exactdice.schemes import Scheme
 from exactdice.snake import Snake
+from exactdice.solving import maximize, solve
 from exactdice.waiting import WaitingTime
 
 if TYPE_CHECKING:
@@ -43,6 +44,8 @@ __all__ = [
     "card_trick",
     "fewest_sides",
     "formula",
+    "maximize",
+    "solve",
     "until",
 ]
 
