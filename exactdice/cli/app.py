@@ -12,7 +12,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from exactdice import __version__
-from exactdice.cli import cards, digits, game, prove, repeat, roll, scheme, snake, until
+from exactdice.cli import cards, digits, formula, game, prove, repeat, roll, scheme, snake, until
 from exactdice.cli.arguments import Parser, examples, shielded
 from exactdice.errors import DiceError, DiceWarning, LimitError, UndecidedError
 from exactdice.limits import USE_CERTIFIED
@@ -85,13 +85,14 @@ def _parser() -> argparse.ArgumentParser:
             "until pattern 66",
             "roll 4d6kh3 --cdf 15",
             "game craps.py",
+            "formula coupons.py",
             "cards --court 5",
             "prove",
         ),
     )
     parser.add_argument("--version", action="version", version=f"exactdice {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for module in (roll, until, game, snake, repeat, digits, scheme, cards, prove):
+    for module in (roll, until, game, formula, snake, repeat, digits, scheme, cards, prove):
         module.register(commands)
     return parser
 

@@ -1,7 +1,6 @@
 """`exactdice game`: the answers about a user's own game, from a Python file or a saved matrix."""
 
 import os
-import re
 from typing import NamedTuple
 
 from exactdice.arith.inputs import whole
@@ -13,7 +12,7 @@ from exactdice.cli.formats import is_for_people, show
 from exactdice.cli.plots import save_plot
 from exactdice.cli.questions import within_limit
 from exactdice.cli.report import AnyChances, Report, Table, answers
-from exactdice.cli.scripts import as_users_code, game_in
+from exactdice.cli.scripts import as_users_code, game_in, script_named
 from exactdice.cli.summaries import game_report
 from exactdice.errors import DiceError
 from exactdice.games import (
@@ -77,13 +76,13 @@ def register(commands: Commands) -> None:
 
 
 def _run(options: Options) -> int | None:
-    script = re.fullmatch(r"(?is)(?P<path>.*\.py)(?::(?P<variable>\w+))?", options.file)
+    script = script_named(options.file)
     if script is None:
         return _answer(_saved_game(options), options)
     if options.counts or options.worksheet is not None:
         raise DiceError("--counts and --worksheet are for a saved matrix, and not a Python file")
-    with as_users_code(script["path"]):  # a question may call the user's functions too
-        game = game_in(script["path"], script["variable"], may_print=options.format == "text")
+    with as_users_code(script.path):  # a question may call the user's functions too
+        game = game_in(script.path, script.variable, may_print=options.format == "text")
         return _answer(game, options)
 
 

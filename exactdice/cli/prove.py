@@ -3,6 +3,7 @@
 import difflib
 import json
 from collections import Counter
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, cast
 
 from exactdice.arith.progress import progress
@@ -48,7 +49,7 @@ def _run(options: Options) -> int:
             hint = f"did you mean {' or '.join(near)}?"
         raise DiceError(f"no claim is named {brief(options.name)}; {hint}")
     verdicts = {name: known[name]() for name in progress(names, "proving", len(names))}
-    return _show(verdicts, options, with_steps=options.name is not None)
+    return show_verdicts(verdicts, options, with_steps=options.name is not None)
 
 
 def show_solution(game: Process | BestPlay, name: str, options: Options) -> int:
@@ -56,16 +57,24 @@ def show_solution(game: Process | BestPlay, name: str, options: Options) -> int:
     from exactdice.proofs import solution
 
     verdict = solution(cast(Game, game))  # it refuses any other process, and says why
-    return _show({name: verdict}, options, with_steps=True)
+    return show_verdicts({name: verdict}, options, with_steps=True)
 
 
-def _show(verdicts: dict[str, "Verdict"], options: Options, *, with_steps: bool) -> int:
+def show_verdicts(
+    verdicts: dict[str, "Verdict"],
+    options: Options,
+    *,
+    with_steps: bool,
+    more: Mapping[str, object] | None = None,
+) -> int:
+    """Print verdicts, and return the exit status. `more` goes into each record of JSON."""
     if options.title is not None and with_steps:
         [verdict] = verdicts.values()
         verdicts = {options.title: verdict}
     own = None
     if options.format == "json":
-        own = json.dumps([_record(name, verdict) for name, verdict in verdicts.items()], indent=2)
+        records = [{**_record(*named), **(more or {})} for named in verdicts.items()]
+        own = json.dumps(records, indent=2)
     elif options.format == "latex":
         paragraphs = []
         for name, verdict in verdicts.items():

@@ -1,28 +1,51 @@
-"""Run a user's Python file for its game, and tell its exceptions in one line."""
+"""Run a user's Python file for its game or its function, and tell its exceptions in one line."""
 
 import os
+import re
 import runpy
 import sys
 import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import AbstractContextManager, contextmanager, nullcontext, redirect_stdout
+from typing import Any, NamedTuple
 
 from exactdice.errors import DiceError, LimitError, UndecidedError
 from exactdice.games import BestPlay, Process
 
 
-def game_in(path: str, variable: str | None, *, may_print: bool) -> Process | BestPlay:
-    """Run a file, and return the game in a variable; by default, in `game`.
+class Script(NamedTuple):
+    """A Python file, and the variable in it that was named, if any."""
 
-    Unless it may print, what it prints goes to standard error. That keeps JSON and CSV whole.
-    """
+    path: str
+    variable: str | None
+
+
+def script_named(argument: str) -> Script | None:
+    """Return what FILE.py or FILE.py:name stands for; None for any other file."""
+    match = re.fullmatch(r"(?is)(.*\.py)(?::(\w+))?", argument)
+    if match is None:
+        return None
+    return Script(*match.groups())
+
+
+def users_output(*, may_print: bool) -> AbstractContextManager[object]:
+    """Unless the user's code may print, send that to standard error, so JSON and CSV stay whole."""
+    if may_print:
+        return nullcontext()
+    return redirect_stdout(sys.stderr)
+
+
+def variables_in(path: str) -> dict[str, Any]:
+    """Run a file, and return its variables."""
+    return runpy.run_path(path, run_name="__game__")
+
+
+def game_in(path: str, variable: str | None, *, may_print: bool) -> Process | BestPlay:
+    """Run a file, and return the game in a variable; by default, in `game`."""
     if variable is None:
         variable = "game"
-    output = sys.stderr
-    if may_print:
-        output = sys.stdout
-    with redirect_stdout(output):
-        names = runpy.run_path(path, run_name="__game__")
+    with users_output(may_print=may_print):
+        names = variables_in(path)
     games = {name: value for name, value in names.items() if isinstance(value, Process | BestPlay)}
     if variable in games:
         return games[variable]

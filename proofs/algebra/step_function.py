@@ -54,6 +54,8 @@ def takes_index(step: InductionStep, order: int) -> bool:
         required = sum(x.default is x.empty for x in positional)
         has_star = any(x.kind is x.VAR_POSITIONAL for x in parameters)
         takes_any_more = has_star and required == len(positional)
+        if order == 1 and positional:  # the one term is passed even to a parameter with a default
+            required = max(required, 1)
     if required > order + 1 or (required < order and not takes_any_more):
         raise DiceError(_wrong_arity(order, required))
     return required == order + 1
@@ -144,7 +146,7 @@ def compared_places(
     """Return a long run of n, and those around each boundary, large number and constant."""
     middles = [0, *_FAR, *(start + far for far in _FAR[:4])]
     middles += [int(x) for x in boundary_values(n, values, case) if x.is_Integer]
-    constants = sorted({abs(x) for x in _constants(step)}, reverse=True)[:_MOST_CONSTANTS]
+    constants = sorted({abs(x) for x in constants_named_by(step)}, reverse=True)[:_MOST_CONSTANTS]
     for constant in constants:
         middles += [constant, -constant]
     for one, other in itertools.permutations(constants, 2):
@@ -155,7 +157,7 @@ def compared_places(
     return sorted(x for x in found if x >= start)
 
 
-def _constants(step: InductionStep) -> Iterator[int]:
+def constants_named_by(step: object) -> Iterator[int]:
     """Yield the integers that the step names, and those of the user's functions that it names."""
     waiting: list[object] = [step]
     seen: list[object] = []

@@ -1,3 +1,4 @@
+import importlib
 import io
 import lzma
 import pickle
@@ -117,6 +118,8 @@ def test_a_matrix_of_the_second_version_knows_its_end_states():
 def test_every_stored_name_is_in_a_fixture(monkeypatch):
     """A new name needs a new fixture, or else nothing would notice when it is lost."""
     asked = set()
+    for module in storing.LATE_MODULES:
+        importlib.import_module(module)
 
     class Watched(dict):
         def __getitem__(self, name):

@@ -15,7 +15,7 @@ from exactdice.formulas.families.rule import FamilyRule
 from exactdice.formulas.result import Formula
 from exactdice.games import Game
 from exactdice.games.rule import State, Target, check_hashable
-from exactdice.proofs.algebra.step_function import _constants as constants_named
+from exactdice.proofs.algebra.step_function import constants_named_by
 from exactdice.storing import Stored, stored_as
 
 
@@ -154,7 +154,7 @@ class Family(Stored):
         self, quantity: Quantity, subject: str, outcome: Callable[[int], Hashable] | None = None
     ) -> Formula:
         rule = self._rule(outcome)
-        named = {constant for part in (*rule, self._start) for constant in constants_named(part)}
+        named = {constant for part in (*rule, self._start) for constant in constants_named_by(part)}
         return answer(Question(rule, self._first, sorted(named), quantity, subject))
 
     def __repr__(self) -> str:

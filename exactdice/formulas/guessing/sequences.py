@@ -26,7 +26,7 @@ from exactdice.formulas.guessing.recurrences import PolynomialRecurrence, Terms,
 from exactdice.formulas.guessing.relations import Table
 from exactdice.formulas.guessing.shapes import shapes_of_solutions, shapes_with_power, usual_shapes
 from exactdice.formulas.guessing.tidying import length
-from exactdice.waiting.closed_form import complement
+from exactdice.waiting.closed_form import general_term
 
 _EXTENDED_TERMS = 64
 _TERMS_FOR_SUMS = 24  # with fewer, a sum would come before closed forms that need a few more
@@ -154,7 +154,7 @@ def _in_square_roots(n: Expression, recurrence: PolynomialRecurrence) -> Express
     bottom = [int(c) for c in reversed(characteristic.coeffs())]
     terms = recurrence.first_terms
     top = [sum(bottom[i] * terms[k - i] for i in range(k + 1)) for k in range(len(terms))]
-    closed = 1 - complement(Recurrence.of(top, bottom), n)
+    closed = general_term(Recurrence.of(top, bottom), n)
     formula = sympy.Add(*sympy.Add.make_args(closed)).xreplace({n: n - recurrence.start})
     for place, term in recurrence.terms(2 * recurrence.order).items():
         if sympy.expand(formula.subs(n, place)) != to_sympy(term):
