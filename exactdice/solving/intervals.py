@@ -266,6 +266,8 @@ def _power(base: Bounds, exponent: Bounds) -> Bounds:
     """
     if base.value.high < 0:
         raise NotReal
+    if base.value.low.is_zero() and base.value.high.is_zero() and exponent.value.low > 0:
+        return Bounds(_ZERO, _EVERYTHING, base.is_continuous and exponent.is_continuous)
     if base.value.low < 0 and exponent.value.low.ceil() <= exponent.value.high:
         return Bounds(_EVERYTHING, _EVERYTHING, is_continuous=False)
     general = _exp(exponent.times(_log(base)))

@@ -36,6 +36,9 @@ def as_expression(value: object) -> Expression:
         return to_sympy(rational(value, "a term that is not a sympy expression"))
     if not isinstance(value, sympy.Expr) or value.is_Matrix:
         raise DiceError(f"expected one expression for a number, got {brief(value)}")
+    for total in value.atoms(sympy.Sum):
+        if any(first == sympy.oo or last == -sympy.oo for _, first, last in total.limits):
+            raise DiceError(f"the limits of {brief(total)} are reversed; write the lower one first")
     return without_floats(value, "a number")
 
 

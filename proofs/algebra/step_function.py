@@ -33,6 +33,7 @@ Terms: TypeAlias = tuple[Expression, ...]
 IN_A_ROW = 260  # the step is compared with its formula at so many first n
 _FAR = (2**9, 10**3, 2**10, 2**12, 10**4, 2**16, 10**5, 10**6)
 _MOST_CONSTANTS = 12
+_MOST_NAMED = 10_000  # values that are looked through for constants
 _MOST_FUNCTIONS = 50
 _PLAIN_BITS = 40  # Python divides integers in floats, which hold these with room to spare
 _FLOAT_ERROR = 1e-6
@@ -161,11 +162,16 @@ def constants_named_by(step: object) -> Iterator[int]:
     """Yield the integers that the step names, and those of the user's functions that it names."""
     waiting: list[object] = [step]
     seen: list[object] = []
-    for item in waiting:  # which grows, by at most _MOST_FUNCTIONS functions and what they name
+    for item in itertools.islice(waiting, _MOST_NAMED):  # which grows meanwhile
         if isinstance(item, int | sympy.Integer):
             yield int(item)
-        elif isinstance(item, tuple | frozenset):
+        elif isinstance(item, tuple | frozenset | list | set):
             waiting += itertools.islice(item, _MOST_FUNCTIONS)
+        elif isinstance(item, dict):
+            waiting += itertools.islice(item.items(), _MOST_FUNCTIONS)
+        elif inspect.ismethod(item):
+            owner = item.__self__
+            waiting += [item.__func__, getattr(owner, "__dict__", None), dict(vars(type(owner)))]
         elif isinstance(item, CodeType):
             waiting += item.co_consts
         elif inspect.isfunction(item) and item not in seen and len(seen) < _MOST_FUNCTIONS:

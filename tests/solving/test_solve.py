@@ -234,3 +234,9 @@ def test_bounds_hold_the_values_and_the_secants(expression, low, width):
 def test_a_function_is_solved_without_sympy():
     code = "exactdice.solve(lambda x: x * x, 2, between=(1, 2)); assert 'sympy' not in sys.modules"
     subprocess.run([sys.executable, "-c", f"import exactdice, sys; {code}"], check=True)
+
+
+def test_a_root_sign_over_an_exact_zero_is_real():
+    p = sympy.Symbol("p")
+    root = solve(sqrt(p**4 + p**2) + p, 1, between=(-1, 1))  # p**4 + 2 p = 1
+    assert root.decimal(10) == "0.4746266175"

@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sympy import Rational, Sum, oo
 
+from exactdice import DiceError
 from exactdice.proofs import identity
 
 k, n = sympy.symbols("k n", integer=True, nonnegative=True)
@@ -72,3 +73,10 @@ def test_what_is_proved_agrees_with_direct_summation(algebra_alone, scale, start
         return abs(claim.subs({n: size, p: Rational(3, 4 * scale)}) - direct) < 1e-30
 
     assert (identity(total, claim).status == "proved") == all(map(holds, range(3)))
+
+
+@pytest.mark.parametrize("limits", [(k, oo, 0), (k, 0, -oo)])
+def test_a_reversed_infinite_range_is_refused(limits):
+    """sympy adds its terms, while a reversed finite range subtracts them."""
+    with pytest.raises(DiceError, match="reversed"):
+        identity(Sum(Rational(1, 2) ** k, limits), 1)
