@@ -38,6 +38,13 @@ def run(capsys):
 
 
 @pytest.fixture
+def short_trials(monkeypatch):
+    """End the check of a guessed formula at a small size, and not when its time is up."""
+    monkeypatch.setattr("exactdice.limits.TRIED_SIZE", 120)
+    monkeypatch.setattr("exactdice.formulas.trial._NEXT_POINTS", 30)
+
+
+@pytest.fixture
 def without_cross_checks(monkeypatch):
     """Take the claims' cross-checks as true. They take most of the time, and no argument.
 

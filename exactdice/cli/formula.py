@@ -1,7 +1,10 @@
 """`exactdice formula`: the formula of a function or a Family in a Python file, with its working."""
 
 import inspect
+import sys
 from typing import TYPE_CHECKING, Any
+
+from gmpy2 import mpq
 
 from exactdice import limits
 from exactdice.arith.inputs import rational
@@ -81,7 +84,7 @@ def _only_candidate(variables: dict[str, Any], path: str, where: str | None) -> 
     if not names:
         raise DiceError(f"{path} has no function and no Family; write def f(n): ...")
     if len(names) > 1:
-        raise DiceError(f"{path} has {', '.join(names)}; pick one as {path}:{names[-1]}")
+        raise DiceError(f"{path} has {', '.join(names)}; pick one as {path}:name")
     return names[0]
 
 
@@ -114,5 +117,5 @@ def _of_function(
         where = _variable(variables, options.where, path)
     seconds: float = limits.FORMULA_SECONDS
     if options.seconds is not None:
-        seconds = float(min(rational(options.seconds, "--seconds"), 10**9))
+        seconds = float(min(rational(options.seconds, "--seconds"), mpq(sys.maxsize)))
     return formula(function, options.start or 1, where, seconds)

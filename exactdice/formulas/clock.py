@@ -6,8 +6,15 @@ enough here, since they decide only what is tried.
 """
 
 import math
+from collections.abc import Callable
 from time import monotonic
+from typing import TypeVar
 
+from exactdice.proofs.algebra.budget import within
+
+T = TypeVar("T")
+
+_GRACE_SECONDS = 1  # so that the values that took all the time are still looked at
 _NOISE_SECONDS = 1e-4  # shorter times tell nothing about growth
 
 
@@ -27,6 +34,10 @@ class Clock:
     def left(self, share: float = 1) -> float:
         """Return the seconds until this share of the time has passed."""
         return self._began + share * self.seconds - monotonic()
+
+    def in_time(self, guessing: Callable[[], list[T]]) -> list[T]:
+        """Return some guesses; none if the time runs out while they are looked for."""
+        return within(self.left() + _GRACE_SECONDS, guessing) or []
 
     def reach(self, after: int, seconds: float) -> int:
         """Return the largest size that should take at most so long, by the sizes up to `after`."""

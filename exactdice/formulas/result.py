@@ -11,6 +11,7 @@ from exactdice.arith.convert import fraction, to_sympy
 from exactdice.arith.inputs import Number, rational, whole
 from exactdice.arith.text import brief
 from exactdice.arith.types import Expression
+from exactdice.display import escaped
 from exactdice.errors import DiceError, warn
 from exactdice.formulas.evaluation import Undefined
 from exactdice.formulas.guessing.recurrences import PolynomialRecurrence, sequence_name
@@ -37,11 +38,13 @@ class Claim:
             return f"{text} for {bounds}"
         return text
 
-    def latex(self) -> str:
-        """Return the same in LaTeX."""
+    def latex(self, subject: str = "") -> str:
+        """Return the same in LaTeX, after any words on what it is the formula of."""
         parts = list(map(sympy.latex, self._parts()))
         for name, least in self.least.items():
             parts.append(rf"{sympy.latex(sympy.Symbol(name))} \geq {least}")
+        if subject:
+            parts[0] = rf"\text{{{escaped(subject)}:}} \quad {parts[0]}"
         return r", \quad ".join(parts)
 
     def is_recurrence(self) -> bool:
@@ -69,7 +72,7 @@ class Formula(Stored):
 
     Examples:
         >>> from exactdice import formula
-        >>> squares = formula(lambda n: sum(range(1, 2 * n, 2)), seconds=1)
+        >>> squares = formula(lambda n: sum(range(1, 2 * n, 2)))
         >>> squares
         <checked: n**2 for n >= 1>
         >>> squares(5)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from time import monotonic
 
+import numpy
 from gmpy2 import mpq
 
 from exactdice import limits
@@ -36,6 +37,7 @@ class Samples:
         self.values: dict[Point, mpq] = {}
         self.near: dict[Point, None] = {}
         self.near_size = 0
+        self.counterexamples: set[Point] = set()  # each has refuted a guess
         self.obstacle = ""  # why no more near points can be had at any price
         self._function = function
 
@@ -100,6 +102,8 @@ def naming_the_place(place: str) -> Iterator[None]:
         raise TooLarge(f"at {place}, the function raised {type(error).__name__}") from error
     except Exception as error:
         cause = "; ".join([str(error), *getattr(error, "__notes__", ())])
+        if type(error) is DiceError:
+            raise DiceError(f"at {place}, {cause}") from error
         raise DiceError(
             f"the function raised {type(error).__name__} at {place}: {cause}"
         ) from error
@@ -116,13 +120,15 @@ def exact_value(value: object, place: str) -> mpq:
     """Return what the function gave at a place as a rational, or say why it is none."""
     if isinstance(value, Real):
         value = plainest(value)
+    if isinstance(value, numpy.bool_):
+        value = bool(value)
     if isinstance(value, numbers.Rational):
         return mpq(int(value.numerator), int(value.denominator))
     returned = f"the function returned {brief(value)} at {place}"
     if is_sympy(value) and value.free_symbols:
         advice = "make each symbol a parameter, as in lambda n, p: ..."
         raise DiceError(f"{returned}, which has a symbol; {advice}")
-    if is_number(value) and infinity(value) is not None:
+    if (is_number(value) or is_sympy(value)) and infinity(value) is not None:
         raise DiceError(f"{returned}; a formula needs finite values")
     if is_number(value):
         advice = "return an int or a Fraction, and divide with Fraction(a, b)"

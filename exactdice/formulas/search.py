@@ -2,16 +2,24 @@
 
 import itertools
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from functools import partial
 
 from gmpy2 import mpq
 
 from exactdice import limits
-from exactdice.arith.inputs import Number, infinity, is_number, whole
+from exactdice.arith.inputs import Number, is_number, whole
 from exactdice.arith.text import brief
 from exactdice.errors import DiceError, UndecidedError
 from exactdice.formulas.guessing.quotients import formulas_for
+from exactdice.formulas.guessing.recurrences import Terms
 from exactdice.formulas.guessing.relations import Point, Table
-from exactdice.formulas.guessing.sequences import Guess, guesses
+from exactdice.formulas.guessing.sequences import (
+    Guess,
+    cases_and_sums,
+    closed_forms,
+    recurrences_in,
+    solutions,
+)
 from exactdice.formulas.guessing.several import groups_of_shapes
 from exactdice.formulas.parameters import Parameters, parameter_names, point_text
 from exactdice.formulas.result import Claim, Formula
@@ -22,6 +30,7 @@ from exactdice.proofs.verdict import Step, Verdict
 _TERMS = (8, 12, 16, 24, 32, 48, 64, 96)  # that a sequence is fitted to
 _POINTS = (64, 150, 300)  # and any other function
 _QUOTED_LENGTH = 100  # of a false guess, in a message
+_MOST_SECONDS = 10**6
 _LEEWAY = 2  # the exceptions at the start of each of several parameters
 
 
@@ -46,13 +55,13 @@ def formula(
 
     Examples:
         >>> from exactdice import until
-        >>> formula(lambda n: until.collect(n).duration.mean, seconds=1)
+        >>> formula(lambda n: until.collect(n).duration.mean)
         <checked: n*harmonic(n) for n >= 1>
     """
     if not (where is None or callable(where)):
         raise DiceError(f"where must be a function of the parameters, got {brief(where)}")
-    if not is_number(seconds) or infinity(seconds) is not None or seconds <= 0:
-        raise DiceError(f"seconds must be a positive, finite number, got {brief(seconds)}")
+    if not is_number(seconds) or not 0 < seconds <= _MOST_SECONDS:
+        raise DiceError(f"seconds must be over 0 and up to {_MOST_SECONDS:,}, got {brief(seconds)}")
     parameters = Parameters(parameter_names(function), whole(start, "start", None), where)
     return checked_formula(Samples(function, parameters, float(seconds)), "The function")
 
@@ -76,9 +85,9 @@ def checked_formula(
             break
         for guess in _guesses(samples, values):
             trial = Trial(guess, samples, _leeway(samples, values))
-            if not trial.fits_what_is_known():
+            if not trial.try_known_values():
                 continue
-            if trial.holds_next() and trial.holds_further(suspects):
+            if trial.try_next_sizes() and trial.try_doubling_sizes(suspects):
                 return _formula(trial, samples.parameters, subject, notes)
             refuted = trial
         if samples.clock.left() <= 0:
@@ -97,14 +106,10 @@ def _guesses(samples: Samples, values: Mapping[Point, mpq]) -> Iterator[Guess]:
     parameters = samples.parameters
     leeway = _leeway(samples, values)
     if parameters.is_sequence:
-
-        def is_plausible(guess: Guess) -> bool:
-            trial = Trial(guess, samples, leeway)
-            return trial.fits_what_is_known() and trial.holds_next()
-
         terms = {int(n): value for (n,), value in values.items()}
-        yield from guesses(parameters.symbols[0], terms, is_plausible)
+        yield from _guesses_for_sequence(samples, terms, leeway)
         return
+    in_time = samples.clock.in_time
     later = {}
     for point, value in values.items():
         if all(point[axis] >= parameters.start + leeway for axis in parameters.whole_axes):
@@ -113,10 +118,22 @@ def _guesses(samples: Samples, values: Mapping[Point, mpq]) -> Iterator[Guess]:
         if not kept:
             continue
         table = Table(parameters.symbols, kept)
-        for shapes in groups_of_shapes(table, parameters.wholes):
-            yield from map(Guess, formulas_for(table, shapes))
-            if samples.clock.left() <= 0:
-                return
+        for shapes in in_time(partial(groups_of_shapes, table, parameters.wholes)):
+            yield from map(Guess, in_time(partial(formulas_for, table, shapes)))
+
+
+def _guesses_for_sequence(samples: Samples, terms: Terms, leeway: int) -> Iterator[Guess]:
+    """Yield closed forms; what a recurrence leads to, and then that itself; cases and sums."""
+    [n] = samples.parameters.symbols
+    in_time = samples.clock.in_time
+    yield from in_time(partial(closed_forms, n, terms))
+    for recurrence in in_time(partial(recurrences_in, terms)):
+        as_equation = Guess(recurrence.equation(n), recurrence)
+        trial = Trial(as_equation, samples, leeway)
+        if trial.try_known_values() and trial.try_next_sizes():  # or its solutions are no use
+            yield from in_time(partial(solutions, n, recurrence, len(terms)))
+            yield as_equation
+    yield from in_time(partial(cases_and_sums, n, terms))
 
 
 def _formula(trial: Trial, parameters: Parameters, subject: str, notes: Sequence[Step]) -> Formula:
@@ -139,7 +156,9 @@ def _formula(trial: Trial, parameters: Parameters, subject: str, notes: Sequence
         Step(f"It was tried no further, since {trial.why_no_further}.", True, is_general=False),
     ]
     statement = f"{subject} {verb} {claim.text()}."
-    verdict = Verdict(statement, "; ".join(assumptions), (*steps, *notes), _formula=claim.latex())
+    verdict = Verdict(
+        statement, "; ".join(assumptions), (*steps, *notes), _formula=claim.latex(subject)
+    )
     return Formula(claim, verdict, trial.matches, parameters.where)
 
 
@@ -175,7 +194,7 @@ def _runs(points: list[Point]) -> str:
 
 def _why_none(samples: Samples, count: int, most: int, refuted: Trial | None) -> str:
     names = samples.parameters.names
-    reasons = [f"no formula was found that gives the first {count} values and those after them"]
+    reasons = [f"no formula was found from the first values ({count} of them)"]
     if refuted is not None and refuted.failure is not None:
         guess = Claim(refuted.guess, names, {}).text()
         if len(guess) > _QUOTED_LENGTH:
@@ -183,4 +202,6 @@ def _why_none(samples: Samples, count: int, most: int, refuted: Trial | None) ->
         reasons.append(f"{guess} fits at first, but not {point_text(names, refuted.failure)}")
     if count < most:
         reasons.append(samples.obstacle or "the time ran out, so more seconds may help")
+    if len(names) > 1 and samples.parameters.where is None:
+        reasons.append("if the function has cases, such as k <= n, pick one with where")
     return "; ".join(reasons)

@@ -5,12 +5,10 @@ n is (21/20)**(n - 1) as far as n = 21, and no further. So the trial goes on whi
 """
 
 import itertools
-from collections.abc import Collection
-from contextlib import suppress
+from collections.abc import Collection, Iterable
 from time import monotonic
 
 import sympy
-from gmpy2 import mpq
 
 from exactdice import limits
 from exactdice.errors import LimitError
@@ -20,121 +18,146 @@ from exactdice.formulas.guessing.relations import Point
 from exactdice.formulas.guessing.sequences import Guess
 from exactdice.formulas.samples import Samples, TooLarge, check_length
 
-_NEXT_POINTS = 1_000  # with no gap between their sizes, in at most this share of the time:
-_NEXT_SHARE = 0.05
-_LEAST_SHARE = 0.3  # for doubling, however long the guessing took
-_OUT_OF_TIME = "the time ran out"
+_NEXT_POINTS = 1_000  # that are tried with no gap between their sizes
+
+# Shares of the whole time. The last is granted however long the guessing took.
+_SHARE_FOR_KNOWN = 0.1
+_SHARE_FOR_NEXT = 0.05
+_SHARE_FOR_DOUBLING = 0.3
+_SECONDS_FOR_DOUBLING = 1  # at least
+
+_LEAST_GROWTH = 1.05  # from one size to the next; smaller steps are not worth their time
 
 
 class Trial:
-    """The points at which a guess gives the function's value, and one at which it does not.
+    """One guess on trial. Each of the three `try_` methods tells whether it still stands.
 
-    Each whole parameter may have `leeway` exceptions at its start.
+    Attributes:
+        matches: The points at which it gave the function's value.
+        failure: A point at which it did not.
+        why_no_further: What ended the doubling.
     """
 
     def __init__(self, guess: Guess, samples: Samples, leeway: int) -> None:
+        """Each whole parameter may have `leeway` exceptions at its start."""
         self.guess = guess
         self.matches: dict[Point, None] = {}
         self.failure: Point | None = None
         self.why_no_further = ""
         self._samples = samples
         self._parameters = samples.parameters
-        self._least = [self._parameters.start] * len(self._parameters.wholes)
         self._leeway = leeway
+        self._least = [self._parameters.start + leeway] * len(self._parameters.wholes)
 
-    def fits_what_is_known(self) -> bool:
-        """Tell whether the guess gives all known values from some start on, and note the least."""
-        latest = [self._parameters.start + self._leeway] * len(self._least)
-        misses = []
-        for point in sorted(self._samples.values, key=max):
-            try:
-                is_match = self._is_match(point)
-            except TooLarge:
-                continue
-            if is_match:
-                self.matches[point] = None
-            elif self._is_from(point, latest):
-                self.failure = point
-                return False
-            else:
-                misses.append(point)
+    def try_known_values(self) -> bool:
+        """Compare with the values that are known, and find from where on the guess holds.
+
+        Far ones may be beyond the guess's own limits, or take too long. But it must give each value
+        that refuted another guess, since it may be that very guess in another form.
+        """
+        samples = self._samples
+        early = [point for point in samples.near if not self._is_from(point, self._least)]
+        try:
+            self._try(samples.near)
+            self._try_far_known_values()
+            exceptions = [point for point in early if not self._is_match(point)]
+        except TooLarge:
+            return False
+        if self.failure is not None:
+            return False
+        if not all(point in self.matches for point in self._late(samples.counterexamples)):
+            return False
         starts = range(self._parameters.start, self._parameters.start + self._leeway + 1)
         for least in sorted(itertools.product(starts, repeat=len(self._least)), key=sum):
-            if not any(self._is_from(point, least) for point in misses):
+            if not any(self._is_from(point, least) for point in exceptions):
                 self._least = list(least)
                 break
-        self.matches = {point: None for point in self.matches if self._is_from(point, self._least)}
+        self.matches |= dict.fromkeys(self._late(early))
         return bool(self.matches)
 
-    def holds_next(self) -> bool:
-        """Try the next sizes for a short time, and tell whether the guess holds at all."""
-        with suppress(TooLarge):
-            self._try_next_sizes()
+    def _try_far_known_values(self) -> None:
+        samples = self._samples
+        deadline = monotonic() + _SHARE_FOR_KNOWN * samples.clock.seconds
+        for point in sorted(samples.values.keys() - samples.near.keys(), key=max):
+            if monotonic() > deadline:
+                return
+            try:
+                self._try([point])
+            except TooLarge:
+                return
+
+    def try_next_sizes(self) -> bool:
+        """Go on from the smallest sizes, with no gap, for a short time."""
+        samples = self._samples
+        deadline = monotonic() + _SHARE_FOR_NEXT * samples.clock.seconds
+        while self.failure is None and len(samples.near) < _NEXT_POINTS:
+            known = len(samples.near)
+            if not samples.add_near(deadline - monotonic()):
+                break
+            try:
+                self._try(list(samples.near)[known:])
+            except TooLarge:
+                break
         return self.failure is None
 
-    def holds_further(self, suspects: Collection[int]) -> bool:
-        """Try doubling sizes, the suspects among them, and tell whether the guess holds at all."""
+    def try_doubling_sizes(self, suspects: Collection[int]) -> bool:
+        """Double the size while time is left, and stop at each suspect on the way."""
         try:
-            self._try_doubling_sizes(suspects)
+            self.why_no_further = self._doubled(suspects)
         except TooLarge as error:
             self.why_no_further = str(error)
         return self.failure is None
 
-    def _try_next_sizes(self) -> None:
-        samples = self._samples
-        deadline = monotonic() + _NEXT_SHARE * samples.clock.seconds
-        while self.failure is None and len(samples.near) < _NEXT_POINTS:
-            known = len(samples.near)
-            if not samples.add_near(deadline - monotonic()):
-                return
-            self._try(list(itertools.islice(samples.near, known, None)))
-
-    def _try_doubling_sizes(self, suspects: Collection[int]) -> None:
+    def _doubled(self, suspects: Collection[int]) -> str:
+        """Return what ended the doubling."""
         clock = self._samples.clock
-        deadline = monotonic() + max(clock.left(), _LEAST_SHARE * clock.seconds)
+        seconds = max(clock.left(), _SHARE_FOR_DOUBLING * clock.seconds, _SECONDS_FOR_DOUBLING)
+        deadline = monotonic() + seconds
         in_a_row = 1
         if self.guess.formula.has(sympy.Piecewise, sympy.floor, sympy.Mod):
             in_a_row = LONGEST_PERIOD
         size = self._samples.near_size
-        self.why_no_further = self._samples.obstacle
-        for turn in itertools.count():
-            if self.failure is not None:
-                return
-            if size >= limits.TRIED_SIZE:
-                raise TooLarge("no larger ones are tried")
+        is_odd_turn = False  # every other size is odd, so that each remainder comes up
+        while self.failure is None and size < limits.TRIED_SIZE:
             reach = clock.reach(size, (deadline - monotonic()) / in_a_row)
-            if 16 * reach <= 17 * size:
-                raise TooLarge(self.why_no_further or _OUT_OF_TIME)
-            doubled = 2 * size + turn % 2  # so that every remainder has its turn
-            size = min(doubled, reach, *(suspect for suspect in suspects if suspect > size))
-            points = self._parameters.far(size, in_a_row)
+            if reach < _LEAST_GROWTH * size:
+                return "the time ran out"
+            later_suspects = [suspect for suspect in suspects if suspect > size]
+            size = min(2 * size + is_odd_turn, reach, *later_suspects)
+            is_odd_turn = not is_odd_turn
+            points = self._late(self._parameters.far(size, in_a_row))
             began = monotonic()
             self._try(points)
-            if points:
-                self.why_no_further = ""
-                clock.record(size, began)
+            clock.record(size, began)
             for point in filter(self.matches.__contains__, points):
-                check_length(self._samples.value(point))
+                check_length(self._samples.values[point])
+        return self._samples.obstacle or "no larger sizes are tried"
 
-    def _try(self, points: list[Point]) -> None:
-        for point in points:
-            if self._is_from(point, self._least):
-                if not self._is_match(point):
-                    self.failure = point
-                    return
+    def _try(self, points: Iterable[Point]) -> None:
+        """Compare at the points from which the guess is to hold, as far as the first failure."""
+        for point in self._late(points):
+            if self.failure is not None:
+                return
+            if self._is_match(point):
                 self.matches[point] = None
+            else:
+                self.failure = point
+                self._samples.counterexamples.add(point)
+
+    def _late(self, points: Iterable[Point]) -> list[Point]:
+        return [point for point in points if self._is_from(point, self._least)]
 
     def _is_from(self, point: Point, least: Collection[int]) -> bool:
         pairs = zip(self._parameters.whole_axes, least, strict=True)
         return all(point[axis] >= bound for axis, bound in pairs)
 
     def _is_match(self, point: Point) -> bool:
-        value: mpq = self._samples.value(point)
+        """Tell whether the two agree. Raise TooLarge if either is past a limit."""
+        value = self._samples.value(point)
         try:
-            return (
-                self.guess.value(dict(zip(self._parameters.symbols, point, strict=True))) == value
-            )
+            guessed = self.guess.value(dict(zip(self._parameters.symbols, point, strict=True)))
         except Undefined:
             return False
         except LimitError as error:
             raise TooLarge(error.cause) from error
+        return guessed == value

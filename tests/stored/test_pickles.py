@@ -21,6 +21,7 @@ LAYERED_TOTAL = (Path(__file__).parent / "layered-total.pickle").read_bytes()
 TURNS = (Path(__file__).parent / "turns.pickle").read_bytes()
 PLAYERS = (Path(__file__).parent / "players.pickle").read_bytes()
 SOLVING = (Path(__file__).parent / "solving.pickle").read_bytes()
+FORMULAS = (Path(__file__).parent / "formulas.pickle").read_bytes()
 RELEASE_0_2_0 = pickle.loads(
     lzma.decompress((Path(__file__).parent / "release-0.2.0.pickle.xz").read_bytes())
 )
@@ -110,6 +111,14 @@ def test_roots_and_formulas_open_whole():
     assert formulas["off"] == again(formulas)["off"] == 1 - (1 - p) ** n
 
 
+def test_a_family_and_its_kinds_of_formulas_open_whole():
+    family, proved, checked, recurrence = Strict(io.BytesIO(FORMULAS)).load()
+    assert family(5).duration.mean == proved(5) == again(proved)(5) == 5
+    assert (proved.verdict.status, proved.start) == ("proved", 2)
+    assert (checked.verdict.status, checked.start, checked(2, 5)) == ("checked", (1, 2), 6)
+    assert recurrence(5) == again(recurrence)(5) == Fraction(3, 4)
+
+
 def test_a_matrix_of_the_second_version_knows_its_end_states():
     pickles, _ = VERSION_2["matrix"]
     assert pickle.loads(pickles[0]).after(2)[1] == Fraction(19, 100)
@@ -135,6 +144,7 @@ def test_every_stored_name_is_in_a_fixture(monkeypatch):
     pickle.loads(TURNS)
     pickle.loads(PLAYERS)
     pickle.loads(SOLVING)
+    pickle.loads(FORMULAS)
     assert asked == set(storing._BY_NAME)
 
 

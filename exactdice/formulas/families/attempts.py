@@ -1,12 +1,13 @@
 """From a question about a family to its formula: proved if that works, and else checked."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from gmpy2 import mpq
 
 from exactdice import limits
-from exactdice.errors import UndecidedError
+from exactdice.errors import DiceError, UndecidedError
 from exactdice.formulas.evaluation import Undefined, value_of
 from exactdice.formulas.families.modes import N
 from exactdice.formulas.families.proof import Proof
@@ -44,14 +45,11 @@ class Question(NamedTuple):
 
 def answer(question: Question) -> Formula:
     """Return the formula, or raise UndecidedError."""
-    obstacles: list[NotProved] = []
-    proof = within(limits.PROOF_SECONDS, lambda: _first_proof(question, obstacles))
-    if proof is not None:
-        return _proved(question, proof)
-    obstacle = "the time for a proof ran out"
-    if obstacles:
-        obstacle = str(obstacles[: _EXCEPTIONS + 1][-1])  # the last for the rule as it was given
-    suspects = [*question.constants, *(n for found in obstacles for n in found.suspects)]
+    outcome = within(limits.PROOF_SECONDS, lambda: _proof_or_obstacle(question))
+    if isinstance(outcome, Proof):
+        return _proved(question, outcome)
+    obstacle = outcome or NotProved("the time for a proof ran out")
+    suspects = [*question.constants, *obstacle.suspects]
     sizes = {n - question.first + 1 + shift for n in suspects for shift in (0, 1)}
     note = Step(f"It is not proved, since {obstacle}.", True, is_general=False, is_plain=True)
     try:
@@ -62,29 +60,35 @@ def answer(question: Question) -> Formula:
 
 def _samples(question: Question) -> Samples:
     def value(n: int) -> object:
-        return question.quantity.of(question.rule.game(n), question.rule, n)
+        found = question.quantity.of(question.rule.game(n), question.rule, n)
+        if isinstance(found, float):  # math.inf
+            raise DiceError("the game may never end; if only the first ones do not, raise first")
+        return found
 
     return Samples(value, Parameters(("n",), question.first, None), limits.FORMULA_SECONDS)
 
 
-def _first_proof(question: Question, obstacles: list[NotProved]) -> Proof | None:
-    """Return the proof with the earliest start. Note why the attempts before it failed."""
+def _proof_or_obstacle(question: Question) -> Proof | NotProved:
+    """Try the rule as it is. If its values fit no formula, the start may be the cause."""
+    try:
+        return _earliest_proof(question, question.rule)
+    except NoValueFunction as obstacle:
+        with suppress(NotProved):
+            return _earliest_proof(question, question.rule.with_start_apart())
+        return obstacle
+    except NotProved as obstacle:
+        return obstacle
+
+
+def _earliest_proof(question: Question, rule: FamilyRule) -> Proof:
+    """Return the proof with the earliest start, or raise what stood in the way of the latest."""
     constants = question.constants[-_MOST_CONSTANTS:]
     latest = question.first + _EXCEPTIONS
-    for rule in (question.rule, question.rule.with_start_apart()):
-        try:
-            small = SmallGames(rule, latest)
-        except NotProved as obstacle:
-            obstacles.append(obstacle)
-            return None
-        for least in range(question.first, latest + 1):
-            try:
-                return Proof(small, least, question.quantity, constants)
-            except NotProved as obstacle:
-                obstacles.append(obstacle)
-        if not isinstance(obstacles[-1], NoValueFunction):
-            return None
-    return None
+    small = SmallGames(rule, latest)
+    for least in range(question.first, latest):
+        with suppress(NotProved):
+            return Proof(small, least, question.quantity, constants)
+    return Proof(small, latest, question.quantity, constants)
 
 
 def _proved(question: Question, proof: Proof) -> Formula:

@@ -65,15 +65,16 @@ def _place(case: Case, point: Solution) -> str:
 
 def _agrees(rule: FamilyRule, case: Case, point: Solution) -> bool:
     n = point[N]
+    start = rule.start(n)  # it comes first, as in a real game
     if case.mode is None:
-        return _chances(rule, n, start_die(rule.start(n)).items()) == _chances_as_read(case, point)
+        return _chances(rule, n, start_die(start).items()) == _chances_as_read(case, point)
     state = case.mode.state(point[variable] for variable in case.mode.variables)
     die = rule.die_at(n, state)
     if case.sides is None:
         targets = [(rule.step(n, state, face), chance) for face, chance in Die(die).items()]
         return _chances(rule, n, targets) == _chances_as_read(case, point)
     covered = sum(_at(move.total_weight(), point) for move in case.moves)
-    if not die == covered == _at(case.sides, point):
+    if covered != _at(case.sides, point) or Die(die) != Die(covered):
         return False
     for move in case.moves:
         if FACE in point and all(_at(bound, point) >= 0 for bound in move.conditions()):

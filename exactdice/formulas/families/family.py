@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Hashable
+from functools import partial
 from typing import Any
 
 from exactdice.arith.inputs import Number, whole
@@ -86,7 +87,7 @@ class Family(Stored):
     def _rule(self, outcome: Callable[[int], Hashable] | None = None) -> FamilyRule:
         if callable(self._start):
             return FamilyRule(self._step, self._start, self._die, outcome)
-        return FamilyRule(self._step, lambda n: self._start, self._die, outcome)
+        return FamilyRule(self._step, partial(_constant, self._start), self._die, outcome)
 
     @property
     def mean(self) -> Formula:
@@ -132,14 +133,17 @@ class Family(Stored):
         """
         if callable(outcome):
             _check_arguments(outcome, "the outcome", "n")
-            found = self._formula(CHANCE, "The chance of the outcome", outcome)
+            example = outcome(self._first)
+            wanted = outcome
+            name = f"that is {brief(example)} for n = {self._first}"
         else:
-            check_hashable(outcome, "the outcome is")
-            subject = f"The chance of the outcome {brief(outcome)}"
-            found = self._formula(CHANCE, subject, lambda n: outcome)
+            example = outcome
+            wanted = partial(_constant, outcome)
+            name = brief(outcome)
+        check_hashable(example, "the outcome is")
+        found = self._formula(CHANCE, f"The chance of the outcome {name}", wanted)
         if found.expr == 0:
-            outcomes = brief(list(self(self._first).outcomes))
-            warn(f"the outcome does not occur; those for n = {self._first} are {outcomes}")
+            warn(f"the outcome {name} does not occur; family(n).outcomes has those that do")
         return found
 
     @lazy
@@ -159,6 +163,10 @@ class Family(Stored):
 
     def __repr__(self) -> str:
         return f"<Family({self._rule().name}) for n >= {self._first}>"
+
+
+def _constant(value: Any, n: int) -> Any:
+    return value
 
 
 @stored_as("family")

@@ -19,6 +19,7 @@ from exactdice.formulas.families.inequalities import (
     implies,
     is_empty,
     linear_terms,
+    tightened,
 )
 from exactdice.proofs.algebra.budget import check_time
 
@@ -103,20 +104,27 @@ def is_zero(formula: Expression, conditions: Conditions) -> bool:
     if is_empty(conditions):
         return True
     for form in equalities(conditions):
-        for symbol in sorted(form.free_symbols, key=str, reverse=True):
-            if form.coeff(symbol) in (1, -1):
-                solved = {symbol: sympy.expand(symbol - form * form.coeff(symbol))}
-                if _is_too_large(formula, solved):
-                    return False
-                others = tuple(condition.xreplace(solved) for condition in conditions)
-                return is_zero(formula.xreplace(solved), others)
+        solved = _solved_for_a_symbol(form)
+        if solved:
+            if _is_too_large(formula, solved):
+                return False
+            others = tuple(tightened(condition.xreplace(solved)) for condition in conditions)
+            return is_zero(formula.xreplace(solved), others)
     if sympy.expand(NormalForm(formula).top) == 0:
         return True
     for form in conditions:
-        if implies(conditions, _THIN - form) and not implies(conditions, -form):
-            on_edge = is_zero(formula, (*conditions, -form))
-            return on_edge and is_zero(formula, (*conditions, form - 1))
+        if _solved_for_a_symbol(form) and implies(conditions, _THIN - form):
+            slices = ((*conditions, form - k, k - form) for k in range(_THIN + 1))
+            return all(is_zero(formula, one) for one in slices)  # each has a symbol less
     return False
+
+
+def _solved_for_a_symbol(form: Expression) -> dict[Expression, Expression]:
+    """Return a symbol with the whole linear form that it equals where this form is 0; or {}."""
+    for symbol in sorted(form.free_symbols, key=str, reverse=True):
+        if form.coeff(symbol) in (1, -1):
+            return {symbol: sympy.expand(symbol - form * form.coeff(symbol))}
+    return {}
 
 
 def _is_too_large(formula: Expression, solved: dict[Expression, Expression]) -> bool:
@@ -180,7 +188,10 @@ def _factor_is_never_zero(
 def _powers_differ(
     factor: Expression, atoms: dict[Expression, Expression], conditions: Conditions
 ) -> bool:
-    """Tell whether the factor is u - v, for products of powers of primes that are never equal."""
+    """Tell whether the factor is u - v, for products of powers of primes that are never equal.
+
+    If u = v, each prime has the exponent 0 in u / v. Those exponents are linear forms.
+    """
     if not factor.is_Add or len(factor.args) != 2:
         return False
     constant, quotient = (-factor.args[0] / factor.args[1]).as_coeff_Mul()

@@ -41,6 +41,16 @@ def negated(condition: Expression) -> Expression:
     return -condition - 1
 
 
+def tightened(condition: Expression) -> Expression:
+    """Return the same condition with coprime coefficients: 2 n - 3 >= 0 is n - 2 >= 0."""
+    constant, rest = sympy.expand(condition).as_coeff_Add()
+    if rest == 0:
+        return constant
+    divisor, primitive = rest.primitive()
+    result: Expression = primitive + int(constant) // int(divisor)
+    return result
+
+
 def is_empty(conditions: Conditions) -> bool:
     """Tell whether the conditions are known to have no whole solution.
 

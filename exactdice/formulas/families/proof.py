@@ -19,7 +19,13 @@ from exactdice.arith.types import Expression
 from exactdice.formulas.families.comparison import compare
 from exactdice.formulas.families.face_sums import sum_over_faces
 from exactdice.formulas.families.identities import is_defined, is_zero
-from exactdice.formulas.families.inequalities import Conditions, implies, is_empty, solution
+from exactdice.formulas.families.inequalities import (
+    Conditions,
+    implies,
+    is_empty,
+    linear_terms,
+    solution,
+)
 from exactdice.formulas.families.modes import Mode, N, Place
 from exactdice.formulas.families.quantities import CHANCE, MEAN, Quantity, worth
 from exactdice.formulas.families.reading import FACE, Case, End, Move, Reader
@@ -56,6 +62,7 @@ class Proof:
         for mode, domain in self.domains.items():
             self.cases += reader.cases(mode, domain)
         self.compared = 0
+        constants = [*constants, *(n for case in self.starts for n in _least_n(case))]
         for case in [*self.starts, *self.cases]:
             self.compared += compare(small.rule, case, constants)
             self._check_closed(case)
@@ -91,7 +98,7 @@ class Proof:
     def _prove(self, quantity: Quantity, small: SmallGames) -> None:
         self.functions[quantity] = {}
         for mode, domain in self.domains.items():
-            function = small.function(quantity, mode)
+            function = small.function(quantity, mode, self._escapes(mode))
             if not is_defined(function, domain):
                 raise NotProved(f"{function} may not be defined in every state")
             self.functions[quantity][mode] = function
@@ -101,10 +108,21 @@ class Proof:
         for case in self.starts:
             self._check_equation(quantity, case)
 
+    def _escapes(self, mode: Mode) -> list[Expression]:
+        """Return the linear weights with which a state is left, as hints at harmonic numbers."""
+        escapes = []
+        for case in self.cases:
+            if case.mode == mode:
+                leaving = [move for move in case.moves if move.arrival != case.place]
+                weight = sympy.expand(sympy.Add(*(move.total_weight() for move in leaving)))
+                if weight.has(*mode.variables) and linear_terms(weight) is not None:
+                    escapes.append(weight)
+        return list(dict.fromkeys(escapes))
+
     def _start_value(self, quantity: Quantity, small: SmallGames) -> Expression:
         """Return a formula for the start, from its case for large n."""
         table = small.table_of_starts(quantity)
-        last = max(self.starts, key=lambda case: (solution(case.conditions) or {N: 0})[N])
+        last = max(self.starts, key=_least_n)
         formula = self._right_side(quantity, last)
         if not gives_values(formula, table):
             raise NotProved("the start of the small games has no one formula")
@@ -130,10 +148,15 @@ def _failure(obstacle: str, case: Case) -> NotProved:
     """Return an obstacle in a case, whose least n is a suspect."""
     if case.own:
         obstacle += f" where {conditions_text(case)}"
+    return NotProved(obstacle, *_least_n(case))
+
+
+def _least_n(case: Case) -> list[int]:
+    """Return the least n that a case has, if it is found."""
     point = solution(case.conditions)
     if point is None:
-        return NotProved(obstacle)
-    return NotProved(obstacle, point[N])
+        return []
+    return [point[N]]
 
 
 def _check_finite(mode: Mode, domain: Conditions) -> None:
@@ -150,7 +173,7 @@ def _rank(cases: Sequence[Case]) -> Expression | None:
     if len(all_variables) != 1:
         return None
     [variables] = all_variables
-    for direction in itertools.product((1, -1, 0), repeat=len(variables)):
+    for direction in itertools.product((0, 1, -1), repeat=len(variables)):
         rank = sympy.Add(*map(sympy.Mul, direction, variables))
         if all(any(_lowers(rank, move, case) for move in case.moves) for case in cases):
             return rank

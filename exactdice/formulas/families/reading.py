@@ -112,6 +112,8 @@ class Reader:
     def _roll(self, run: Run, mode: Mode) -> tuple[list[Move], Expression | None]:
         """Return the moves on one path; and the sides of the die, if the face is a symbol."""
         die = self._rule.die_at(run.number(N), mode.state(map(run.number, mode.variables)))
+        if type(die) is Die and die == Die(sides(die)):
+            die = sides(die)
         count = form_of(die)
         if count is not None and not (count.is_Integer and count <= _LISTED_FACES):
             return list(self._moves_by_ranges(run, mode, count)), count
@@ -194,7 +196,11 @@ def _merged(arrivals: Iterator[tuple[Expression, Arrival]]) -> list[Move]:
 def _range_of_faces(
     run: Run, conditions: Conditions, fewest: int
 ) -> tuple[Expression, Expression] | None:
-    """Return the first and the last face that meet the conditions; None if too few faces do."""
+    """Return the first and the last face that meet the conditions; None if too few faces do.
+
+    There must be `fewest` faces, 0 or 1, between each lower bound and each upper one. The run
+    branches on that, and on which bounds are the tightest.
+    """
     lows = []
     highs = []
     for condition in conditions:

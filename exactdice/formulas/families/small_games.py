@@ -61,23 +61,25 @@ class SmallGames:
             domains[mode] = domain_of(mode, points, first)
         return domains
 
-    def function(self, quantity: Quantity, mode: Mode) -> Expression:
+    def function(self, quantity: Quantity, mode: Mode, escapes: Sequence[Expression]) -> Expression:
         """Return a guess at the value of each state of a mode, or raise NotProved."""
         if (quantity, mode) not in self._functions:
-            self._functions[quantity, mode] = self._guessed(quantity, mode)
+            self._functions[quantity, mode] = self._guessed(quantity, mode, escapes)
         function = self._functions[quantity, mode]
         if function is None:
             raise NoValueFunction(f"no formula was found for the {quantity.words} from each state")
         return function
 
-    def _guessed(self, quantity: Quantity, mode: Mode) -> Expression | None:
+    def _guessed(
+        self, quantity: Quantity, mode: Mode, escapes: Sequence[Expression]
+    ) -> Expression | None:
         values: dict[Point, mpq] = {}
         for n, *numbers in self._points[mode]:
             game = self._games[n].start_at(mode.state(numbers))
             values[tuple(map(mpq, (n, *numbers)))] = self._value(quantity, game, n)
         table = Table((N, *mode.variables), values)
         bases = list(dict.fromkeys([*self._bases, *bases_in(table)]))
-        function = value_function(table, self.domains(self._least)[mode], bases)
+        function = value_function(table, self.domains(self._least)[mode], bases, escapes)
         if function is not None:
             powers = [power for power in function.atoms(sympy.Pow) if not power.args[1].is_Integer]
             self._bases = sorted({power.args[0] for power in powers}, key=str) + bases

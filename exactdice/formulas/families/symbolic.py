@@ -4,17 +4,26 @@ A comparison gives a real bool. Where the conditions so far leave it open, the f
 again for the other answer. So each path through the function ends with the conditions for it.
 
 Whatever would treat a symbol unlike a number is refused, and the refusal is remembered, so that no
-`except` can hide it. `is` and `type` cannot be seen from here; see `comparison`.
+`except` can hide it. `is`, `type` and a TypeError of compiled code cannot be seen from here; see
+`comparison`.
 """
 
 from collections.abc import Callable
+from contextvars import ContextVar, copy_context
 from typing import Any, NoReturn, TypeVar
 
 import sympy
 
 from exactdice import limits
 from exactdice.arith.types import Expression
-from exactdice.formulas.families.inequalities import Conditions, implies, linear_terms, negated
+from exactdice.errors import DiceError
+from exactdice.formulas.families.inequalities import (
+    Conditions,
+    implies,
+    linear_terms,
+    negated,
+    tightened,
+)
 from exactdice.proofs.algebra.budget import check_time
 
 T = TypeVar("T")
@@ -60,6 +69,7 @@ class Run:
 
     def holds(self, condition: Expression) -> bool:
         """Tell whether a polynomial is at least 0 on this path."""
+        check_time()
         if linear_terms(condition) is None:
             return self.sign(condition) >= 0
         known = *self.given, *self.conditions
@@ -74,7 +84,7 @@ class Run:
         answer = self.answers[len(self.conditions)]
         if not answer:
             condition = negated(condition)
-        self.conditions += (sympy.expand(condition),)
+        self.conditions += (tightened(condition),)
         return answer
 
     def sign(self, polynomial: Expression) -> int:
@@ -92,23 +102,28 @@ class Run:
         return sign
 
 
+_CURRENT_RUN: ContextVar[Run | None] = ContextVar("run", default=None)
+
+
 def paths(work: Callable[[Run], T], given: Conditions) -> list[tuple[Conditions, T]]:
     """Return the further conditions and the result of each path, or raise NotProved."""
     found = []
     waiting: list[list[bool]] = [[]]
     while waiting:
-        check_time()
         answers = waiting.pop()
         run = Run(given, answers)
+        context = copy_context()
+        context.run(_CURRENT_RUN.set, run)
         try:
-            result = work(run)
+            result = context.run(work, run)
         except _Refusal:
-            run.refusal = run.refusal or "it keeps a symbol from one call to the next"
+            pass
         except NotProved:
             if not run.refusal:
                 raise
         except Exception as error:
             run.refusal = run.refusal or f"it raised {type(error).__name__}"
+        check_time()  # the user's function may have caught that
         if run.refusal:
             raise NotProved(f"the rule cannot be read on symbols: {run.refusal}")
         found.append((run.conditions, result))
@@ -141,18 +156,31 @@ class SymbolicInteger:
     It is no subclass of int, whose value `range` and indexing would read in silence.
     """
 
-    __slots__ = ("_form", "_run")
+    __slots__ = ("_own_form", "_own_run")
 
     def __init__(self, run: Run, form: Expression) -> None:
-        self._run = run
-        self._form = form
+        self._own_run = run
+        self._own_form = form
+
+    @property
+    def _run(self) -> Run:
+        """The run that made it. In any other it means nothing, so that one is refused."""
+        current = _CURRENT_RUN.get()
+        if current is None:
+            raise DiceError("the rule keeps a value from one call to the next; use its arguments")
+        if current is not self._own_run:
+            current.refuse("it keeps a symbol from one call to the next")
+        return current
+
+    @property
+    def _form(self) -> Expression:
+        _ = self._run
+        return self._own_form
 
     def _other(self, other: object) -> Expression:
         form = form_of(other)
         if form is None:
             self._run.refuse(f"it mixes a symbol with a {type(other).__name__}")
-        if type(other) is SymbolicInteger and other._run is not self._run:
-            self._run.refuse("it keeps a symbol from one call to the next")
         return form
 
     def _new(self, form: Expression) -> Any:

@@ -1,7 +1,7 @@
 """Guess the value of every state of a mode, as one formula in n and the mode's variables.
 
 The counts in its harmonic numbers and exponents are the distances to the boundaries of the domain,
-and the widths between opposite boundaries.
+the widths between opposite boundaries, and the *escapes*: the weights with which a state is left.
 """
 
 import itertools
@@ -36,13 +36,13 @@ def bases_in(table: Table) -> list[Expression]:
 
 
 def value_function(
-    table: Table, domain: Conditions, bases: Sequence[Expression]
+    table: Table, domain: Conditions, bases: Sequence[Expression], escapes: Sequence[Expression]
 ) -> Expression | None:
     """Return a formula that gives the values, and is defined in the whole domain."""
     if len(table) > _FITTED_POINTS:
         some = sorted(random.Random(0).sample(list(table.by_point), _FITTED_POINTS))
         table = Table(table.symbols, {point: table.by_point[point] for point in some})
-    for shapes in _groups_of_shapes(table, domain, bases):
+    for shapes in _groups_of_shapes(domain, bases, escapes):
         check_time()
         for formula in formulas_for(table, shapes):
             if is_defined(formula, domain):
@@ -51,7 +51,7 @@ def value_function(
 
 
 def _groups_of_shapes(
-    table: Table, domain: Conditions, bases: Sequence[Expression]
+    domain: Conditions, bases: Sequence[Expression], escapes: Sequence[Expression]
 ) -> Iterator[list[Shape]]:
     yield [RATIONAL]
     distances = [form for form in domain if form.free_symbols != {N}]
@@ -62,5 +62,8 @@ def _groups_of_shapes(
         yield square_power_shapes(base, exponents)
     counts = [form + 1 for form in [*distances, *widths]] or [N]
     yield harmonic_shapes(list(dict.fromkeys(counts)))
+    for escape in escapes:  # the sum of 1 / escape, from the state to a boundary
+        ends = [escape - x - 1 for x in distances if (escape - x).free_symbols <= {N}]
+        yield harmonic_shapes([escape, *(end for end in ends if end.has(N))])
     for base in symbolic_bases([N], [N]):
         yield linear_power_shapes(base, exponents)

@@ -26,7 +26,7 @@ def verdict_of(proof: Proof, claim: Claim, subject: str) -> Verdict:
     """Return the working. The claim may start before the proof, at games that were solved."""
     has_outcome = proof.quantity is CHANCE
     rule = [case_text(case, has_outcome) for case in [*proof.starts, *proof.cases]]
-    assumptions = f"the rule is as it was read on symbols, that is, {'; '.join(rule)}"
+    assumptions = "the rule is as it was read on symbols:\n    " + ";\n    ".join(rule)
     steps = [
         _step(
             "The rule was read by running it on symbols. It gives the same moves on plain "
@@ -35,11 +35,7 @@ def verdict_of(proof: Proof, claim: Claim, subject: str) -> Verdict:
         _domain_step(proof),
     ]
     if proof.rank is not None:
-        steps.append(
-            _step(
-                f"Every play ends, since each roll may stop it or lower {proof.rank}, in that set."
-            )
-        )
+        steps.append(_rank_step(proof.rank))
     for quantity in proof.functions:
         steps += _steps_for(proof, quantity)
     for n in range(claim.least["n"], proof.least):
@@ -48,13 +44,24 @@ def verdict_of(proof: Proof, claim: Claim, subject: str) -> Verdict:
     if proof.quantity not in (MEAN, CHANCE):
         theorems.append("the law of total variance")
     statement = f"{subject} is {claim.text()}."
-    return Verdict(statement, assumptions, tuple(steps), None, tuple(theorems), claim.latex())
+    return Verdict(
+        statement, assumptions, tuple(steps), None, tuple(theorems), claim.latex(subject)
+    )
 
 
 def _step(reason: str, lines: Sequence[Line] = ()) -> Step:
     text = "\n".join(line.text for line in lines)
     latex = "\n".join(line.latex for line in lines)
     return Step(reason, holds=True, formula=text, latex=latex, is_plain=True)
+
+
+def _rank_step(rank: Expression) -> Step:
+    if rank == 0:
+        return _step("Every play ends, since each roll may stop it.")
+    change = f"lower {rank}"
+    if rank.could_extract_minus_sign():
+        change = f"raise {-rank}"
+    return _step(f"Every play ends, since each roll may stop it or {change}, which is bounded.")
 
 
 def _domain_step(proof: Proof) -> Step:

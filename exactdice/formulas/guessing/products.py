@@ -18,21 +18,24 @@ from exactdice.formulas.guessing.quotients import ONE, rational_function
 from exactdice.formulas.guessing.relations import Point, Table
 
 
-def product_column(table: Table, wholes: Sequence[Expression]) -> Expression | None:
-    """Return a product by which the values differ from a rational function, if one is found."""
+def product_columns(table: Table, wholes: Sequence[Expression]) -> list[Expression]:
+    """Return products by which the values may differ from a rational function."""
+    table = Table(table.symbols, {point: value for point, value in table.by_point.items() if value})
     product = ONE
     for k in wholes:
         try:
             ratios = _ratios(table, product, k)
         except Undefined:
-            return None
+            return []
         if not ratios:
-            return None
+            return []
         ratio = rational_function(ratios)
         if ratio is None:
-            return None
+            return []
         product *= _product_with_ratio(ratio, k, wholes, ratios)
-    return _with_binomials(sympy.powsimp(product, combine="exp"))
+    product = _with_binomials(sympy.powsimp(product, combine="exp"))
+    # n! / (n - k)! has no value for k > n, but k! binomial(n, k) is 0 there.
+    return [product, *(_with_binomials(product / x) * x for x in map(sympy.factorial, wholes))]
 
 
 def _ratios(table: Table, product: Expression, k: Expression) -> Table:
@@ -40,7 +43,7 @@ def _ratios(table: Table, product: Expression, k: Expression) -> Table:
     axis = table.symbols.index(k)
     rests: dict[Point, mpq] = {}
     for point, divisor in zip(table.by_point, table.column(product).exact, strict=True):
-        if divisor != 0 and table.by_point[point] != 0:
+        if divisor != 0:
             rests[point] = table.by_point[point] / divisor
     ratios = {}
     for point, rest in rests.items():

@@ -6,6 +6,7 @@ A recurrence needs fewer terms to show than its closed form does. It then gives 
 the search for that form wants.
 """
 
+import functools
 import itertools
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
@@ -38,7 +39,7 @@ _STEPS_PER_TERM = 100  # a sum of fractions takes a gcd, which is slower than an
 @stored_as("polynomial recurrence")
 @dataclass(frozen=True)
 class PolynomialRecurrence(Stored):
-    """A recurrence, with its terms from a(start) on. c[r] is not 0 wherever it is divided by."""
+    """A recurrence, with its first r terms from a(start) on. c[r] is not 0 from there on."""
 
     coefficients: tuple[Polynomial, ...]
     free: Polynomial
@@ -65,8 +66,8 @@ class PolynomialRecurrence(Stored):
 
     def _all_terms(self) -> Iterator[mpq]:
         yield from self.first_terms
-        window = deque(self.first_terms[-self.order :], maxlen=self.order)
-        for n in itertools.count(self.start + len(self.first_terms) - self.order):
+        window = deque(self.first_terms, maxlen=self.order)
+        for n in itertools.count(self.start):
             window.append(-self._earlier_part(n, window) / _at(self.coefficients[-1], n))
             yield window[-1]
 
@@ -109,7 +110,7 @@ class PolynomialRecurrence(Stored):
     def reaching_back(self, terms: Terms) -> "PolynomialRecurrence":
         """Return the recurrence from the earliest of these terms from which it holds."""
         recurrence = self
-        while len(recurrence.first_terms) == self.order and recurrence.start - 1 in terms:
+        while recurrence.start - 1 in terms:
             n = recurrence.start - 1
             *window, last = terms[n], *recurrence.first_terms
             leading = _at(self.coefficients[-1], n)
@@ -186,31 +187,32 @@ def _relation(terms: Terms, order: int, most: int, *, has_free_term: bool) -> li
 def _recurrence(
     terms: Terms, relation: list[mpq], order: int, *, has_free_term: bool
 ) -> PolynomialRecurrence | None:
-    """Return the recurrence in lowest terms, if it has two terms or more and can be run."""
+    """Return the recurrence of a relation in lowest terms, if it has two terms or more."""
     width = order + 1 + has_free_term
     polynomials = [fmpz_poly([int(c) for c in relation[i::width]]) for i in range(width)]
-    shifts = [shift for shift in range(order + 1) if not polynomials[shift].is_zero()]
-    if len(shifts) < 2:
-        return None
     free = fmpz_poly(0)
     if has_free_term:
-        free = polynomials[-1]
-    back = fmpz_poly([-shifts[0], 1])  # so that the earliest term is a(n)
-    kept = [polynomial(back) for polynomial in [*polynomials[shifts[0] : shifts[-1] + 1], free]]
-    start = min(terms) + shifts[0]
-
-    # A common factor is 0 where the relation says nothing. The recurrence starts after that.
-    common = fmpz_poly(0)
-    for polynomial in kept:
-        common = common.gcd(polynomial)
-    start = max(start, _past_whole_roots(common, start))
-    *coefficients, free = [polynomial // common for polynomial in kept]
-
-    last_given = _past_whole_roots(coefficients[-1], start) + len(coefficients) - 2
-    if last_given > min(terms) + len(terms) // 2:
+        free = polynomials.pop()
+    shifts = [shift for shift, polynomial in enumerate(polynomials) if not polynomial.is_zero()]
+    if len(shifts) < 2:
         return None
-    first_terms = tuple(terms[n] for n in range(start, last_given + 1))
-    return PolynomialRecurrence(tuple(map(_plain, coefficients)), _plain(free), start, first_terms)
+
+    # If the earliest term that takes part is a(n + 2), put n - 2 for n.
+    earlier_n = fmpz_poly([-shifts[0], 1])
+    kept = [
+        polynomial(earlier_n) for polynomial in [*polynomials[shifts[0] : shifts[-1] + 1], free]
+    ]
+
+    # Where the last coefficient is 0, the next term does not follow. So it starts after that.
+    start = _past_whole_roots(kept[-2], min(terms) + shifts[0])
+    first_places = range(start, start + shifts[-1] - shifts[0])
+    if first_places[-1] > min(terms) + len(terms) // 2:
+        return None
+    common = functools.reduce(fmpz_poly.gcd, kept)
+    *coefficients, rest = [_plain(polynomial // common) for polynomial in kept]
+    return PolynomialRecurrence(
+        tuple(coefficients), rest, start, tuple(terms[n] for n in first_places)
+    )
 
 
 def _past_whole_roots(polynomial: fmpz_poly, least: int) -> int:

@@ -18,6 +18,7 @@ from exactdice.arith.convert import to_fmpq, to_mpq
 from exactdice.arith.sums import common_measure
 from exactdice.arith.types import Expression
 from exactdice.formulas.evaluation import value_of
+from exactdice.proofs.algebra.budget import check_time
 
 Point: TypeAlias = tuple[mpq, ...]  # a value for each parameter
 
@@ -70,7 +71,11 @@ class Table:
     def column(self, formula: Expression) -> Column:
         """Return the values of a formula, or raise Undefined."""
         if formula not in self._columns:
-            self._columns[formula] = column_of(value_of(formula, point) for point in self.points)
+            numbers = []
+            for point in self.points:
+                check_time()
+                numbers.append(value_of(formula, point))
+            self._columns[formula] = column_of(numbers)
         return self._columns[formula]
 
 
@@ -87,6 +92,7 @@ def first_relation(unknowns: Sequence[Unknown]) -> list[mpq] | None:
     """
     if not unknowns:
         return None
+    check_time()
     columns = list(map(_residues, unknowns))
     echelon, rank = nmod_mat(columns, PRIME).transpose().rref()
     pivots: list[int] = []

@@ -1,18 +1,19 @@
 """Guesses for a function of one whole number, from the simplest kind to the least simple.
 
-1. A rational function, or another of the usual shapes, or a function of some power r**n.
-2. If the terms obey a recurrence, it gives many more, and suggests shapes. Those are tried, then
-   cases, square roots and a sum. The recurrence itself is the last resort.
-3. Cases by the remainder of n, or a sum.
+1. `closed_forms`: a rational function, another of the usual shapes, or a function of some r**n.
+2. `recurrences_in`, and their `solutions`. A recurrence gives many more terms, and suggests shapes.
+3. `cases_and_sums`.
 
-Each is tried on all terms, and then without the first third, which may be exceptions.
+The first third of the terms may be exceptions, so each is also tried without those.
 """
 
 import itertools
-from collections.abc import Callable, Iterable, Iterator
+import operator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import sympy
+from flint import fmpz_poly
 from gmpy2 import mpq
 
 from exactdice.arith.convert import to_sympy
@@ -29,6 +30,7 @@ from exactdice.formulas.guessing.tidying import length
 from exactdice.waiting.closed_form import general_term
 
 _EXTENDED_TERMS = 64
+_LATE_START = 2  # (1 - 1/n)**n has no value at 0, and (n/(n - 1))**n none at 1
 _TERMS_FOR_SUMS = 24  # with fewer, a sum would come before closed forms that need a few more
 _GENERAL_CASES = 3  # with more cases than this, each must be a rational function
 
@@ -47,33 +49,82 @@ class Guess(NamedTuple):
         return self.recurrence.term(int(n))
 
 
-def guesses(n: Expression, terms: Terms, is_plausible: Callable[[Guess], bool]) -> Iterator[Guess]:
-    """Yield guesses. No work is spent on the solutions of a recurrence that is not plausible."""
-    steps = {later - earlier for earlier, later in itertools.pairwise(terms)}
-    yield from map(Guess, _closed_forms(n, terms))
-    if steps == {1}:
-        for recurrence in _recurrences(terms):
-            as_equation = Guess(recurrence.equation(n), recurrence)
-            if is_plausible(as_equation):
-                yield from _solutions(n, recurrence, terms)
-                yield as_equation
-        yield from map(Guess, _cases(n, terms))
-        if len(terms) >= _TERMS_FOR_SUMS:
-            yield from map(Guess, _sums(n, terms))
-    elif len(steps) == 1:
-        formula = on_progression(n, terms, steps.pop(), _forms_without_cases)
+def closed_forms(n: Expression, terms: Terms) -> list[Guess]:
+    """Return quotients that give the terms, or their later part."""
+    return list(map(Guess, _quotients(n, _all_and_later(terms), _usual_groups(n, terms))))
+
+
+def recurrences_in(terms: Terms) -> list[PolynomialRecurrence]:
+    """Return recurrences that the terms obey, or their later part."""
+    if _step(terms) == 1:
+        for kept in _all_and_later(terms):
+            found = recurrences(kept)
+            if found:
+                return [recurrence.reaching_back(terms) for recurrence in found]
+    return []
+
+
+def solutions(n: Expression, recurrence: PolynomialRecurrence, count: int) -> list[Guess]:
+    """Return formulas for the sequence of a recurrence, which was found from so many terms."""
+    extended = recurrence.terms(max(_EXTENDED_TERMS, count))
+    related = [recurrence, *recurrences(extended)]
+    formulas = _solved_without_cases(n, related, extended)
+    characteristic = recurrence.characteristic()
+    if not formulas or characteristic(-1) == 0:  # cases may be simpler than (-1)**n
+        formulas += by_cases(n, extended, _rational_forms, LONGEST_PERIOD)
+    if not formulas and _may_have_cases(recurrence):
+        formulas = by_cases(n, extended, _forms_without_cases, _GENERAL_CASES)
+    if formulas:
+        return list(map(Guess, sorted(formulas, key=length)))
+    for other in related:
+        formula = _in_square_roots(n, other)
         if formula is not None:
-            yield Guess(formula)
+            return [Guess(formula, other)]
+    if recurrence.degree == 0:  # its differences are no simpler than itself
+        return []
+    return list(map(Guess, _sums(n, extended)))
+
+
+def cases_and_sums(n: Expression, terms: Terms) -> list[Guess]:
+    """Return a formula by cases, or a sum. Terms that are some step apart are one case."""
+    step = _step(terms)
+    if step is None:
+        return []
+    if step > 1:
+        formula = on_progression(n, terms, step, _forms_without_cases)
+        if formula is None:
+            return []
+        return [Guess(formula)]
+    formulas = by_cases(n, terms, _rational_forms, LONGEST_PERIOD)
+    if not formulas:
+        formulas = by_cases(n, terms, _forms_without_cases, _GENERAL_CASES)
+    if not formulas and len(terms) >= _TERMS_FOR_SUMS:
+        formulas = list(_sums(n, terms))
+    return list(map(Guess, formulas))
+
+
+def _step(terms: Terms) -> int | None:
+    """Return how far apart the terms are, if that is constant."""
+    steps = {later - earlier for earlier, later in itertools.pairwise(terms)}
+    if len(steps) != 1:
+        return None
+    return steps.pop()
 
 
 def _all_and_later(terms: Terms) -> list[Terms]:
     return [terms, dict(list(terms.items())[len(terms) // 3 :])]
 
 
-def _closed_forms(n: Expression, terms: Terms, more: Iterable[Shape] = ()) -> list[Expression]:
-    """Return quotients that give the terms, or their later part."""
-    tables = [_table(n, kept) for kept in _all_and_later(terms)]
-    for shapes in _groups_of_shapes(n, terms, list(more)):
+def _table(n: Expression, terms: Terms) -> Table:
+    return Table([n], {(mpq(place),): term for place, term in terms.items()})
+
+
+def _quotients(
+    n: Expression, parts: list[Terms], groups: Iterable[list[Shape]]
+) -> list[Expression]:
+    """Return the formulas from the first group of shapes that fits one of the parts."""
+    tables = [_table(n, part) for part in parts]
+    for shapes in groups:
         for table in tables:
             formulas = formulas_for(table, shapes)
             if formulas:
@@ -81,49 +132,31 @@ def _closed_forms(n: Expression, terms: Terms, more: Iterable[Shape] = ()) -> li
     return []
 
 
-def _groups_of_shapes(n: Expression, terms: Terms, more: list[Shape]) -> Iterator[list[Shape]]:
+def _usual_groups(n: Expression, terms: Terms) -> Iterator[list[Shape]]:
     yield [RATIONAL]
-    yield more
     yield usual_shapes(n)
     powers = [to_sympy(rate) ** n for rate in rates(list(terms.values()))]
     yield [shape for power in powers for shape in shapes_with_power(power)]
 
 
-def _recurrences(terms: Terms) -> list[PolynomialRecurrence]:
-    for kept in _all_and_later(terms):
-        found = recurrences(kept)
-        if found:
-            return [recurrence.reaching_back(terms) for recurrence in found]
-    return []
+def _solved_without_cases(
+    n: Expression, related: list[PolynomialRecurrence], extended: Terms
+) -> list[Expression]:
+    """Return quotients for the terms that some recurrences give, but perhaps not the first few."""
+    suggested = dict.fromkeys(shape for one in related for shape in shapes_of_solutions(one, n))
+    groups: Iterable[list[Shape]] = [[RATIONAL], list(suggested)]
+    if related[0].degree > 0:  # or else every solution is a sum of powers
+        groups = itertools.chain(groups, _usual_groups(n, extended))
+    later = dict(list(extended.items())[_LATE_START:])
+    return _quotients(n, [extended, later], groups)
 
 
-def _solutions(n: Expression, recurrence: PolynomialRecurrence, terms: Terms) -> Iterator[Guess]:
-    """Yield formulas for the sequence of a recurrence."""
-    extended = recurrence.terms(max(_EXTENDED_TERMS, len(terms)))
-    related = [recurrence, *recurrences(extended)]
-    shapes = [shape for other in related for shape in shapes_of_solutions(other, n)]
-    formulas = _closed_forms(n, extended, dict.fromkeys(shapes))
-    if not formulas or recurrence.characteristic()(-1) == 0:  # cases may beat (-1)**n
-        formulas += _cases(n, extended)
-    yield from map(Guess, sorted(formulas, key=length))
-    for other in related:
-        formula = _in_square_roots(n, other)
-        if formula is not None:
-            yield Guess(formula, other)
-            break
-    if recurrence.degree > 0:  # or else the differences are no simpler than the terms
-        yield from map(Guess, _sums(n, extended))
-
-
-def _cases(n: Expression, terms: Terms) -> list[Expression]:
-    formulas = by_cases(n, terms, _rational_forms, LONGEST_PERIOD)
-    if formulas:
-        return formulas
-    return by_cases(n, terms, _forms_without_cases, _GENERAL_CASES)
-
-
-def _table(n: Expression, terms: Terms) -> Table:
-    return Table([n], {(mpq(place),): term for place, term in terms.items()})
+def _may_have_cases(recurrence: PolynomialRecurrence) -> bool:
+    """Tell whether the characteristic roots come as r and -r or the like, or tell too little."""
+    characteristic = recurrence.characteristic()
+    if characteristic.degree() < recurrence.order or characteristic.deflation()[1] > 1:
+        return True
+    return characteristic.gcd(characteristic(fmpz_poly([0, -1]))).degree() > 0
 
 
 def _rational_forms(n: Expression, terms: Terms) -> list[Expression]:
@@ -131,33 +164,40 @@ def _rational_forms(n: Expression, terms: Terms) -> list[Expression]:
 
 
 def _forms_without_cases(n: Expression, terms: Terms) -> list[Expression]:
-    formulas = _closed_forms(n, terms)
+    formulas = _quotients(n, _all_and_later(terms), _usual_groups(n, terms))
     if formulas:
         return formulas
-    for recurrence in _recurrences(terms):
+    for recurrence in recurrences_in(terms):
         extended = recurrence.terms(max(_EXTENDED_TERMS, len(terms)))
-        formulas = _closed_forms(n, extended, shapes_of_solutions(recurrence, n))
+        formulas = _solved_without_cases(n, [recurrence], extended)
         if formulas:
             return formulas
     return []
 
 
 def _in_square_roots(n: Expression, recurrence: PolynomialRecurrence) -> Expression | None:
-    """Return Binet's formula, if the coefficients are constant and the roots real and quadratic."""
+    """Return Binet's formula, for constant coefficients and real, quadratic roots."""
     if recurrence.degree > 0 or recurrence.free:
         return None
     characteristic = recurrence.characteristic()
-    _, factors = characteristic.factor()
-    for factor, _ in factors:
-        if factor.degree() > 2 or factor[1] ** 2 < 4 * factor[0] * factor[2]:
-            return None
-    bottom = [int(c) for c in reversed(characteristic.coeffs())]
-    terms = recurrence.first_terms
+    factors = [factor for factor, _ in characteristic.factor()[1]]
+    if max(factor.degree() for factor in factors) != 2:
+        return None
+    if any(factor[1] ** 2 < 4 * factor[0] * factor[2] for factor in factors):
+        return None
+
+    coefficients = [int(c) for c in characteristic.coeffs()]
+    terms = list(recurrence.first_terms)
+    origin = recurrence.start
+    while 0 < origin <= _LATE_START:  # run it backwards, so that the exponent is n itself
+        later_part = sum(map(operator.mul, coefficients[1:], terms), mpq(0))
+        terms = [-later_part / coefficients[0], *terms[:-1]]
+        origin -= 1
+    bottom = coefficients[::-1]
     top = [sum(bottom[i] * terms[k - i] for i in range(k + 1)) for k in range(len(terms))]
-    closed = general_term(Recurrence.of(top, bottom), n)
-    formula = sympy.Add(*sympy.Add.make_args(closed)).xreplace({n: n - recurrence.start})
+    formula = general_term(Recurrence.of(top, bottom), n).xreplace({n: n - origin})
     for place, term in recurrence.terms(2 * recurrence.order).items():
-        if sympy.expand(formula.subs(n, place)) != to_sympy(term):
+        if sympy.expand(formula.subs(n, place).doit()) != to_sympy(term):
             return None
     return formula
 

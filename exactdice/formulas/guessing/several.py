@@ -6,36 +6,36 @@ such as k, n and n - k. They are harmonic numbers of counts, and powers whose ex
 
 import itertools
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import sympy
 from gmpy2 import mpq
 
 from exactdice.arith.convert import to_sympy
 from exactdice.arith.types import Expression
-from exactdice.formulas.guessing.products import product_column
+from exactdice.formulas.guessing.products import product_columns
 from exactdice.formulas.guessing.quotients import ONE, RATIONAL, Shape
 from exactdice.formulas.guessing.rates import rates
 from exactdice.formulas.guessing.relations import Point, Table
 
 
-def groups_of_shapes(table: Table, wholes: Sequence[Expression]) -> Iterator[list[Shape]]:
-    """Yield shapes to fit, the likeliest first. The symbols that are not whole are chances."""
-    yield [RATIONAL]
+def groups_of_shapes(table: Table, wholes: Sequence[Expression]) -> list[list[Shape]]:
+    """Return shapes to fit, the likeliest first. The symbols that are not whole are chances."""
+    groups = [[RATIONAL]]
     if not wholes:
-        return
-    product = product_column(table, wholes)
-    if product is not None:
-        yield [Shape((product,))]
+        return groups
+    groups.append([Shape((product,)) for product in product_columns(table, wholes)])
     counts = list(wholes)
     for x, y in itertools.permutations(wholes, 2):
         if min(table.column(x - y).exact) >= 0:
             counts.append(x - y)
-    yield harmonic_shapes(counts)
+    groups.append(harmonic_shapes(counts))
     bases = constant_bases(table, wholes) + symbolic_bases(table.symbols, wholes)
     for shapes_for in (linear_power_shapes, square_power_shapes):
         for base in bases:
-            yield shapes_for(base, [x for x in wholes if not base.has(x) or len(wholes) == 1])
+            exponents = [x for x in wholes if not base.has(x) or len(wholes) == 1]
+            groups.append(shapes_for(base, exponents))
+    return groups
 
 
 def harmonic_shapes(counts: Sequence[Expression]) -> list[Shape]:

@@ -144,7 +144,11 @@ class _Atoms:
         return sympy.Mul(constant, *factors, evaluate=False)  # or sympy would multiply it out
 
     def _absorbed(self, product: Expression) -> Expression:
-        """Return a product in which the atoms have taken in factors: (n + 1) n! is (n + 1)!."""
+        """Return a product in which the atoms have taken in factors: (n + 1) n! is (n + 1)!.
+
+        For each atom in turn, the neighbour that makes the product shortest is taken. A function
+        is only exchanged for another if that leaves less beside it.
+        """
         taken_in = sympy.S.One
         for factor in sympy.Mul.make_args(product):
             symbol, times = factor.as_base_exp()
@@ -154,7 +158,10 @@ class _Atoms:
             atom = self._atoms[symbol]
             options = []
             for other, ratio in _neighbours(atom**times):
-                options.append((self._factored(rest * ratio), other))
+                new_rest = self._factored(rest * ratio)
+                is_power = isinstance(atom, sympy.Pow)
+                if is_power or sympy.count_ops(new_rest) < sympy.count_ops(rest):
+                    options.append((new_rest, other))
             options.append((rest, atom**times))
             product, shown = min(options, key=lambda pair: length(self._shown(sympy.Mul(*pair))))
             taken_in *= shown
@@ -168,9 +175,9 @@ def _neighbours(power: Expression) -> Iterator[tuple[Expression, Expression]]:
     base, exponent = power.as_base_exp()
     if not exponent.is_Integer:
         times, rest = exponent.as_coeff_Mul()
-        if base.is_Rational and times.is_Integer and times > 1:  # 2**(2*n) is 4**n
-            base = base**times
-            exponent = rest
+        if base.is_Rational and times.is_Integer and abs(times) > 1:  # 2**(2*n) is 4**n
+            base = base ** abs(times)
+            exponent = sympy.sign(times) * rest
         if base.is_Rational and times < 0 and not base.is_Integer:
             base = 1 / base
             exponent = -exponent
