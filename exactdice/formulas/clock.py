@@ -15,20 +15,21 @@ from exactdice.proofs.algebra.budget import within
 T = TypeVar("T")
 
 _GRACE_SECONDS = 1  # so that the values that took all the time are still looked at
+_AMPLE = 30  # times the last call
 _NOISE_SECONDS = 1e-4  # shorter times tell nothing about growth
 
 
 class Clock:
-    """The time that a search may take, and the time that each size took."""
+    """The time that a search may take, and the time that a point of each size took."""
 
     def __init__(self, seconds: float) -> None:
         self.seconds = seconds
         self._began = monotonic()
         self._timings: dict[int, float] = {}
 
-    def record(self, size: int, began: float) -> None:
-        """Note that the work for a size, from 1 on, ran from `began` until now."""
-        seconds = max(_NOISE_SECONDS, monotonic() - began)
+    def record(self, size: int, began: float, points: int) -> None:
+        """Note that the work for some points of a size, from 1 on, ran from `began` until now."""
+        seconds = max(_NOISE_SECONDS, (monotonic() - began) / max(1, points))
         self._timings[size] = max(seconds, self._timings.get(size, 0))
 
     def left(self, share: float = 1) -> float:
@@ -40,7 +41,7 @@ class Clock:
         return within(self.left() + _GRACE_SECONDS, guessing) or []
 
     def reach(self, after: int, seconds: float) -> int:
-        """Return the largest size that should take at most so long, by the sizes up to `after`."""
+        """Return the largest size whose points should each take so long, by those up to `after`."""
         sizes = [size for size in self._timings if size <= after]
         if not sizes:
             return after + 1
@@ -52,4 +53,7 @@ class Clock:
         if earlier is not None:
             factor = self._timings[last] / self._timings[earlier]
             growth = max(growth, math.log(factor) / (last - earlier))
-        return last + int(math.log(seconds / self._timings[last]) / growth)
+        step = int(math.log(seconds / self._timings[last]) / growth)
+        if seconds > _AMPLE * self._timings[last]:  # one slow call must not end the check
+            step = max(step, 1 + last // 16)
+        return last + step

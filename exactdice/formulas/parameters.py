@@ -103,12 +103,12 @@ class Parameters:
                     points.append(before)
         return points
 
-    def far(self, size: int, in_a_row: int) -> list[Point]:
-        """Return points of about this size to check at; of a sequence, so many in a row."""
+    def far(self, size: int, count: int) -> list[Point]:
+        """Return so many points of about this size to check at; of a sequence, in a row."""
         if not self.is_sequence:
-            return self._drawn(size, _DRAWS, is_skewed=True)
+            return self._drawn(size, count, is_skewed=True)
         points = ((mpq(self.start + size - 1 + k),) for k in range(_ATTEMPTS))
-        return list(itertools.islice(filter(self.allows, points), in_a_row))
+        return list(itertools.islice(filter(self.allows, points), count))
 
     def _shell(self, size: int) -> Iterator[Point]:
         top = self.start + size - 1

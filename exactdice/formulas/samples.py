@@ -74,7 +74,7 @@ class Samples:
         else:
             self.obstacle = "where allows no more"
             return False
-        if self.near and size > self.clock.reach(self.near_size, seconds):
+        if self.near and size > self.clock.reach(self.near_size, seconds / len(points)):
             return False
         are_new = any(point not in self.values for point in points)
         began = monotonic()
@@ -86,7 +86,7 @@ class Samples:
             self.obstacle = str(error)
             return False
         if are_new:
-            self.clock.record(size, began)
+            self.clock.record(size, began, len(points))
         self.near_size = size
         return True
 

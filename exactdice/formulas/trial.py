@@ -19,6 +19,7 @@ from exactdice.formulas.guessing.sequences import Guess
 from exactdice.formulas.samples import Samples, TooLarge, check_length
 
 _NEXT_POINTS = 1_000  # that are tried with no gap between their sizes
+_POINTS_OF_SEVERAL = 6  # parameters, at each doubled size
 
 # Shares of the whole time. The last is granted however long the guessing took.
 _SHARE_FOR_KNOWN = 0.1
@@ -113,22 +114,24 @@ class Trial:
         clock = self._samples.clock
         seconds = max(clock.left(), _SHARE_FOR_DOUBLING * clock.seconds, _SECONDS_FOR_DOUBLING)
         deadline = monotonic() + seconds
-        in_a_row = 1
-        if self.guess.formula.has(sympy.Piecewise, sympy.floor, sympy.Mod):
-            in_a_row = LONGEST_PERIOD
+        count = 1  # of the points of each size
+        if not self._parameters.is_sequence:
+            count = _POINTS_OF_SEVERAL
+        elif self.guess.formula.has(sympy.Piecewise, sympy.floor, sympy.Mod):
+            count = LONGEST_PERIOD
         size = self._samples.near_size
         is_odd_turn = False  # every other size is odd, so that each remainder comes up
         while self.failure is None and size < limits.TRIED_SIZE:
-            reach = clock.reach(size, (deadline - monotonic()) / in_a_row)
+            reach = clock.reach(size, (deadline - monotonic()) / count)
             if reach < _LEAST_GROWTH * size:
                 return "the time ran out"
             later_suspects = [suspect for suspect in suspects if suspect > size]
             size = min(2 * size + is_odd_turn, reach, *later_suspects)
             is_odd_turn = not is_odd_turn
-            points = self._late(self._parameters.far(size, in_a_row))
+            points = self._late(self._parameters.far(size, count))
             began = monotonic()
             self._try(points)
-            clock.record(size, began)
+            clock.record(size, began, len(points))
             for point in filter(self.matches.__contains__, points):
                 check_length(self._samples.values[point])
         return self._samples.obstacle or "no larger sizes are tried"

@@ -3,7 +3,6 @@
 Run `python -m tests.benchmarks.formulas`. The tests use the same list.
 """
 
-import itertools
 import math
 import time
 from fractions import Fraction
@@ -90,11 +89,8 @@ def is_right(expression, problem):
     [symbol] = expression.free_symbols or [sympy.Symbol("n")]
     last = problem.start + PEER_TERMS + HELD_OUT
     published = sympy.sympify(problem.published)
-    values = (
-        (expression.subs(symbol, n).doit(), published.subs("n", n).doit())
-        for n in range(problem.start, last)
-    )
-    return all(itertools.starmap(sympy.Basic.__eq__, values))
+    places = range(problem.start, last)
+    return all(expression.subs(symbol, n).doit() == published.subs("n", n).doit() for n in places)
 
 
 def ours(problem):
@@ -105,12 +101,13 @@ def ours(problem):
 
 
 def peers(problem):
-    """The peer is given the terms from where the formula holds. It counts them from 1."""
-    places = range(problem.start, problem.start + PEER_TERMS)
+    """The peer gets the terms from where the formula holds, but no 0, which it refuses."""
+    first = problem.start + (problem.function(problem.start) == 0)
+    places = range(first, first + PEER_TERMS)
     k, n = sympy.symbols("k n")
     variables = [k, *sympy.symbols(f"i1:{PEER_TERMS}")]
     found = guess([sympy.S(problem.function(n)) for n in places], variables=variables, niter=3)
-    return [expression.subs(k, n - problem.start + 1) for expression in found]
+    return [expression.subs(k, n - first + 1) for expression in found]
 
 
 def main():

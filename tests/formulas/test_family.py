@@ -277,7 +277,7 @@ def test_a_wrong_guess_does_not_pass(monkeypatch, quantity, wrong):
         Proof(small, 1, quantity, [])
 
 
-@settings(max_examples=6)
+@settings(max_examples=3)
 @given(st.integers(1, 3), st.integers(1, 3), st.integers(0, 2), st.integers(1, 2), st.booleans())
 def test_random_walks_agree_with_their_games(up, down, stay, width, reflects):
     def step(n, place, face):

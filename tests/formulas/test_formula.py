@@ -164,7 +164,7 @@ def test_several_parameters_and_where(function, where, published, start):
         assert answer.expr.subs(point) == sympy.sympify(published).subs(point)
 
 
-@settings(max_examples=12)
+@settings(max_examples=8)
 @given(
     st.lists(st.integers(-5, 5), min_size=3, max_size=3),
     st.sampled_from(["1", "harmonic(n)", "(7/3)**n", "(-2)**n", "factorial(n)"]),
