@@ -12,11 +12,11 @@ from exactdice.reals import Real
 from exactdice.repeats import FirstRepeat, fewest_sides
 from exactdice.schemes import Scheme
 from exactdice.snake import Snake
-from exactdice.solving import maximize, solve
 from exactdice.waiting import WaitingTime
 
 if TYPE_CHECKING:
     from exactdice.formulas import Family, formula
+    from exactdice.solving import maximize, solve
 
 __version__ = "0.3.0"
 
@@ -50,16 +50,24 @@ __all__ = [
 ]
 
 legacy.install()
-storing.LATE_MODULES.extend(["exactdice.turns.induction", "exactdice.formulas"])
+storing.LATE_MODULES.extend(
+    ["exactdice.turns.induction", "exactdice.solving", "exactdice.formulas"]
+)
 
-_LATE_NAMES = ("Family", "formula")  # they bring in sympy, which is slow to import
+# These are imported when they are first asked for, so that the command starts quickly.
+_LATE_NAMES = {
+    "Family": "exactdice.formulas",
+    "formula": "exactdice.formulas",
+    "maximize": "exactdice.solving",
+    "solve": "exactdice.solving",
+}
 
 if not TYPE_CHECKING:  # or a type checker would take any misspelt name
 
     def __getattr__(name: str) -> Any:
         if name not in _LATE_NAMES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(importlib.import_module("exactdice.formulas"), name)
+        return getattr(importlib.import_module(_LATE_NAMES[name]), name)
 
     def __dir__() -> list[str]:
         return sorted([*globals(), *_LATE_NAMES])

@@ -277,6 +277,50 @@ def test_a_wrong_guess_does_not_pass(monkeypatch, quantity, wrong):
         Proof(small, 1, quantity, [])
 
 
+def far(n):
+    return n == 10**6
+
+
+@pytest.mark.parametrize(
+    ("family", "obstacle"),
+    [
+        (
+            Family(lambda n, s, f: Stop() if s + 1 >= n * n else s + 1),
+            "not bounded by linear forms",
+        ),
+        (Family(lambda n, s, f: s * s if far(n) else passing(n, s, 1)), "which is not linear"),
+        (Family(lambda n, s, f: Stop() if 2 * f > n else s, die=n_sides), "multiple of the face"),
+        (Family(passing, die=lambda n, s: n * n), "not a positive linear form"),
+        (Family(passing, die=lambda n, s: {1: n, 0: F(1, 2)}), "both symbols and fractions"),
+        (Family(passing, die=lambda n, s: {1: n - n * far(n), 0: s * 0}), "raised DiceError"),
+        (Family(passing, die=lambda n, s: {1: n, 0: 10**6 - n}), "may be negative"),
+        (Family(passing, die=lambda n, s: n + (type(n) is int and far(n))), "otherwise on numbers"),
+        (
+            Family(passing, die=lambda n, s: [1 // (type(n) is not int or not far(n))]),
+            "raised Zero",
+        ),
+        (Family(heads, lambda n: int(n > 7), "H,T"), "the start of the small games"),
+    ],
+)
+def test_what_stands_in_the_way_of_a_proof(family, obstacle):
+    small = SmallGames(family._rule(), 3)
+    with pytest.raises(NotProved, match=obstacle):
+        Proof(small, 3, MEAN, [10**6])
+
+
+def test_a_chance_without_a_rank_rests_on_the_mean():
+    def step(n, state, face):
+        if state == "waiting":
+            return 0
+        if face == 1:
+            return "waiting"
+        return Stop(face == 2) if state + 1 == n else state + 1
+
+    found = Family(step, die=3).chance(True)
+    assert (found.verdict.status, found.expr) == ("proved", F(1, 2))
+    assert "it is the mean number of rolls" in str(found.verdict)
+
+
 @settings(max_examples=3)
 @given(st.integers(1, 3), st.integers(1, 3), st.integers(0, 2), st.integers(1, 2), st.booleans())
 def test_random_walks_agree_with_their_games(up, down, stay, width, reflects):

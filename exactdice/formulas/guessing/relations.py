@@ -2,7 +2,7 @@
 
 The search runs modulo a prime, where long fractions cost nothing. What it finds is solved again
 over the rationals, on the columns that take part. So the prime may hide a relation, but cannot
-invent one. See Kauers, "Guessing Handbook" (RISC report 09-07).
+invent one.
 """
 
 import math
