@@ -1,6 +1,5 @@
 """`formula`: fit guesses to more and more values, until one passes its trial."""
 
-import itertools
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import partial
 
@@ -30,6 +29,7 @@ from exactdice.proofs.verdict import Step, Verdict
 _TERMS = (8, 12, 16, 24, 32, 48, 64, 96)  # that a sequence is fitted to
 _POINTS = (64, 150, 300)  # and any other function
 _QUOTED_LENGTH = 100  # of a false guess, in a message
+_SHORTEST_RUN = 4  # of tried values, that is written by its ends
 _MOST_SECONDS = 10**6
 _LEEWAY = 2  # the exceptions at the start of each of several parameters
 
@@ -176,20 +176,24 @@ def _runs(points: list[Point]) -> str:
     numbers = [int(n) for (n,) in points]
     parts = []
     while numbers:
-        count = 1
-        if len(numbers) >= 4:
-            step = numbers[1] - numbers[0]
-            gaps = (later - earlier for earlier, later in itertools.pairwise(numbers))
-            count += len(list(itertools.takewhile(step.__eq__, gaps)))
-        if count < 4:
+        count = _evenly_spaced(numbers)
+        if count < _SHORTEST_RUN:
             count = 1
             parts.append(str(numbers[0]))
-        elif step == 1:
+        elif numbers[1] == numbers[0] + 1:
             parts.append(f"{numbers[0]} to {numbers[count - 1]}")
         else:
             parts.append(f"{numbers[0]}, {numbers[1]}, ..., {numbers[count - 1]}")
         numbers = numbers[count:]
     return ", ".join(parts)
+
+
+def _evenly_spaced(numbers: list[int]) -> int:
+    """Return how many of the first numbers are the same distance apart."""
+    for count in range(2, len(numbers)):
+        if numbers[count] - numbers[count - 1] != numbers[1] - numbers[0]:
+            return count
+    return len(numbers)
 
 
 def _why_none(samples: Samples, count: int, most: int, refuted: Trial | None) -> str:

@@ -57,7 +57,8 @@ class Trial:
         that refuted another guess, since it may be that very guess in another form.
         """
         samples = self._samples
-        early = [point for point in samples.near if not self._is_from(point, self._least)]
+        required = [*samples.near, *samples.counterexamples]
+        early = [point for point in required if not self._is_from(point, self._least)]
         try:
             self._try(samples.near)
             self._try_far_known_values()

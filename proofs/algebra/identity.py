@@ -316,7 +316,7 @@ def induction(
         first: The term a(start), or a tuple of the k terms from there on; without n.
         step: A function of the last k terms, oldest first, that returns the next. It gets n too,
             which is the index of the oldest, only if it requires k + 1 positional arguments. A
-            parameter with a default is never filled.
+            parameter with a default is not filled, except the first, with a single term.
         start: The first index.
 
     Raises:

@@ -394,6 +394,7 @@ def test_bad_input():
         (lambda: Family(heads, lambda: 0), r"start must be a function of \(n\)"),
         (lambda: Family(heads, die="H,T", first=2)(1), "n must be at least 2"),
         (lambda: Family(heads).chance([]), "unhashable"),
+        (lambda: Family(heads).chance(lambda n: 1 // (n - 1)), "ZeroDivisionError at n = 1"),
         (lambda: Family(heads).chance(lambda n: [n]), "unhashable"),
         (lambda: Family(lambda n, s, f: s).mean, "at n = 1, the game may never end"),
         (lambda: Family(lambda n, s, f: Stop(1 // (n - 7))).mean, "ZeroDivisionError at n = 7"),

@@ -8,6 +8,7 @@ from fractions import Fraction as F
 import numpy as np
 import pytest
 import sympy
+from gmpy2 import mpq
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -23,6 +24,10 @@ from exactdice import (
     until,
 )
 from exactdice.formulas import search
+from exactdice.formulas.guessing.sequences import Guess
+from exactdice.formulas.parameters import Parameters
+from exactdice.formulas.samples import Samples
+from exactdice.formulas.trial import Trial
 from tests.benchmarks.formulas import PROBLEMS, is_right
 
 pytestmark = pytest.mark.usefixtures("short_trials")
@@ -216,6 +221,19 @@ def test_a_refuted_guess_does_not_come_back_in_a_form_that_cannot_reach_its_fail
     monkeypatch.setattr(limits, "TERMS", limits.Limit(1000, "terms"))
     with pytest.raises(UndecidedError, match="fits at first"):
         found(function)
+
+
+def test_a_far_counterexample_at_the_start_of_one_parameter_is_not_forgotten():
+    """It lies where exceptions are allowed, so it must move the start."""
+    parameters = Parameters(("k", "n"), 1, None)
+    samples = Samples(lambda k, n: k * n + ((k, n) == (1, 4000)), parameters, LONG)
+    samples.first(64)
+    far = mpq(1), mpq(4000)
+    samples.value(far)
+    samples.counterexamples.add(far)
+    trial = Trial(Guess(sympy.sympify("k*n")), samples, leeway=2)
+    assert trial.try_known_values()
+    assert min(k for k, _ in trial.matches) == 2
 
 
 def test_the_verdict_lists_just_the_values_that_were_tried():

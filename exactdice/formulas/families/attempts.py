@@ -45,10 +45,10 @@ class Question(NamedTuple):
 
 def answer(question: Question) -> Formula:
     """Return the formula, or raise UndecidedError."""
-    outcome = within(limits.PROOF_SECONDS, lambda: _proof_or_obstacle(question))
-    if isinstance(outcome, Proof):
-        return _proved(question, outcome)
-    obstacle = outcome or NotProved("the time for a proof ran out")
+    result = within(limits.PROOF_SECONDS, lambda: _proof_or_obstacle(question))
+    if isinstance(result, Proof):
+        return _proved(question, result)
+    obstacle = result or NotProved("the time for a proof ran out")
     suspects = [*question.constants, *obstacle.suspects]
     sizes = {n - question.first + 1 + shift for n in suspects for shift in (0, 1)}
     note = Step(f"It is not proved, since {obstacle}.", True, is_general=False, is_plain=True)

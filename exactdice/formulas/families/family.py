@@ -133,7 +133,11 @@ class Family(Stored):
         """
         if callable(outcome):
             _check_arguments(outcome, "the outcome", "n")
-            example = outcome(self._first)
+            try:
+                example = outcome(self._first)
+            except Exception as error:
+                raised = f"the outcome raised {type(error).__name__}"
+                raise DiceError(f"{raised} at n = {self._first}: {error}") from error
             wanted = outcome
             name = f"that is {brief(example)} for n = {self._first}"
         else:

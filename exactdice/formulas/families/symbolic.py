@@ -162,19 +162,22 @@ class SymbolicInteger:
         self._own_run = run
         self._own_form = form
 
-    @property
-    def _run(self) -> Run:
-        """The run that made it. In any other it means nothing, so that one is refused."""
+    def _check_is_current(self) -> None:
+        """It has a meaning only in the run that made it. So any other run that meets it ends."""
         current = _CURRENT_RUN.get()
         if current is None:
             raise DiceError("the rule keeps a value from one call to the next; use its arguments")
         if current is not self._own_run:
             current.refuse("it keeps a symbol from one call to the next")
-        return current
+
+    @property
+    def _run(self) -> Run:
+        self._check_is_current()
+        return self._own_run
 
     @property
     def _form(self) -> Expression:
-        _ = self._run
+        self._check_is_current()
         return self._own_form
 
     def _other(self, other: object) -> Expression:
